@@ -1,0 +1,1 @@
+"""MLIR's vector dialect for xDSL."""

@@ -1,0 +1,1 @@
+"""The commands `vec-opt`, `vec-run` and `vec-check`."""

@@ -1,0 +1,1 @@
+"""What the rest of the package needs from xDSL's IR classes: types, constants, effects and edits."""
