@@ -1,0 +1,53 @@
+"""Builtin attributes that xDSL has no class or field for. They are carried along and printed again."""
+
+from typing import cast
+
+from xdsl.dialects.builtin import FileLineColLoc, NoneAttr, StringAttr
+from xdsl.ir import Attribute, BuiltinAttribute, TypedAttribute
+from xdsl.irdl import irdl_attr_definition
+from xdsl.printer import Printer
+
+from vecdialect.ir.types import per_attribute
+
+
+@irdl_attr_definition
+class VerbatimAttr(TypedAttribute, BuiltinAttribute):
+    """`sparse<...>`, dense strings, `distinct[0]<...>`, or a string or unknown attribute with a type."""
+
+    name = "builtin.verbatim"
+
+    text: StringAttr
+    type: Attribute
+
+    def print_without_type(self, printer: Printer) -> None:
+        printer.print_string(self.text.data)
+
+    def print_builtin(self, printer: Printer) -> None:
+        self.print_without_type(printer)
+        if not isinstance(self.type, NoneAttr):
+            printer.print_string(" : ")
+            printer.print_attribute(self.type)
+
+
+@per_attribute
+def notes_on(attribute: Attribute) -> dict[str, str]:
+    """Text that belongs to an attribute but has no field in it."""
+    return cast(dict[str, str], {})
+
+
+def blob_of(handle: StringAttr) -> str | None:
+    """The `"0x..."` data of the resource that `dense_resource<handle>` names."""
+    return notes_on(handle).get("blob")
+
+
+def set_blob(handle: StringAttr, blob: str) -> None:
+    notes_on(handle)["blob"] = blob
+
+
+def range_end_of(location: FileLineColLoc) -> str:
+    """The ` to 3:4` of a location that is a range."""
+    return notes_on(location).get("end", "")
+
+
+def set_range_end(location: FileLineColLoc, end: str) -> None:
+    notes_on(location)["end"] = end

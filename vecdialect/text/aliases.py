@@ -1,0 +1,42 @@
+"""The names that one printed file gives to its maps, sets and locations, and the resources that it uses."""
+
+
+class Aliases:
+    def __init__(self) -> None:
+        self.uses = 0
+        """Rises with each use. A spelling that left it unchanged is the same in every file."""
+        self._names: dict[str, dict[str, str]] = {"loc": {}, "map": {}, "set": {}}
+        self._blobs: dict[str, str] = {}
+
+    def name(self, stem: str, text: str) -> str:
+        """What to print for the attribute that is written `text`: `#map`, then `#map1`, and so on."""
+        self.uses += 1
+        names = self._names[stem]
+        return names.get(text) or names.setdefault(text, f"#{stem}{len(names) or ''}")
+
+    def use_resource(self, key: str, blob: str | None) -> None:
+        self.uses += 1
+        if blob is not None:
+            self._blobs[key] = blob
+
+    def definitions(self) -> str:
+        """The lines that go before the module."""
+        return "".join(f"{name} = {text}\n" for names in self._names.values() for text, name in names.items())
+
+    def trailer(self) -> str:
+        """The lines that go after the module."""
+        if not self._blobs:
+            return ""
+        entries = ",\n".join(f'      {key}: "{blob}"' for key, blob in self._blobs.items())
+        return f"\n{{-#\n  dialect_resources: {{\n    builtin: {{\n{entries}\n    }}\n  }}\n#-}}\n"
+
+
+class NoAliases(Aliases):
+    """Writes every attribute out where it is used."""
+
+    def name(self, stem: str, text: str) -> str:
+        self.uses += 1
+        return text
+
+    def use_resource(self, key: str, blob: str | None) -> None:
+        self.uses += 1

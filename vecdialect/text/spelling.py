@@ -1,0 +1,273 @@
+"""Types and attributes as text, character for character as MLIR 22 prints them."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from io import StringIO
+from typing import Any, TypeVar, cast
+
+from xdsl.dialects import builtin
+from xdsl.dialects.builtin import FloatAttr, FunctionType, IntegerAttr, NoneAttr, UnitAttr, f64, i1, i64
+from xdsl.ir import Attribute
+from xdsl.printer import Printer
+
+from vecdialect.ir.constants import DenseConstant, array_patterns, bits_of, exact
+from vecdialect.ir.literals import dense_literal, element_literals, literal_writer
+from vecdialect.ir.types import DYNAMIC, dims_of, element_of, per_attribute
+from vecdialect.ir.verbatim import VerbatimAttr, blob_of, range_end_of
+from vecdialect.text.affine_spelling import spell_affine_expr as spell_affine_expr
+from vecdialect.text.affine_spelling import spell_affine_map, spell_integer_set
+from vecdialect.text.aliases import Aliases as Aliases
+from vecdialect.text.aliases import NoAliases
+from vecdialect.text.scanner import IDENTIFIER
+
+Speller = Callable[[Any, Aliases], str]
+S = TypeVar("S", bound=Speller)
+
+_REMEMBERED = "vecdialect.spelling"
+_INLINE = NoAliases()
+_BARE = re.compile(IDENTIFIER, re.ASCII)
+_ESCAPES = {byte: f"\\{byte:02X}" for byte in (*range(0x20), ord('"'), *range(0x7F, 0x100))}
+_ESCAPES[ord("\\")] = "\\\\"
+
+# xDSL puts a bare comma between all flags; MLIR does so only for arith's fast-math flags.
+_SPACED_FLAGS = frozenset({"arith.overflow", "llvm.overflow", "llvm.fastmath"})
+
+_spellers: dict[type, Speller] = {}
+
+
+def spell(attribute: Attribute, aliases: Aliases | None = None) -> str:
+    """A type or attribute. With no `aliases`, maps, sets and locations are written out in place."""
+    text = attribute.__dict__.get(_REMEMBERED)
+    if text is not None:
+        return text
+    aliases = aliases or _INLINE
+    uses = aliases.uses
+    text = _spellers.get(type(attribute), _through_xdsl)(attribute, aliases)
+    if aliases.uses == uses:
+        cast("dict[str, str]", attribute.__dict__)[_REMEMBERED] = text
+    return text
+
+
+def spell_elided(attribute: Attribute, aliases: Aliases | None = None) -> str:
+    """As inside `[...]`, where a number's type is left out if it would be read with that type anyway."""
+    text = spell(attribute, aliases)
+    if type(attribute) in (IntegerAttr, FloatAttr):
+        literal = spell_untyped(attribute)
+        if cast("IntegerAttr", attribute).type == (f64 if "." in literal else i64):
+            return literal
+    return text
+
+
+def spell_untyped(attribute: Attribute, aliases: Aliases | None = None) -> str:
+    """A literal without its `: type`."""
+    attribute = exact(attribute)
+    if type(attribute) in (IntegerAttr, FloatAttr):
+        return literal_writer(cast("IntegerAttr", attribute).type)(bits_of(attribute))
+    if type(attribute) is DenseConstant:
+        return dense_literal(attribute.type, attribute.stored_parts(), attribute.is_splat_value)
+    if type(attribute) is builtin.DenseResourceAttr:
+        key = spell_key(attribute.resource_handle.data)
+        (aliases or _INLINE).use_resource(key, blob_of(attribute.resource_handle))
+        return f"dense_resource<{key}>"
+    return attribute.text.data if type(attribute) is VerbatimAttr else spell(attribute, aliases)
+
+
+def spell_stripped(attribute: Attribute, aliases: Aliases | None = None) -> str:
+    """A dialect's attribute without its name: `<add>` for `#vector.kind<add>`."""
+    text = spell(attribute, aliases)
+    return text[1:].removeprefix(attribute.name) if text.startswith(f"{attribute.name}<", 1) else text
+
+
+def spell_dictionary(entries: Mapping[str, Attribute], aliases: Aliases | None = None) -> str:
+    items = (
+        spell_key(key) if type(value) is UnitAttr else f"{spell_key(key)} = {spell(value, aliases)}"
+        for key, value in sorted(entries.items())
+    )
+    return f"{{{', '.join(items)}}}"
+
+
+def spell_list(attributes: Iterable[Attribute], aliases: Aliases | None = None) -> str:
+    return ", ".join([spell(attribute, aliases) for attribute in attributes])
+
+
+def spell_results(types: Sequence[Attribute], aliases: Aliases | None = None) -> str:
+    """What follows `->`."""
+    if len(types) == 1 and type(types[0]) is not FunctionType:
+        return spell(types[0], aliases)
+    return f"({spell_list(types, aliases)})"
+
+
+def spell_function_type(
+    inputs: Iterable[Attribute], outputs: Sequence[Attribute], aliases: Aliases | None = None
+) -> str:
+    return f"({spell_list(inputs, aliases)}) -> {spell_results(outputs, aliases)}"
+
+
+def quote(text: str) -> str:
+    """A string literal. Lone surrogates stand for bytes that are not UTF-8."""
+    return _quote_bytes(text.encode("utf-8", "surrogateescape"))
+
+
+def _quote_bytes(data: bytes) -> str:
+    return f'"{data.decode("latin-1").translate(_ESCAPES)}"'
+
+
+def spell_key(name: str) -> str:
+    """A name, in quotes unless it is an identifier."""
+    return name if _BARE.fullmatch(name) else quote(name)
+
+
+def spell_symbol(name: str) -> str:
+    return "@" + spell_key(name)
+
+
+def _spells(*classes: type) -> Callable[[S], S]:
+    def register(speller: S) -> S:
+        _spellers.update(dict.fromkeys(classes, speller))
+        return speller
+
+    return register
+
+
+class _PartsPrinter(Printer):
+    """Lets an attribute print itself, but spells the attributes inside it."""
+
+    aliases: Aliases
+
+    def print_attribute(self, attribute: Attribute) -> None:
+        self.print_string(spell(attribute, self.aliases))
+
+
+def _through_xdsl(attribute: Attribute, aliases: Aliases) -> str:
+    stream = StringIO()
+    printer = _PartsPrinter(stream)
+    printer.aliases = aliases
+    Printer.print_attribute(printer, attribute)
+    text = stream.getvalue()
+    return re.sub(", ?", ", ", text) if attribute.name in _SPACED_FLAGS else text
+
+
+# Types
+
+
+def _shaped(keyword: str, type: Attribute, aliases: Aliases) -> str:
+    """Up to the element type, with no closing bracket."""
+    sizes = (f"[{n}]x" if scalable else "?x" if n == DYNAMIC else f"{n}x" for n, scalable in dims_of(type))
+    return f"{keyword}<{''.join(sizes)}{spell(element_of(type), aliases)}"
+
+
+def _optional(attribute: Attribute, aliases: Aliases, speller: Speller = spell) -> str:
+    return "" if type(attribute) is NoneAttr else f", {speller(attribute, aliases)}"
+
+
+@_spells(builtin.VectorType)
+def _vector(type: builtin.VectorType, aliases: Aliases) -> str:
+    return _shaped("vector", type, aliases) + ">"
+
+
+@_spells(builtin.TensorType)
+def _tensor(type: builtin.TensorType, aliases: Aliases) -> str:
+    return f"{_shaped('tensor', type, aliases)}{_optional(type.encoding, aliases)}>"
+
+
+@_spells(builtin.MemRefType)
+def _memref(type: builtin.MemRefType, aliases: Aliases) -> str:
+    start = _shaped("memref", type, aliases) + _optional(type.layout, aliases)
+    return f"{start}{_optional(type.memory_space, aliases, spell_elided)}>"
+
+
+@_spells(builtin.UnrankedMemRefType)
+def _unranked_memref(type: builtin.UnrankedMemRefType, aliases: Aliases) -> str:
+    return (
+        f"memref<*x{spell(type.element_type, aliases)}{_optional(type.memory_space, aliases, spell_elided)}>"
+    )
+
+
+@_spells(FunctionType)
+def _function(type: FunctionType, aliases: Aliases) -> str:
+    return spell_function_type(type.inputs.data, type.outputs.data, aliases)
+
+
+# Attributes
+
+
+@_spells(IntegerAttr, FloatAttr, DenseConstant, builtin.DenseIntOrFPElementsAttr, builtin.DenseResourceAttr)
+def _typed_literal(attribute: IntegerAttr, aliases: Aliases) -> str:
+    literal = spell_untyped(attribute, aliases)
+    return literal if attribute.type == i1 else f"{literal} : {spell(attribute.type, aliases)}"
+
+
+@_spells(builtin.DenseArrayBase)
+def _dense_array(array: builtin.DenseArrayBase, aliases: Aliases) -> str:
+    items = ", ".join(element_literals(array.elt_type, array_patterns(array)))
+    return f"array<{spell(array.elt_type)}{': ' if items else ''}{items}>"
+
+
+@_spells(builtin.ArrayAttr)
+def _array(array: builtin.ArrayAttr[Attribute], aliases: Aliases) -> str:
+    return f"[{', '.join([spell_elided(item, aliases) for item in array.data])}]"
+
+
+@_spells(builtin.DictionaryAttr)
+def _dictionary(dictionary: builtin.DictionaryAttr, aliases: Aliases) -> str:
+    return spell_dictionary(dictionary.data, aliases)
+
+
+@_spells(builtin.StringAttr)
+def _string(string: builtin.StringAttr, aliases: Aliases) -> str:
+    return quote(string.data)
+
+
+@_spells(builtin.BytesAttr)
+def _bytes(string: builtin.BytesAttr, aliases: Aliases) -> str:
+    return _quote_bytes(string.data)
+
+
+@_spells(builtin.SymbolRefAttr)
+def _symbol_reference(reference: builtin.SymbolRefAttr, aliases: Aliases) -> str:
+    names = (reference.root_reference, *reference.nested_references.data)
+    return "::".join(spell_symbol(name.data) for name in names)
+
+
+@per_attribute
+def _affine_map_text(map: builtin.AffineMapAttr) -> str:
+    return f"affine_map<{spell_affine_map(map.data)}>"
+
+
+@_spells(builtin.AffineMapAttr)
+def _affine_map(map: builtin.AffineMapAttr, aliases: Aliases) -> str:
+    return aliases.name("map", _affine_map_text(map))
+
+
+@_spells(builtin.AffineSetAttr)
+def _affine_set(set: builtin.AffineSetAttr, aliases: Aliases) -> str:
+    return aliases.name("set", f"affine_set<{spell_integer_set(set.data)}>")
+
+
+# Locations
+
+
+@_spells(builtin.UnknownLoc, builtin.FileLineColLoc, builtin.NameLoc, builtin.CallSiteLoc, builtin.FusedLoc)
+def _location(location: Attribute, aliases: Aliases) -> str:
+    return aliases.name("loc", f"loc({_location_body(location, aliases)})")
+
+
+def _location_body(location: Attribute, aliases: Aliases) -> str:
+    def inner(part: Attribute) -> str:
+        text = spell(part, aliases)
+        return text[4:-1] if text.startswith("loc(") else text
+
+    if isinstance(location, builtin.FileLineColLoc):
+        place = f"{location.line.data}:{location.column.data}{range_end_of(location)}"
+        return f"{quote(location.filename.data)}:{place}"
+    if isinstance(location, builtin.NameLoc):
+        has_child = not isinstance(location.location, NoneAttr | builtin.UnknownLoc)
+        return quote(location.desc.data) + (f"({inner(location.location)})" if has_child else "")
+    if isinstance(location, builtin.CallSiteLoc):
+        return f"callsite({inner(location.callee)} at {inner(location.caller)})"
+    if isinstance(location, builtin.FusedLoc):
+        # Locations are defined before maps, so the metadata cannot use a map's alias.
+        metadata = "" if isinstance(location.metadata, NoneAttr) else f"<{spell(location.metadata)}>"
+        parts = cast("builtin.ArrayAttr[Attribute]", location.locations)
+        return f"fused{metadata}[{', '.join(map(inner, parts.data))}]"
+    return "unknown"
