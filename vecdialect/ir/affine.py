@@ -23,7 +23,7 @@ _ARITHMETIC: dict[Kind, Callable[[int, int], int]] = {
     Kind.Add: operator.add,
     Kind.Mul: operator.mul,
     Kind.Mod: operator.mod,
-    Kind.FloorDiv: operator.floordiv,
+    Kind.FloorDiv: lambda lhs, rhs: lhs // rhs,
     Kind.CeilDiv: lambda lhs, rhs: -(-lhs // rhs),
 }
 
@@ -108,23 +108,24 @@ def _commutative(kind: Kind, lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr:
     return AffineBinaryOpExpr(kind, lhs, rhs)
 
 
-def _as_remainder(lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr | None:
-    """e - (e floordiv q) * q = e mod q"""
+def _plus_quotient(lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr | None:
+    """e - (e floordiv q) * q = e mod q, also when e is the last term of a sum."""
     if (product := operands_of(rhs, Kind.Mul)) is None:
         return None
     quotient, factor = product
     if constant_of(factor) == -1 and (negated := operands_of(quotient, Kind.Mul)):
-        quotient, divisor = negated
-    else:
-        divisor = neg(factor)
-    constant = constant_of(divisor)
-    if operands_of(quotient, Kind.FloorDiv) != (lhs, divisor) or (constant is not None and constant < 1):
+        return mod(lhs, negated[1]) if operands_of(negated[0], Kind.FloorDiv) == (lhs, negated[1]) else None
+    if (division := operands_of(quotient, Kind.FloorDiv)) is None:
         return None
-    return mod(lhs, divisor)
+    if division == (lhs, neg(factor)) and (constant_of(division[1]) or 0) > 0:
+        return mod(*division)
+    terms = operands_of(lhs, Kind.Add)
+    if terms and (last := _simpler_sum(terms[1], rhs)):
+        return add(terms[0], last)
+    return None
 
 
-def add(lhs: Operand, rhs: Operand) -> AffineExpr:
-    lhs, rhs = _expr(lhs), _expr(rhs)
+def _simpler_sum(lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr | None:
     left, right = constant_of(lhs), constant_of(rhs)
     if left is not None and right is not None:
         return _fold(Kind.Add, lhs, rhs)
@@ -134,15 +135,17 @@ def add(lhs: Operand, rhs: Operand) -> AffineExpr:
         return lhs
     offset = with_constant(lhs, Kind.Add)
     if offset and right is not None:
-        total = offset[1] + right
-        return add(offset[0], total) if _fits(total) else AffineBinaryOpExpr(Kind.Add, lhs, rhs)
+        return add(offset[0], offset[1] + right) if _fits(offset[1] + right) else None
     first, first_factor = with_constant(lhs, Kind.Mul) or (lhs, 1)
     second, second_factor = with_constant(rhs, Kind.Mul) or (rhs, 1)
     if first == second and _fits(first_factor + second_factor):
         return mul(first, first_factor + second_factor)
-    if offset:
-        return add(add(offset[0], rhs), offset[1])
-    return _as_remainder(lhs, rhs) or _commutative(Kind.Add, lhs, rhs)
+    return add(add(offset[0], rhs), offset[1]) if offset else _plus_quotient(lhs, rhs)
+
+
+def add(lhs: Operand, rhs: Operand) -> AffineExpr:
+    lhs, rhs = _expr(lhs), _expr(rhs)
+    return _simpler_sum(lhs, rhs) or _commutative(Kind.Add, lhs, rhs)
 
 
 def mul(lhs: Operand, rhs: Operand) -> AffineExpr:

@@ -34,12 +34,13 @@ A = TypeVar("A", bound=Attribute)
 Scalar = IntegerAttr | FloatAttr
 
 _MAX_HASHED_LANES = 1024
+_MAX_RECENT_SCALARS = 4096
 
 
 def unchecked(cls: type[A], **fields: object) -> A:
     """An attribute whose fields are known to be valid. xDSL's constructors spend their time checking."""
     attribute = object.__new__(cls)
-    cast(dict[str, object], attribute.__dict__).update(fields)
+    cast("dict[str, object]", attribute.__dict__).update(fields)
     return attribute
 
 
@@ -57,14 +58,6 @@ class _Refinement:
 # Scalars
 
 
-def int_attr(value: int, type: Attribute) -> IntegerAttr:
-    return unchecked(IntegerAttr, value=unchecked(IntAttr, data=wrap(value, type)), type=type)
-
-
-FALSE = cast(BoolAttr, int_attr(0, i1))
-TRUE = cast(BoolAttr, int_attr(1, i1))
-
-
 class WideFloatData(_Refinement, FloatData):
     """An f80 or f128 value that no Python float holds. `data` is the nearest one."""
 
@@ -79,23 +72,48 @@ class WideFloatData(_Refinement, FloatData):
 
 def float_attr(value: float, type: Attribute) -> FloatAttr:
     """`value`, rounded to a float type."""
-    return cast(FloatAttr, scalar_from_bits(format_of(type).from_float(value), type))
+    return cast("FloatAttr", scalar_from_bits(format_of(type).from_float(value), type))
+
+
+def int_attr(value: int, type: Attribute) -> IntegerAttr:
+    """`value`, wrapped to the width of an integer or index type."""
+    return cast("IntegerAttr", scalar_from_bits(int(value), type))
+
+
+@per_attribute
+def _recent_scalars(type: Attribute) -> dict[int, Scalar]:
+    """Sharing the attributes of equal numbers saves memory, and all that is remembered on them."""
+    return {}
 
 
 def scalar_from_bits(bits: int, type: Attribute) -> Scalar:
+    recent = _recent_scalars(type)
+    scalar = recent.get(bits)
+    if scalar is None:
+        if len(recent) >= _MAX_RECENT_SCALARS:
+            recent.clear()
+        scalar = recent[bits] = _new_scalar(bits, type)
+    return scalar
+
+
+def _new_scalar(bits: int, type: Attribute) -> Scalar:
     if not is_float(type):
-        return int_attr(bits, type)
+        return unchecked(IntegerAttr, value=unchecked(IntAttr, data=wrap(bits, type)), type=type)
     format = format_of(type)
     value = format.to_float(bits)
-    if type.bitwidth > 64 and format.from_float(value) != bits:
+    if format.width > 64 and format.from_float(value) != bits:
         return unchecked(FloatAttr, value=unchecked(WideFloatData, data=value, bits=bits), type=type)
     return unchecked(FloatAttr, value=unchecked(FloatData, data=value), type=type)
+
+
+FALSE = cast("BoolAttr", int_attr(0, i1))
+TRUE = cast("BoolAttr", int_attr(1, i1))
 
 
 @per_attribute
 def bits_of(scalar: Attribute) -> int:
     """The unsigned bit pattern of an integer or float attribute."""
-    scalar = cast(Scalar, scalar)
+    scalar = cast("Scalar", scalar)
     value = scalar.value
     if isinstance(value, IntAttr):
         return value.data % (1 << bit_width(scalar.type))
@@ -164,6 +182,10 @@ class DenseConstant(_Refinement, DenseIntOrFPElementsAttr):
         stored = to_xdsl_buffer(self.stored_parts(), part_of(element_of(self.type)))
         return BytesAttr(stored * len(self) if self.is_splat_value else stored)
 
+    def get_type(self) -> Attribute:
+        """xDSL's own would build `data` on the way."""
+        return self.type
+
     def is_splat(self) -> bool:
         return self.is_splat_value
 
@@ -220,14 +242,14 @@ def _from_stock(dense: DenseIntOrFPElementsAttr) -> DenseConstant:
 def exact(attribute: Attribute) -> Attribute:
     """A dense attribute of xDSL's as a `DenseConstant`; any other attribute as it is."""
     if type(attribute) is DenseIntOrFPElementsAttr:
-        return _from_stock(cast(DenseIntOrFPElementsAttr, attribute))
+        return _from_stock(attribute)
     return attribute
 
 
 def splat_element(attribute: Attribute | None) -> Scalar | None:
     """An integer or float itself, or the one that all elements of a dense attribute equal."""
     if attribute is None or type(attribute) in (IntegerAttr, FloatAttr):
-        return cast(Scalar | None, attribute)
+        return cast("Scalar | None", attribute)
     return _dense_splat_element(attribute)
 
 
@@ -256,20 +278,19 @@ def array_patterns(array: DenseArrayBase) -> Sequence[int]:
 def ints(attribute: Attribute) -> tuple[int, ...]:
     """The numbers in `array<i64: 1, 2>` or `[1, 2]`. As everywhere in xDSL, `true` is -1."""
     if type(attribute) is DenseArrayBase:
-        array = cast(DenseArrayBase, attribute)
-        return tuple(wrap(bits, array.elt_type) for bits in array_patterns(array))
-    return tuple(item.value.data for item in cast(ArrayAttr[IntegerAttr], attribute).data)
+        return tuple(wrap(bits, attribute.elt_type) for bits in array_patterns(attribute))
+    return tuple(item.value.data for item in cast("ArrayAttr[IntegerAttr]", attribute).data)
 
 
 @lru_cache(maxsize=1 << 12)
 def _int_array(width: int, values: tuple[int, ...]) -> DenseArrayBase[IntegerType]:
     patterns = [int(value) % (1 << width) for value in values]
-    return cast(DenseArrayBase[IntegerType], dense_array(i64 if width == 64 else i32, patterns))
+    return cast("DenseArrayBase[IntegerType]", dense_array(i64 if width == 64 else i32, patterns))
 
 
 @lru_cache(maxsize=1 << 12)
 def _i64_list(values: tuple[int, ...]) -> ArrayAttr[IntegerAttr]:
-    return array_attr(int_attr(int(value), i64) for value in values)
+    return array_attr(int_attr(value, i64) for value in values)
 
 
 @lru_cache(maxsize=1 << 8)

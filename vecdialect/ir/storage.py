@@ -4,7 +4,7 @@ import struct
 from collections.abc import Sequence
 from typing import cast
 
-from xdsl.dialects.builtin import ComplexType, Signedness
+from xdsl.dialects.builtin import ComplexType, IntegerType, Signedness
 from xdsl.ir import Attribute
 
 from vecdialect.ir.types import bit_width, is_float, is_integer, per_attribute
@@ -12,10 +12,15 @@ from vecdialect.ir.types import bit_width, is_float, is_integer, per_attribute
 _STRUCT_CODES = {1: "B", 2: "H", 4: "I", 8: "Q"}
 
 
+def signedness_of(type: Attribute) -> Signedness:
+    """Of an integer type. An index is signed."""
+    return cast(IntegerType, type).signedness.data if is_integer(type) else Signedness.SIGNED
+
+
 @per_attribute
 def _wrapping(type: Attribute) -> tuple[int, int]:
     """The mask of an integer type's bits, and the weight of its sign bit (0 if it has none)."""
-    unsigned = is_integer(type) and type.signedness.data is Signedness.UNSIGNED
+    unsigned = signedness_of(type) is Signedness.UNSIGNED
     modulus = 1 << bit_width(type)
     return modulus - 1, 0 if unsigned else modulus >> 1
 

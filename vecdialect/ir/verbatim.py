@@ -1,7 +1,5 @@
 """Builtin attributes that xDSL has no class or field for. They are carried along and printed again."""
 
-from typing import cast
-
 from xdsl.dialects.builtin import FileLineColLoc, NoneAttr, StringAttr
 from xdsl.ir import Attribute, BuiltinAttribute, TypedAttribute
 from xdsl.irdl import irdl_attr_definition
@@ -32,7 +30,7 @@ class VerbatimAttr(TypedAttribute, BuiltinAttribute):
 @per_attribute
 def notes_on(attribute: Attribute) -> dict[str, str]:
     """Text that belongs to an attribute but has no field in it."""
-    return cast(dict[str, str], {})
+    return {}
 
 
 def blob_of(handle: StringAttr) -> str | None:

@@ -32,6 +32,7 @@ _ZERO = AffineConstantExpr(0)
 
 
 class AffineReader(Scanner):
+    pos: int
     nesting = 0
     deepest_nesting = 0
     _affine_operands = 0

@@ -1,7 +1,7 @@
 """What starts with `#` or `!`: aliases, and the attributes and types of dialects."""
 
 import re
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import StringAttr
@@ -13,10 +13,14 @@ from vecdialect.text import dialect_symbols as symbols
 from vecdialect.text.foreign import parse_foreign_attribute
 from vecdialect.text.number_reader import NumberReader
 from vecdialect.text.scanner import SUFFIX
-from vecdialect.text.spelling import spell
+from vecdialect.text.spelling import remember_spelling, spell
 
-MAX_ALIAS_EXPANSION = 1 << 24
-"""How many characters the aliases inside one alias may stand for, if the file is shorter than that."""
+if TYPE_CHECKING:
+    from vecdialect.text.attribute_reader import AttributeReader
+
+ALIAS_ALLOWANCE = 1 << 26
+ALIAS_ALLOWANCE_PER_CHARACTER = 256
+"""How much text the aliases used in a file may stand for. Each one can double the one before."""
 
 SYMBOL = re.compile(rf"[#!]{SUFFIX}", re.ASCII)
 
@@ -56,8 +60,6 @@ class AliasReader(NumberReader):
         expansion_before, self.deepest_nesting = self._alias_expansion, self.nesting
         value = self.type() if kind == "type" else self.attribute()
         expansion = self._alias_expansion - expansion_before
-        if expansion > max(MAX_ALIAS_EXPANSION, len(self.text)):
-            self.error(f"an alias may stand for at most {MAX_ALIAS_EXPANSION} characters", start)
         self.aliases[name] = value
         self._alias_extents[name] = Extent(self.deepest_nesting - self.nesting, expansion + self.pos - start)
         self._definitions_read[start] = self.pos
@@ -82,25 +84,42 @@ class AliasReader(NumberReader):
     def _alias_value(self, name: str) -> Attribute:
         if extent := self._alias_extents.get(name):
             self._alias_expansion += extent.length
+            allowance = ALIAS_ALLOWANCE + ALIAS_ALLOWANCE_PER_CHARACTER * len(self.text)
+            if self._alias_expansion > allowance:
+                self.error(f"the aliases in this file may stand for at most {allowance} characters")
             self.reach_nesting(self.nesting + extent.nesting)
         return self.aliases[name]
 
     def _dialect_symbol(self, name: str, end: int) -> Attribute:
-        start, text = self.pos, self.text[self.pos : end]
-        if (known := self._dialect_symbols.get(text)) is not None:
+        text = self.text[self.pos : end]
+        # xDSL lets a space stand between a name and its brackets.
+        symbol = None if self.text.startswith(" <", end) else self._dialect_symbols.get(text)
+        if symbol is None:
+            symbol = self._new_dialect_symbol(name, text[len(name) :], end)
+        else:
             self.move_to(end)
-            return known
-        is_type, body = name[0] == "!", text[len(name) :]
+        if name[0] == "#" and self.at(":") and symbols.may_have_type(symbol):
+            self.expect(":")
+            return VerbatimAttr(StringAttr(spell(symbol)), self.nested(self.type))
+        return symbol
+
+    def _new_dialect_symbol(self, name: str, body: str, end: int) -> Attribute:
         expansion_before = self._alias_expansion
         expanded = symbols.without_aliases(body, self._spell_alias)
         symbol = self._registered_symbol(name, body, end)
+        after = self.pos
+        self.move_to(end)
         if symbol is None:
-            symbol = symbols.unregistered(name[1:], expanded, is_type)
-            self.move_to(end)
-            if not is_type and self.accept(":"):
-                return VerbatimAttr(StringAttr(spell(symbol)), self.type())
-        elif self._alias_expansion == expansion_before and not self.text[end : self.pos].strip():
-            self._dialect_symbols[self.text[start:end]] = symbol
+            symbol = symbols.unregistered(name[1:], expanded, is_type=name[0] == "!")
+        elif after > self.pos:
+            # xDSL read on, past a space or a type, so the text that we hold is not all of the symbol.
+            self.pos = after
+            return symbol
+        elif body and symbols.dialect_of(name[1:]) in symbols.KEPT_DIALECTS:
+            # xDSL would print some of these in a form of its own.
+            remember_spelling(symbol, name + expanded)
+        if self._alias_expansion == expansion_before:
+            self._dialect_symbols[name + body] = symbol
         return symbol
 
     def _spell_alias(self, name: str) -> str:
@@ -109,9 +128,9 @@ class AliasReader(NumberReader):
     def _registered_symbol(self, name: str, body: str, end: int) -> Attribute | None:
         """Read the symbol with its class. None means that it is to be kept as text."""
         start, is_type = self.pos, name[0] == "!"
-        dialect = name[1:].partition(".")[0]
+        dialect = symbols.dialect_of(name[1:])
         may_keep = dialect not in symbols.CHECKED_DIALECTS and (
-            self.context.allow_unregistered or dialect in symbols.MLIR_DIALECTS
+            self.context.allow_unregistered or dialect in symbols.KEPT_DIALECTS
         )
         full_name = symbols.split_symbol(name[1:], body)[0]
         cls = symbols.symbol_class(self.context, full_name, is_type)
@@ -128,7 +147,7 @@ class AliasReader(NumberReader):
             if dialect in symbols.CHECKED_DIALECTS and symbols.is_plain_enum(cls) and "." in name:
                 self.move_to(start + len(name))
                 return symbols.read_enum(self, cls)
-            symbol = parse_foreign_attribute(self, is_type)
+            symbol = parse_foreign_attribute(cast("AttributeReader", self), is_type)
             if self.pos < end:
                 self.error(f"unexpected text in '{name}'")
             return symbol

@@ -29,7 +29,10 @@ from vecdialect.text.type_reader import ABSENT
 UNIT = UnitAttr()
 
 _SHORT_INTEGERS = token(r"\[((?:-?\d{1,18}+(?:, ?-?\d{1,18}+)*+)?)\]")
+_PLAIN_MAP = token(r"(<[^<>/]*+>[^<>/]*+>)")
 _WORDS: dict[str, Attribute] = {"true": TRUE, "false": FALSE, "unit": UNIT}
+
+_known_maps: dict[str, Attribute] = {}
 
 
 class AttributeReader(LocationReader):
@@ -159,7 +162,14 @@ class AttributeReader(LocationReader):
         return attribute
 
     def affine_map_body(self, type: Attribute | None) -> Attribute:
-        return self._in_angles(lambda: unchecked(AffineMapAttr, data=self.affine_map()))
+        found = _PLAIN_MAP.match(self.text, self.pos)
+        if found is not None and found[1] in _known_maps:
+            self.pos = found.end()
+            return _known_maps[found[1]]
+        map = self._in_angles(lambda: unchecked(AffineMapAttr, data=self.affine_map()))
+        if found is not None:
+            self.remember(_known_maps, found, map)
+        return map
 
     def affine_set_body(self, type: Attribute | None) -> Attribute:
         return self._in_angles(lambda: unchecked(AffineSetAttr, data=self.integer_set()))

@@ -12,13 +12,13 @@ from xdsl.ir import Attribute, OpaqueSyntaxAttribute
 
 from vecdialect.text.scanner import IDENTIFIER, STRING, SUFFIX, Scanner
 
-_MLIR_DIALECT_NAMES = """
-    acc affine amdgpu amx arith arm_neon arm_sme arm_sve async bufferization cf complex dlti emitc func gpu
+_OTHER_MLIR_DIALECTS = """
+    acc affine amdgpu amx arm_neon arm_sme arm_sve async bufferization cf complex dlti emitc func gpu
     index irdl linalg llvm math memref ml_program mpi nvgpu nvvm omp pdl pdl_interp ptr quant rocdl scf
-    shape shard smt sparse_tensor spirv tensor tosa transform ub vector wasmssa x86vector xegpu xevm
+    shape shard smt sparse_tensor spirv tensor tosa transform wasmssa x86vector xegpu xevm
 """
-MLIR_DIALECTS = frozenset(_MLIR_DIALECT_NAMES.split())
-"""An attribute of these that xDSL cannot read is kept as text, with or without `allow_unregistered`."""
+KEPT_DIALECTS = frozenset(_OTHER_MLIR_DIALECTS.split())
+"""Attributes of these print as they were written, and are accepted even if xDSL cannot read them."""
 
 CHECKED_DIALECTS = frozenset({"vector", "arith", "ub", "builtin"})
 """Every attribute of these has a class, so one that cannot be read is an error."""
@@ -67,6 +67,15 @@ def split_symbol(name: str, body: str) -> tuple[str, bool, str]:
         return name, False, body
     rest = body[mnemonic.end() : -1]
     return f"{name}.{mnemonic[0]}", bool(rest) and not (rest[0] == "<" and rest[-1] == ">"), rest
+
+
+def dialect_of(name: str) -> str:
+    return name.partition(".")[0]
+
+
+def may_have_type(attribute: Attribute) -> bool:
+    """Whether a `: type` after `attribute` belongs to it, as it does in MLIR unless the class is ours."""
+    return dialect_of(attribute.name) in KEPT_DIALECTS or isinstance(attribute, UnregisteredAttr)
 
 
 def symbol_class(context: Context, name: str, is_type: bool) -> type[Attribute] | None:

@@ -98,5 +98,5 @@ class LocationReader(AliasReader):
     @cached_property
     def _location_definitions(self) -> dict[str, int]:
         """Where each `#name = ...` starts."""
-        pattern = re.compile(rf"{STRING}|//[^\n]*+|(#{SUFFIX}){GAP}=", re.ASCII)
+        pattern = re.compile(rf'{STRING}|(?://|")[^\n]*+|(#{SUFFIX}){GAP}=', re.ASCII)
         return {found[1]: found.start() for found in pattern.finditer(self.text) if found[1]}

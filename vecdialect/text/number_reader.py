@@ -12,7 +12,7 @@ from xdsl.ir import Attribute
 from vecdialect.ir.constants import DenseConstant, dense_array, scalar_from_bits
 from vecdialect.ir.floats import FloatFormat, format_of
 from vecdialect.ir.literals import element_literals, hex_bytes, is_bit_packed, nested_list
-from vecdialect.ir.storage import pack, part_of, read_patterns, storage_bytes
+from vecdialect.ir.storage import pack, part_of, read_patterns, signedness_of, storage_bytes
 from vecdialect.ir.types import (
     Shape,
     bit_width,
@@ -33,6 +33,11 @@ MAX_ELEMENT_WIDTH = 4096
 
 _MAX_DECIMAL_DIGITS = 4000
 
+_OUT_OF_RANGE = "integer constant out of range for"
+_SCALABLE_SPLATS_ONLY = (
+    "initializing scalable vectors with elements attribute is not supported unless it's a vector splat"
+)
+
 _UNSIGNED = r"0x[0-9a-fA-F]++|\d++(?:\.\d*+(?:[eE][-+]?\d++)?)?"
 _NUMBER = token(rf"(-?){GAP}({_UNSIGNED})")
 _ELEMENT = re.compile(rf"(-?(?:{_UNSIGNED})|true|false|{STRING})", re.ASCII)
@@ -48,9 +53,10 @@ class BadLiteralError(Exception):
 
 def _float_bits(format: FloatFormat, text: str) -> int:
     if "." in text and text[0] != '"':
-        if text[0] == "-" and not format.signed:
+        value = float(text)
+        if value < 0 and not format.signed:
             raise BadLiteralError("negative literal for a floating point type that has no sign")
-        return format.from_float(float(text))
+        return format.from_float(value)
     if text.startswith("0x"):
         if int(text, 16) >> format.width:
             raise BadLiteralError("hexadecimal float constant out of range for type")
@@ -77,7 +83,7 @@ def _integer_bits(width: int, lowest: int, limit: int, text: str) -> int:
     if value < 0 == lowest and width:
         raise BadLiteralError("negative integer literal not valid for unsigned integer type")
     if not lowest <= value < limit:
-        raise BadLiteralError("integer constant out of range for type")
+        raise BadLiteralError(f"{_OUT_OF_RANGE} type")
     return value + (1 << width) if value < 0 else value
 
 
@@ -87,12 +93,11 @@ def _bits_reader(type: Attribute) -> Callable[[str], int]:
     if is_float(type):
         return partial(_float_bits, format_of(type))
     width = bit_width(type)
-    signedness = type.signedness.data if is_integer(type) else Signedness.SIGNED
+    signedness = signedness_of(type)
     half = 1 << width >> 1
     lowest = 0 if signedness is Signedness.UNSIGNED else -half
-    return partial(
-        _integer_bits, width, lowest, max(half, 1) if signedness is Signedness.SIGNED else 1 << width
-    )
+    limit = max(half, 1) if signedness is Signedness.SIGNED else 1 << width
+    return partial(_integer_bits, width, lowest, limit)
 
 
 def _blanked(found: re.Match[str]) -> str:
@@ -141,7 +146,7 @@ class NumberReader(TypeReader):
         try:
             return scalar_from_bits(_bits_reader(type)(text), type)
         except BadLiteralError as bad:
-            self.error(str(bad).replace("integer constant out of range for type", _ATTRIBUTE_RANGE), start)
+            self.error(str(bad).replace(f"{_OUT_OF_RANGE} type", f"{_OUT_OF_RANGE} attribute"), start)
 
     def dense_array_body(self) -> Attribute:
         """`<i64: 1, 2>`"""
@@ -171,7 +176,7 @@ class NumberReader(TypeReader):
             return VerbatimAttr(StringAttr(f"dense<{self._strings(elements, shape_of(type))}>"), type)
         dense = DenseConstant.from_raw(type, self._raw_elements(elements, type))
         if is_scalable(type) and not dense.is_splat_value:
-            self.error("a constant of a scalable vector type must be a splat", elements.start)
+            self.error(_SCALABLE_SPLATS_ONLY, elements.start)
         return dense
 
     def sparse_body(self, type: Attribute | None) -> Attribute:
@@ -316,9 +321,6 @@ class NumberReader(TypeReader):
         if not is_number_type(part_of(element)):
             return self._strings(elements, shape)
         return _listed(element_literals(element, self._patterns(elements, part_of(element))), shape) or "[]"
-
-
-_ATTRIBUTE_RANGE = "integer constant out of range for attribute"
 
 
 def _taken_apart(start: int, text: str) -> Elements:

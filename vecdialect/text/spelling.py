@@ -44,8 +44,12 @@ def spell(attribute: Attribute, aliases: Aliases | None = None) -> str:
     uses = aliases.uses
     text = _spellers.get(type(attribute), _through_xdsl)(attribute, aliases)
     if aliases.uses == uses:
-        cast("dict[str, str]", attribute.__dict__)[_REMEMBERED] = text
+        remember_spelling(attribute, text)
     return text
+
+
+def remember_spelling(attribute: Attribute, text: str) -> None:
+    cast("dict[str, str]", attribute.__dict__)[_REMEMBERED] = text
 
 
 def spell_elided(attribute: Attribute, aliases: Aliases | None = None) -> str:

@@ -4,7 +4,6 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import cast
 
 from xdsl.dialects import builtin
 from xdsl.dialects.builtin import (
@@ -47,12 +46,12 @@ _INTEGER_TYPE = re.compile(r"([su]?)i(\d+)")
 _SIZE = token(r"(\d++|\?)")
 _SIGNEDNESS = {"": Signedness.SIGNLESS, "s": Signedness.SIGNED, "u": Signedness.UNSIGNED}
 
-_SCALARS: dict[str, Attribute] = {
-    name: getattr(builtin, name) for name in (*FORMATS, "i1", "i8", "i16", "i32", "i64", "i128")
-} | {"index": INDEX, "none": NoneType()}
+_NAMED_IN_XDSL = (*FORMATS, "i1", "i8", "i16", "i32", "i64", "i128")
+_SCALARS: dict[str, Attribute] = {name: getattr(builtin, name) for name in _NAMED_IN_XDSL}
+_SCALARS.update(index=INDEX, none=NoneType())
 
 _MAX_KNOWN = 1 << 15
-_known = dict(_SCALARS)
+_known_types = dict(_SCALARS)
 
 
 @cache
@@ -106,16 +105,21 @@ class TypeReader(AffineReader, ABC):
             if self.at("("):
                 return self.function_type()
             return self.alias_or_dialect_symbol() if self.at("!") else None
-        type = _known.get(found[1])
+        type = _known_types.get(found[1])
         if type is not None:
             self.pos = found.end()
             return type
         type = self._keyword_type()
-        if type is not None and self.pos == found.end():
-            if len(_known) >= _MAX_KNOWN:
-                _known.clear()
-            _known[found[1]] = type
+        if type is not None:
+            self.remember(_known_types, found, type)
         return type
+
+    def remember(self, known: dict[str, Attribute], found: re.Match[str], value: Attribute) -> None:
+        """Note that the text `found[1]` means `value`, if that text is just what was read."""
+        if self.pos == found.end():
+            if len(known) >= _MAX_KNOWN:
+                known.clear()
+            known[found[1]] = value
 
     def function_type(self) -> FunctionType:
         inputs = self._parenthesised_types()
@@ -236,7 +240,7 @@ class TypeReader(AffineReader, ABC):
     def _checked_memory_space(self, space: Attribute, at: int) -> Attribute:
         """Space 0 is the same as none."""
         if type(space) is IntegerAttr:
-            return space if cast(IntegerAttr, space).value.data else ABSENT
+            return space if space.value.data else ABSENT
         named = NoneAttr | builtin.StringAttr | builtin.DictionaryAttr | builtin.OpaqueAttr
         if not isinstance(space, named) and not is_dialect_symbol(space):
             self.error("unsupported memory space Attribute", at)
