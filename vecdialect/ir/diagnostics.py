@@ -64,6 +64,13 @@ def origin_of(op: Operation) -> Origin | None:
     return None
 
 
+def inherit_location(new: Operation, old: Operation) -> None:
+    """Make `new` point where `old` does, without building a location that nobody has asked for."""
+    new.origin = getattr(old, "origin", None)  # pyright: ignore[reportAttributeAccessIssue]
+    if "location" in vars(old) or "location" in vars(new):
+        new.location = old.location
+
+
 @dataclass(frozen=True)
 class Diagnostic:
     severity: Severity

@@ -1,0 +1,32 @@
+"""Gathers a dialect from the modules that define it, so that no list of ops has to be kept."""
+
+import pkgutil
+from collections.abc import Iterator
+from importlib import import_module
+from types import ModuleType
+
+from xdsl.ir import Attribute, Dialect
+
+from vecdialect.definition.op import Op
+from vecdialect.ir.internals import interfaces_of
+
+
+def modules_of(name: str) -> Iterator[ModuleType]:
+    """The module `name`, and if it is a package, the modules in it."""
+    yield (module := import_module(name))
+    for child in pkgutil.iter_modules(getattr(module, "__path__", ())):
+        yield from modules_of(f"{name}.{child.name}")
+
+
+def gather(name: str, module: str, stock: Dialect | None) -> Dialect:
+    """Dialect `name`: what `module` defines, and whatever else xDSL's `stock` dialect has."""
+    ops = {op.name: op for op in stock.operations} if stock else {}
+    attributes = {attribute.name: attribute for attribute in stock.attributes} if stock else {}
+    for found in modules_of(module):
+        for member in vars(found).values():
+            if isinstance(member, type) and str(vars(member).get("name")).startswith(f"{name}."):
+                if issubclass(member, Op):
+                    ops[member.name] = member
+                elif issubclass(member, Attribute) and member.__module__ == found.__name__:
+                    attributes[member.name] = member
+    return Dialect(name, list(ops.values()), list(attributes.values()), interfaces_of(stock) if stock else [])

@@ -1,0 +1,88 @@
+"""Where each field lies in an op's flat lists of operands, results, regions and successors."""
+
+from collections.abc import Callable, Sequence
+from operator import attrgetter
+from typing import Any, cast
+
+from xdsl.dialects.builtin import DenseArrayBase
+from xdsl.ir import Attribute, Operation, SSAValues
+
+from vecdialect.definition.fields import Field, Role
+from vecdialect.ir.constants import ints
+from vecdialect.ir.internals import operand_getter, operands_of, result_getter, successors_of
+
+SEGMENTS = "operandSegmentSizes"
+
+_ITEMS: dict[Role, Callable[[Operation], tuple[Any, ...]]] = {
+    "operand": operands_of,
+    "result": attrgetter("results"),
+    "region": attrgetter("regions"),
+    "successor": successors_of,
+}
+_slice = tuple[Any, ...].__getitem__
+
+
+class Run:
+    """The fields of one role, in order."""
+
+    def __init__(self, role: Role, fields: Sequence[Field]) -> None:
+        self.role: Role = role
+        self.fields = [field for field in fields if field.role == role]
+        self.items = _ITEMS[role]
+        self.flexible = sum(field.count != "one" for field in self.fields)
+        self.fixed = len(self.fields) - self.flexible
+        self.segmented = role == "operand" and self.flexible > 1
+        """Whether a property must say how many operands each field has."""
+
+    def sizes(self, op: Operation) -> Sequence[int]:
+        if self.segmented:
+            return ints(cast(DenseArrayBase, op.properties[SEGMENTS]))
+        share = (len(self.items(op)) - self.fixed) // (self.flexible or 1)
+        return [1 if field.count == "one" else share for field in self.fields]
+
+    def getter(self, field: Field) -> Callable[[Operation], Any]:
+        index, items = self.fields.index(field), self.items
+        before, after = self.fields[:index], self.fields[index + 1 :]
+        if field.count == "one" and all(other.count == "one" for other in before):
+            quick = {"operand": operand_getter, "result": result_getter}.get(self.role)
+            return quick(index) if quick else lambda op: items(op)[index]
+
+        def segment(op: Operation) -> tuple[Any, ...]:
+            sizes = self.sizes(op)
+            start = sum(sizes[:index])
+            return _slice(items(op), slice(start, start + sizes[index]))
+
+        middle = slice(index, -len(after) or None)
+        group: Callable[[Operation], tuple[Any, ...]] = segment
+        if self.flexible == 1 and field.count != "one":
+            group = lambda op: _slice(items(op), middle)  # noqa: E731
+        if field.count != "many":
+            return lambda op: next(iter(group(op)), None)
+        return (lambda op: SSAValues(group(op))) if self.role in ("operand", "result") else group
+
+
+class Layout:
+    def __init__(self, fields: dict[str, Field]) -> None:
+        listed = list(fields.values())
+        self.fields = fields
+        self.runs = {role: Run(role, listed) for role in _ITEMS}
+        self.operands, self.results = self.runs["operand"], self.runs["result"]
+        self.properties = {field.key: field for field in listed if field.role == "property"}
+        self.defaults = {key: f.default for key, f in self.properties.items() if f.default is not None}
+        self.keys = self.properties.keys() | ({SEGMENTS} if self.operands.segmented else set[str]())
+
+    def getter(self, field: Field) -> Callable[[Operation], Any]:
+        if field.role != "property":
+            return self.runs[field.role].getter(field)
+        key = field.key
+        return (lambda op: op.properties[key]) if field.count == "one" else lambda op: op.properties.get(key)
+
+    def sort_attributes(self, properties: dict[str, Attribute], attributes: dict[str, Attribute]) -> None:
+        """Move the op's own attributes among its properties, and add the defaults."""
+        if attributes:
+            if self.operands.segmented and "operand_segment_sizes" in attributes:
+                attributes[SEGMENTS] = attributes.pop("operand_segment_sizes")
+            for key in [key for key in attributes if key in self.keys]:
+                properties[key] = attributes.pop(key)
+        for key, default in self.defaults.items():
+            properties.setdefault(key, default)

@@ -1,0 +1,174 @@
+"""Verifies a whole module in one linear walk: each op, each block's shape, symbols and dominance."""
+
+from functools import cache
+from typing import cast
+
+from xdsl.ir import Block, ErasedSSAValue, Operation, Region, SSAValue
+from xdsl.utils.exceptions import DiagnosticException
+
+from vecdialect.definition.conformance import check_fields
+from vecdialect.definition.op import Op
+from vecdialect.ir.diagnostics import LocatedError, op_error
+from vecdialect.ir.dominance import dominator_tree
+from vecdialect.ir.internals import blocks_in, children_of, operands_of, ops_in, successors_of, type_of
+from vecdialect.ir.limits import bulk_work
+from vecdialect.ir.structure import Symbols, is_graph, structure_of, symbol_name
+
+
+def verify(root: Operation) -> None:
+    """Raise a `LocatedError` for the first fault in `root`."""
+    Verifier().verify(root)
+
+
+class Verifier:
+    """Reuse one to verify the same module again: it remembers the kinds of op that it found valid."""
+
+    def __init__(self) -> None:
+        # Keys are made of ids; the values keep the attributes alive, so that the ids stay theirs.
+        self._valid: dict[tuple[object, ...], object] = {}
+        self._visible: set[int] = set()
+        self._symbols = Symbols()
+
+    def verify(self, root: Operation) -> None:
+        self._visible, self._symbols = set(), Symbols()
+        with bulk_work():
+            self._any_op(root)
+
+    def _any_op(self, op: Operation) -> None:
+        if isinstance(op, Op):
+            check_fields(op, op.layout)
+        self._inside(op)
+        if isinstance(op, Op):
+            if op.parents:
+                op.check_parent()
+            op.check()
+            op.check_in_context(self._symbols)
+        elif not structure_of(type(op)).unregistered:
+            _foreign(op)
+
+    def _plain_op(self, op: Operation) -> None:
+        """An op whose validity follows from its class, types and properties."""
+        attributes = (*map(type_of, operands_of(op)), *map(type_of, op.results), *op.properties.values())
+        key = (type(op), len(op.results), *op.properties, *map(id, attributes))
+        if key not in self._valid:
+            check_fields(op, cast(Op, op).layout)
+            cast(Op, op).check()
+            self._valid[key] = attributes
+
+    def _inside(self, op: Operation) -> None:
+        structure, outer = structure_of(type(op)), self._visible
+        if structure.isolated:
+            self._visible = set()
+        for region in op.regions:
+            self._region(region, structure.needs_terminators)
+        self._visible = outer
+        if structure.symbol_table:
+            _unique_symbols(op)
+
+    def _region(self, region: Region, needs_terminators: bool) -> None:
+        blocks = blocks_in(region)
+        if not blocks:
+            return
+        owner = cast(Operation, region.parent)
+        if blocks[0].first_use is not None:
+            raise LocatedError("entry block of region may not have predecessors", owner)
+        if len(blocks) == 1 and not is_graph(region):
+            self._visible.difference_update(self._block(blocks[0]))
+        else:
+            tree = dominator_tree(region) if len(blocks) > 1 else {}
+            self._down_the_tree(blocks[0], tree)
+            self._in_any_order([block for block in blocks if block not in tree], blocks)
+        if needs_terminators or len(blocks) > 1:
+            for block in blocks:
+                _ends_in_terminator(block, owner)
+
+    def _down_the_tree(self, entry: Block, tree: dict[Block, list[Block]]) -> None:
+        pending: list[Block | list[int]] = [entry] if tree else []
+        while pending:
+            if isinstance(step := pending.pop(), Block):
+                pending += [self._block(step), *reversed(tree[step])]
+            else:
+                self._visible.difference_update(step)
+
+    def _in_any_order(self, unordered: list[Block], blocks: list[Block]) -> None:
+        """Dominance says nothing in a graph region, or in a block that is never reached."""
+        if unordered:
+            values = [argument for block in blocks for argument in block.args]
+            values += [result for block in blocks for op in ops_in(block) for result in op.results]
+            self._visible.update(map(id, values))
+            for block in unordered:
+                self._block(block)
+            self._visible.difference_update(map(id, values))
+
+    def _block(self, block: Block) -> list[int]:
+        """Verify the block's ops, and return the values that it made visible."""
+        visible = self._visible
+        defined = list(map(id, block.args))
+        visible.update(defined)
+        for op in ops_in(block):
+            if not visible.issuperset(map(id, operands_of(op))):
+                raise _invisible_operand(op, visible)
+            if _is_plain(type(op)) and not op.regions and not successors_of(op):
+                self._plain_op(op)
+            else:
+                _placement(op, block)
+                self._any_op(op)
+            for result in op.results:
+                defined.append(id(result))
+                visible.add(id(result))
+        return defined
+
+
+@cache
+def _is_plain(kind: type[Operation]) -> bool:
+    if not issubclass(kind, Op) or structure_of(kind).terminator:
+        return False
+    return not kind.parents and kind.check_in_context is Op.check_in_context
+
+
+def _foreign(op: Operation) -> None:
+    try:
+        op.verify_()
+    except (DiagnosticException, ValueError, LookupError, AssertionError, AttributeError, TypeError) as error:
+        raise op_error(op, str(error).strip().partition("\n")[0] or "is invalid") from None
+
+
+def _placement(op: Operation, block: Block) -> None:
+    if op is not block.last_op and (successors_of(op) or structure_of(type(op)).terminator):
+        raise op_error(op, "must be the last operation in the parent block")
+    if any(target.parent is not block.parent for target in successors_of(op)):
+        raise op_error(op, "branching to block of a different region")
+
+
+def _ends_in_terminator(block: Block, owner: Operation) -> None:
+    if block.last_op is None:
+        raise LocatedError("empty block: expect at least a terminator", owner)
+    structure = structure_of(type(block.last_op))
+    if not structure.terminator and not structure.unregistered:
+        raise LocatedError(f"block with no terminator, has '{block.last_op.name}'", block.last_op)
+
+
+def _unique_symbols(table: Operation) -> None:
+    seen: dict[str, Operation] = {}
+    for op in children_of(table):
+        if (name := symbol_name(op)) is not None and seen.setdefault(name, op) is not op:
+            error = LocatedError(f"redefinition of symbol named {name!r}", op)
+            raise error.with_note("see existing symbol definition here", seen[name])
+
+
+def _invisible_operand(op: Operation, visible: set[int]) -> LocatedError:
+    index, value = next((i, v) for i, v in enumerate(operands_of(op)) if id(v) not in visible)
+    if isinstance(value, ErasedSSAValue):
+        return op_error(op, f"operand #{index} was erased")
+    if _crosses_isolation(op, value):
+        return op_error(op, "using value defined outside the region")
+    error = LocatedError(f"operand #{index} does not dominate this use", op)
+    owner = value.owner
+    return error.with_note("operand defined here", owner) if isinstance(owner, Operation) else error
+
+
+def _crosses_isolation(user: Operation, value: SSAValue) -> bool:
+    around = user.parent_op()
+    while around is not None and not structure_of(type(around)).isolated:
+        around = around.parent_op()
+    return around is not None and not around.is_ancestor(value.owner)

@@ -1,0 +1,86 @@
+"""What an op does to memory."""
+
+from enum import Flag, auto
+from functools import cache
+
+from xdsl.ir import Operation
+from xdsl.traits import (
+    MemoryAllocEffect,
+    MemoryEffect,
+    MemoryEffectKind,
+    MemoryFreeEffect,
+    MemoryReadEffect,
+    MemoryWriteEffect,
+    NoMemoryEffect,
+    RecursiveMemoryEffect,
+)
+
+from vecdialect.ir.internals import children_of
+from vecdialect.ir.structure import structure_of
+
+
+class Effect(Flag):
+    NONE = 0
+    READ = auto()
+    WRITE = auto()
+    ALLOC = auto()
+    FREE = auto()
+    UNKNOWN = READ | WRITE | ALLOC | FREE
+
+
+_OF_TRAIT: dict[type[MemoryEffect], Effect] = {
+    NoMemoryEffect: Effect.NONE,
+    MemoryReadEffect: Effect.READ,
+    MemoryWriteEffect: Effect.WRITE,
+    MemoryAllocEffect: Effect.ALLOC,
+    MemoryFreeEffect: Effect.FREE,
+}
+_OF_KIND = {kind: Effect[kind.name] for kind in MemoryEffectKind}
+_HARMLESS = (Effect.NONE, Effect.READ, Effect.ALLOC, Effect.READ | Effect.ALLOC)
+
+
+@cache
+def _declared(kind: type[Operation]) -> tuple[Effect, list[MemoryEffect], bool]:
+    """The effects of every op of a class, the traits that must see the op, and whether its body counts."""
+    traits = [] if structure_of(kind).unregistered else kind.get_traits_of_type(MemoryEffect)
+    fixed, asked, recursive = Effect.NONE if traits else Effect.UNKNOWN, list[MemoryEffect](), False
+    for trait in traits:
+        known = [effect for base, effect in _OF_TRAIT.items() if isinstance(trait, base)]
+        if known:
+            fixed |= known[0]
+        elif isinstance(trait, RecursiveMemoryEffect):
+            recursive = True
+        else:
+            asked.append(trait)
+    return fixed, asked, recursive
+
+
+def _own_effects(op: Operation) -> tuple[Effect, bool]:
+    effects, asked, recursive = _declared(type(op))
+    for trait in asked:
+        instances = trait.get_effects(op)
+        if instances is None:
+            return Effect.UNKNOWN, False
+        for instance in instances:
+            effects |= _OF_KIND[instance.kind]
+    return effects, recursive
+
+
+def effects_of(op: Operation) -> Effect:
+    """Everything that running `op`, its regions included, may do."""
+    effects, recursive = _own_effects(op)
+    if recursive:
+        for child in children_of(op):
+            effects |= effects_of(child)
+    return effects
+
+
+def _is_harmless(op: Operation) -> bool:
+    effects, recursive = _own_effects(op)
+    return effects in _HARMLESS and (not recursive or all(map(_is_harmless, children_of(op))))
+
+
+def is_removable(op: Operation) -> bool:
+    """Whether `op` may go once nothing uses its results."""
+    structure = structure_of(type(op))
+    return not structure.terminator and not structure.symbol and _is_harmless(op)

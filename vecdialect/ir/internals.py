@@ -1,0 +1,197 @@
+# pyright: reportPrivateUsage=false
+"""The one module that touches the private fields of xDSL's IR classes.
+
+xDSL's public constructors and iterators check and wrap at every step, which costs ten times the work
+itself. These functions leave the IR in exactly the state that the public ones would.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from operator import attrgetter
+from typing import TypeVar
+
+from xdsl.context import Context
+from xdsl.dialect_interfaces import DialectInterface
+from xdsl.dialects.builtin import UnknownLoc
+from xdsl.ir import Attribute, Block, BlockArgument, Dialect, Operation, OpResult, Region, SSAValue, SSAValues, Use
+
+OpT = TypeVar("OpT", bound=Operation)
+
+operands_of: Callable[[Operation], tuple[SSAValue, ...]] = attrgetter("_operands")
+successors_of: Callable[[Operation], tuple[Block, ...]] = attrgetter("_successors")
+type_of: Callable[[SSAValue], Attribute] = attrgetter("_type")
+
+_allocate = object.__new__
+_item = tuple[SSAValue, ...].__getitem__
+_UNKNOWN = UnknownLoc()
+_NO_VALUES = SSAValues[OpResult]()
+
+
+def initialize(
+    op: OpT,
+    operands: Sequence[SSAValue],
+    result_types: Sequence[Attribute],
+    properties: dict[str, Attribute],
+    attributes: dict[str, Attribute],
+) -> OpT:
+    """Fill in a blank op, which takes over the two dictionaries. Its class must supply `location`."""
+    uses: list[Use] = []
+    for index, value in enumerate(operands):
+        following = value.first_use
+        value.first_use = use = Use(op, index, None, following)
+        if following is not None:
+            following._prev_use = use
+        uses.append(use)
+    results: list[OpResult] = []
+    for index, type in enumerate(result_types):
+        result = _allocate(OpResult)
+        result.first_use = None
+        result._type = type
+        result.op = op
+        result.index = index
+        results.append(result)
+    op._operands = SSAValues(operands)
+    op._operand_uses = tuple(uses)
+    op.results = SSAValues(results) if results else _NO_VALUES
+    op.properties = properties
+    op.attributes = attributes
+    op.parent = op._next_op = op._prev_op = None
+    return op
+
+
+def operand_getter(index: int) -> Callable[[Operation], SSAValue]:
+    return lambda op: _item(op._operands, index)
+
+
+def result_getter(index: int) -> Callable[[Operation], SSAValue]:
+    return lambda op: _item(op.results, index)
+
+
+def defining_op(value: SSAValue) -> Operation | None:
+    return value.op if value.__class__ is OpResult else None
+
+
+def users_of(value: SSAValue) -> list[Operation]:
+    """The op of each use, the latest use first."""
+    users: list[Operation] = []
+    use = value.first_use
+    while use is not None:
+        users.append(use._operation)
+        use = use._next_use
+    return users
+
+
+def is_unused(op: Operation) -> bool:
+    for result in op.results:  # noqa: SIM110 (a generator would double the time)
+        if result.first_use is not None:
+            return False
+    return True
+
+
+def ops_in(block: Block) -> list[Operation]:
+    ops: list[Operation] = []
+    op = block._first_op
+    while op is not None:
+        ops.append(op)
+        op = op._next_op
+    return ops
+
+
+def blocks_in(region: Region) -> list[Block]:
+    blocks: list[Block] = []
+    block = region._first_block
+    while block is not None:
+        blocks.append(block)
+        block = block._next_block
+    return blocks
+
+
+def children_of(op: Operation) -> list[Operation]:
+    """The ops directly inside `op`'s regions."""
+    return [child for region in op.regions for block in blocks_in(region) for child in ops_in(block)]
+
+
+def walk(root: Operation) -> Iterator[Operation]:
+    """`root` and every op inside it, in the order of the text, at the same cost whatever the depth."""
+    pending = [root]
+    while pending:
+        op = pending.pop()
+        yield op
+        if op.regions:
+            pending += reversed(children_of(op))
+
+
+def add_arguments(block: Block, types: Sequence[Attribute]) -> tuple[BlockArgument, ...]:
+    """Give a block that has no arguments these ones, in linear time."""
+    block._args = tuple(BlockArgument(type, block, index, _UNKNOWN) for index, type in enumerate(types))
+    return block._args
+
+
+def link(op: Operation, block: Block, before: Operation | None = None) -> None:
+    """Put a detached op into `block`, ahead of `before` or else at the end."""
+    previous = block._last_op if before is None else before._prev_op
+    op.parent, op._prev_op, op._next_op = block, previous, before
+    if previous is None:
+        block._first_op = op
+    else:
+        previous._next_op = op
+    if before is None:
+        block._last_op = op
+    else:
+        before._prev_op = op
+
+
+def unlink(op: Operation) -> None:
+    """Take `op` out of its block, if it is in one. It keeps its operands."""
+    block, previous, following = op.parent, op._prev_op, op._next_op
+    if block is None:
+        return
+    if previous is None:
+        block._first_op = following
+    else:
+        previous._next_op = following
+    if following is None:
+        block._last_op = previous
+    else:
+        following._prev_op = previous
+    op.parent = op._prev_op = op._next_op = None
+
+
+def discard(op: Operation) -> None:
+    """Unlink `op` and drop the uses that it holds. The ops inside it are the caller's to discard."""
+    unlink(op)
+    for value, use in zip(op._operands, op._operand_uses):
+        value.remove_use(use)
+    op._operand_uses = ()
+    if op._successors:
+        op.successors = ()
+
+
+def replace_uses(old: SSAValue, new: SSAValue) -> None:
+    """Make every user of `old` use `new`."""
+    if old is new:
+        return
+    use = old.first_use
+    old.first_use = None
+    while use is not None:
+        following, user = use._next_use, use._operation
+        operands = list(user._operands)
+        operands[use._index] = new
+        user._operands = SSAValues(operands)
+        new.add_use(use)
+        use = following
+
+
+def interfaces_of(dialect: Dialect) -> list[DialectInterface]:
+    return list(dialect._interfaces)
+
+
+def override_dialect(context: Context, name: str, load: Callable[[], Dialect]) -> None:
+    """Make `load` the source of dialect `name`, whether or not the context has loaded another."""
+    context._registered_dialects[name] = load
+    if (previous := context._loaded_dialects.pop(name, None)) is not None:
+        for op in previous.operations:
+            context._loaded_ops.pop(op.name, None)
+        for attribute in previous.attributes:
+            context._loaded_attrs.pop(attribute.name, None)
+            context._loaded_types.pop(attribute.name, None)
+        context.load_registered_dialect(name)

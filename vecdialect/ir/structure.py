@@ -1,0 +1,84 @@
+"""What an op's traits say about its place in the IR, for our ops and anyone else's."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from xdsl.dialects.builtin import ModuleOp, StringAttr, SymbolRefAttr, UnregisteredOp
+from xdsl.ir import Operation, Region
+from xdsl.traits import (
+    ConstantLike,
+    IsolatedFromAbove,
+    IsTerminator,
+    NoTerminator,
+    SymbolOpInterface,
+    SymbolTable,
+)
+
+from vecdialect.ir.internals import children_of
+
+
+@dataclass(frozen=True, slots=True)
+class Structure:
+    """An op class's structural traits. xDSL searches the trait set on each question; this asks once."""
+
+    unregistered: bool
+    terminator: bool
+    needs_terminators: bool
+    isolated: bool
+    symbol: bool
+    symbol_table: bool
+    constant: bool
+
+
+@cache
+def structure_of(kind: type[Operation]) -> Structure:
+    unregistered = issubclass(kind, UnregisteredOp)
+
+    def has(trait: type) -> bool:
+        return not unregistered and kind.has_trait(trait)
+
+    return Structure(
+        unregistered=unregistered,
+        terminator=has(IsTerminator),
+        needs_terminators=not unregistered and not has(NoTerminator),
+        isolated=has(IsolatedFromAbove),
+        symbol=has(SymbolOpInterface),
+        symbol_table=has(SymbolTable),
+        constant=has(ConstantLike),
+    )
+
+
+def name_of(op: Operation) -> str:
+    """The name that stands in the text, for an unregistered op too."""
+    return op.op_name.data if structure_of(type(op)).unregistered and isinstance(op, UnregisteredOp) else op.name
+
+
+def is_graph(region: Region) -> bool:
+    """Whether the region's ops may use values that are defined further down."""
+    return region.first_block is region.last_block and isinstance(region.parent, ModuleOp | UnregisteredOp)
+
+
+def symbol_name(op: Operation) -> str | None:
+    name = op.get_attr_or_prop("sym_name")
+    return name.data if isinstance(name, StringAttr) else None
+
+
+class Symbols:
+    """Finds the op that a symbol names. Each table is indexed once, so the IR must not change meanwhile."""
+
+    def __init__(self) -> None:
+        self._tables: dict[Operation, dict[str | None, Operation]] = {}
+
+    def inside(self, table: Operation, name: str) -> Operation | None:
+        if table not in self._tables:
+            self._tables[table] = {symbol_name(op): op for op in reversed(children_of(table))}
+        return self._tables[table].get(name)
+
+    def lookup(self, user: Operation, symbol: SymbolRefAttr) -> Operation | None:
+        found = user.parent_op()
+        while found is not None and not structure_of(type(found)).symbol_table:
+            found = found.parent_op()
+        for name in (symbol.root_reference, *symbol.nested_references):
+            if found is not None:
+                found = self.inside(found, name.data)
+        return found

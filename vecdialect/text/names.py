@@ -1,0 +1,106 @@
+"""Names for values and blocks, chosen as MLIR chooses them, so that users' CHECK lines hold."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+
+from xdsl.ir import Operation, Region
+
+from vecdialect.ir.internals import blocks_in, ops_in
+from vecdialect.text.syntax import SpelledOp
+
+
+@dataclass
+class _Counters:
+    value: int = 0
+    argument: int = 0
+    conflict: int = 0
+
+
+@cache
+def _suggests_names(kind: type[Operation]) -> bool:
+    return issubclass(kind, SpelledOp) and kind.result_names is not SpelledOp.result_names
+
+
+class Names:
+    """Names for everything inside `root`, by `id`.
+
+    A region is named as a whole, then each region inside it goes on from there. In the custom form
+    sibling regions reuse each other's numbers; in the generic form every number is unique.
+    """
+
+    def __init__(self, root: Operation, *, generic: bool) -> None:
+        self.uses: dict[int, str] = {}
+        """How a value or block is referred to: `%0#1`, `^bb2`."""
+        self.definitions: dict[int, str] = {}
+        """What stands before the `=` of an op that has several results: `%0:2`."""
+        self._generic = generic
+        self._taken: set[str] = set()
+        self._counters = _Counters()
+        self._name_results(root, [])
+        self._name_regions(list(root.regions))
+
+    def _name_regions(self, regions: list[Region]) -> None:
+        start = self._counters
+        for region in reversed(regions):
+            if not self._generic:
+                self._counters = replace(start)
+            added: list[str] = []
+            self._name_regions(self._name_region(region, added))
+            self._taken.difference_update(added)
+
+    def _name_region(self, region: Region, added: list[str]) -> list[Region]:
+        uses, counters, inner = self.uses, self._counters, list[Region]()
+        owner = region.parent
+        given = owner.argument_names(region) if isinstance(owner, SpelledOp) and not self._generic else None
+        for number, block in enumerate(blocks_in(region)):
+            uses[id(block)] = f"^bb{number}"
+            for argument in block.args:
+                if number > 0:
+                    uses[id(argument)] = self._unique("", added)
+                elif given is not None and argument.index < len(given):
+                    uses[id(argument)] = self._unique(given[argument.index], added)
+                else:
+                    uses[id(argument)] = self._unique(f"arg{counters.argument}", added)
+                    counters.argument += 1
+            for op in ops_in(block):
+                if len(op.results) == 1 and not _suggests_names(type(op)):
+                    (result,) = op.results
+                    uses[id(result)] = f"%{counters.value}"
+                    counters.value += 1
+                else:
+                    self._name_results(op, added)
+                if op.regions:
+                    inner += op.regions
+        return inner
+
+    def _name_results(self, op: Operation, added: list[str]) -> None:
+        results = tuple(op.results)
+        if not results:
+            return
+        suggested = op.result_names() if isinstance(op, SpelledOp) and not self._generic else None
+        groups: Mapping[int, str] = {0: "", **suggested} if suggested else {0: ""}
+        if len(results) == 1:
+            self.uses[id(results[0])] = self._unique(groups[0], added)
+            return
+        starts = sorted(start for start in groups if start < len(results))
+        defined: list[str] = []
+        for start, end in zip(starts, [*starts[1:], len(results)]):
+            name, several = self._unique(groups[start], added), end - start > 1
+            defined.append(f"{name}:{end - start}" if several else name)
+            for index, result in enumerate(results[start:end]):
+                self.uses[id(result)] = f"{name}#{index}" if several else name
+        self.definitions[id(op)] = ", ".join(defined)
+
+    def _unique(self, wanted: str, added: list[str]) -> str:
+        counters = self._counters
+        if not wanted:
+            counters.value += 1
+            return f"%{counters.value - 1}"
+        name = wanted
+        while name in self._taken:
+            name = f"{wanted}_{counters.conflict}"
+            counters.conflict += 1
+        self._taken.add(name)
+        added.append(name)
+        return f"%{name}"

@@ -1,0 +1,117 @@
+"""The names of values and blocks while a file is read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, NoReturn
+
+from xdsl.dialects.builtin import LocationAttr
+from xdsl.ir import Attribute, Block, Operation, SSAValue
+
+from vecdialect.ir.diagnostics import LocatedError, Origin, Source
+from vecdialect.ir.internals import replace_uses
+from vecdialect.text.spelling import spell
+
+
+class Reference(NamedTuple):
+    """A name as it stands in the text, such as `%a`, `%a#1` or `^bb0`."""
+
+    name: str
+    at: int
+
+
+@dataclass
+class Argument:
+    """A block argument that an op names ahead of its region, as a function does."""
+
+    reference: Reference
+    type: Attribute
+    attributes: dict[str, Attribute] = field(default_factory=dict[str, Attribute])
+    location: LocationAttr | Reference | None = None
+
+
+@dataclass(eq=False)
+class _Promised(SSAValue):
+    """Stands in for a value that is used ahead of its definition."""
+
+    at: int
+
+    @property
+    def owner(self) -> Operation | Block:
+        raise ValueError("the value is not defined yet")
+
+
+@dataclass
+class _RegionNames:
+    defined: list[str] = field(default_factory=list[str])
+    blocks: dict[str, Block] = field(default_factory=dict[str, Block])
+    awaited_blocks: dict[str, int] = field(default_factory=dict[str, int])
+
+
+class Scope:
+    """One table for all open regions; leaving a region removes what it added."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.values: dict[str, SSAValue] = {}
+        self.promised: dict[str, _Promised] = {}
+        self.regions = [_RegionNames()]
+
+    def _error(self, message: str, at: int) -> NoReturn:
+        raise LocatedError(message, Origin(self.source, at))
+
+    def enter(self) -> None:
+        self.regions.append(_RegionNames())
+
+    def leave(self) -> None:
+        region = self.regions.pop()
+        for at in region.awaited_blocks.values():
+            self._error("reference to an undefined block", at)
+        for name in region.defined:
+            del self.values[name]
+        if not self.regions:
+            for value in self.promised.values():
+                self._error("use of undeclared SSA value name", value.at)
+
+    def use(self, reference: Reference, type: Attribute) -> SSAValue:
+        name = reference.name.removesuffix("#0")
+        value = self.values.get(name) or self.promised.get(name)
+        if value is None:
+            if name.partition("#")[0] in self.values:
+                self._error("reference to invalid result number", reference.at)
+            value = self.promised[name] = _Promised(type, reference.at)
+        elif value.type is not type and value.type != type:
+            self._error(
+                f"use of value '{name}' expects different type than prior uses: "
+                f"'{spell(type)}' vs '{spell(value.type)}'",
+                reference.at,
+            )
+        return value
+
+    def define(self, reference: Reference, values: Sequence[SSAValue]) -> None:
+        if reference.name in self.values:
+            self._error(f"redefinition of SSA value '{reference.name}'", reference.at)
+        for index, value in enumerate(values):
+            name = f"{reference.name}#{index}" if index else reference.name
+            self.values[name] = value
+            self.regions[-1].defined.append(name)
+            if self.promised and (promised := self.promised.pop(name, None)) is not None:
+                if promised.type != value.type:
+                    self._error(
+                        f"definition of SSA value '{reference.name}#{index}' has type '{spell(value.type)}', "
+                        f"but it was used with type '{spell(promised.type)}'",
+                        reference.at,
+                    )
+                replace_uses(promised, value)
+
+    def use_block(self, reference: Reference) -> Block:
+        region = self.regions[-1]
+        if reference.name not in region.blocks:
+            region.blocks[reference.name] = Block()
+            region.awaited_blocks[reference.name] = reference.at
+        return region.blocks[reference.name]
+
+    def define_block(self, reference: Reference) -> Block:
+        block = self.use_block(reference)
+        if self.regions[-1].awaited_blocks.pop(reference.name, None) is None:
+            self._error(f"redefinition of block '{reference.name}'", reference.at)
+        return block

@@ -1,0 +1,88 @@
+"""The base class of ops whose custom form our reader and printer know."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from xdsl.dialects.builtin import LocationAttr, UnknownLoc
+from xdsl.ir import Attribute, Operation, Region, SSAValue
+
+from vecdialect.ir.diagnostics import Origin
+
+if TYPE_CHECKING:
+    from xdsl.parser import Parser
+    from xdsl.printer import Printer as StockPrinter
+
+    from vecdialect.text.printer import Printer
+    from vecdialect.text.reader import Reader
+
+_UNKNOWN = UnknownLoc()
+
+
+class _LocationOfOrigin:
+    """`op.location` until one is assigned: built on request, since few ops are ever asked."""
+
+    def __get__(self, op: SpelledOp | None, owner: type) -> LocationAttr:
+        return _UNKNOWN if op is None or op.origin is None else op.origin.location()
+
+
+def _guests() -> Any:
+    """The adapters that run our syntax inside xDSL's parser and printer. They import this module."""
+    return import_module("vecdialect.text.guest")
+
+
+class SpelledOp(Operation):
+    default_dialect: ClassVar[str | None] = None
+    """The dialect whose ops drop their prefix inside this op, as `return` does inside a function."""
+
+    origin: Origin | None = None
+    if not TYPE_CHECKING:
+        location = _LocationOfOrigin()
+        # xDSL defines the same two in Python, which makes every set or dictionary of ops slow.
+        __hash__ = object.__hash__
+        __eq__ = object.__eq__
+
+    @classmethod
+    def read(cls, reader: Reader) -> Self:
+        """Read what follows the op's name."""
+        raise NotImplementedError
+
+    def write(self, printer: Printer) -> str | None:
+        """The text that follows the op's name, or None to have the generic form printed."""
+        raise NotImplementedError
+
+    @classmethod
+    def from_parts(
+        cls,
+        operands: Sequence[SSAValue],
+        result_types: Sequence[Attribute],
+        properties: dict[str, Attribute],
+        attributes: dict[str, Attribute],
+    ) -> Self:
+        """Build an op from what its generic form lists."""
+        raise NotImplementedError
+
+    def result_names(self) -> Mapping[int, str] | None:
+        """Names such as `cst`, by the index of the first result that each covers; `""` asks for a number."""
+        return None
+
+    def argument_names(self, region: Region) -> Sequence[str] | None:
+        """Names for the arguments of the region's entry block, in place of `arg0`, `arg1`, ..."""
+        return None
+
+    @classmethod
+    def parse(cls, parser: Parser) -> Self:
+        return _guests().parse_as_guest(cls, parser)
+
+    def print(self, printer: StockPrinter) -> None:
+        _guests().print_as_guest(self, printer)
+
+
+class OutdatedOp(SpelledOp):
+    """An op that MLIR has dropped. The reader replaces it at once."""
+
+    def replacement(self) -> Sequence[Operation]:
+        """Today's ops for the same thing, in order. The last one gives the results."""
+        raise NotImplementedError
