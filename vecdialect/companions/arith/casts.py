@@ -1,7 +1,5 @@
 """Conversions between element types."""
 
-from dataclasses import replace
-
 from xdsl.dialects import arith as stock
 from xdsl.dialects.builtin import i32
 from xdsl.ir import Attribute
@@ -31,9 +29,7 @@ _EXACT = "(? exact$is_exact?)"
 
 
 def _or_in_memref(lanes: TypeConstraint[Attribute], summary: str) -> TypeConstraint[Attribute]:
-    return replace(
-        lanes, summary=summary, holds=lambda type: lanes.holds(element_of(type) if is_memref(type) else type)
-    )
+    return TypeConstraint(summary, lambda type: lanes.holds(element_of(type) if is_memref(type) else type))
 
 
 _INDEX_CASTABLE = _or_in_memref(INTEGER_LIKE, "signless-integer-like or memref of signless-integer")

@@ -39,10 +39,9 @@ def _type_of(value: Attribute) -> Attribute | None:
 def _names_for(value: Attribute) -> dict[int, str]:
     if type(value) is not IntegerAttr:
         return {0: "cst"}
-    integer = cast(IntegerAttr, value)
-    if is_bool(integer.type):
-        return {0: "true" if integer.value.data else "false"}
-    return {0: f"c{integer.value.data}" + ("" if is_index(integer.type) else f"_{spell(integer.type)}")}
+    if is_bool(value.type):
+        return {0: "true" if value.value.data else "false"}
+    return {0: f"c{value.value.data}" + ("" if is_index(value.type) else f"_{spell(value.type)}")}
 
 
 class ConstantOp(Constant, stock.ConstantOp):
