@@ -27,7 +27,7 @@ Read = Callable[[Reader, State], object]
 Write = Callable[[Any, Printer], str]
 
 _PIECE = re.compile(
-    r"\(\?|\?\)|\s*attr-dict[\w-]*|custom<\w+>|functional-type\([^)]*\)|type\(\$\w+\)|\$\w+|\w+|->|\s+|."
+    r"\(\?|\?\)|\s*attr-dict[\w-]*|custom<\w+>|functional-type\([^)]*\)|type\(\$\w+\)|\$\w+?(?=custom<|\b)|\w+|->|\s+|."
 )
 
 

@@ -1,7 +1,6 @@
 """The base class of every op that this package defines."""
 
 from collections.abc import Collection, Sequence
-from copy import copy
 from functools import cache
 from typing import Any, ClassVar, Self, cast
 
@@ -54,6 +53,7 @@ class Op(SpelledOp):
 
     Where xDSL has an op of the same name, list that class as the last base and keep its accessor names,
     so that xDSL's passes match ours. Its constructor, syntax, verifier, effects and patterns are replaced.
+    Assigning a field to a second name gives it a second accessor.
     """
 
     layout: ClassVar[Layout] = Layout({})
@@ -69,12 +69,15 @@ class Op(SpelledOp):
         fields: dict[str, Field] = {}
         for base in reversed(cls.__bases__):
             fields |= base.layout.fields if issubclass(base, Op) else {}
-        for name, declared in vars(cls).items():
-            if isinstance(declared, Field):
-                field = fields[name] = copy(declared)
+        aliases: dict[str, Field] = {}
+        for name, field in vars(cls).items():
+            if isinstance(field, Field) and field.name:
+                aliases[name] = field
+            elif isinstance(field, Field):
                 field.name, field.key = name, field.key or (name if field.role == "property" else "")
+                fields[name] = field
         cls.layout = Layout(fields)
-        for name, field in fields.items():
+        for name, field in (fields | aliases).items():
             setattr(cls, name, property(cls.layout.getter(field)))
         own = cls._declared_traits = vars(cls).get("traits", cls._declared_traits)
         stock = [base for base in cls.__mro__ if not issubclass(base, Op) and "traits" in vars(base)]

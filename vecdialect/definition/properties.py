@@ -36,7 +36,7 @@ class PropertyKind(Generic[AttrT]):
     holds: Callable[[Attribute], bool]
     read: Callable[[Reader], Attribute] = Reader.attribute
     write: Callable[[Printer, Any], str] = Printer.attribute
-    opening: str | None = None
+    opening: str | tuple[str, ...] | None = None
     """The first character of its spelling, for an optional group that starts with it."""
 
 

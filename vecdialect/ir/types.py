@@ -22,6 +22,7 @@ from xdsl.dialects.builtin import (
     ShapedType,
     Signedness,
     TensorType,
+    UnrankedTensorType,
     VectorType,
     i1,
 )
@@ -167,6 +168,8 @@ def with_element(type: Attribute, element: Attribute) -> Attribute:
         return vector_of(element, dims_of(type))
     if is_tensor(type):
         return TensorType(element, shape_of(type), type.encoding)
+    if isinstance(type, UnrankedTensorType):
+        return UnrankedTensorType(element)
     return element
 
 

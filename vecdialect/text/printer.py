@@ -104,14 +104,14 @@ class Printer:
             comment = f"  // {len(sources)} preds: {', '.join(sources)}"
         return f"{self.successor(block)}{arguments}:{comment}"
 
-    def op(self, op: Operation) -> str:
+    def op(self, op: Operation, *, with_results: bool = True) -> str:
         text = None if self.generic else self._custom(op)
         if text is None:
             text = quote(name_of(op)) + self.generic_body(op)
-        if len(op.results) == 1:
+        if with_results and len(op.results) == 1:
             (result,) = op.results
             text = f"{self.value(result)} = {text}"
-        elif op.results:
+        elif with_results and op.results:
             text = f"{self.names.definitions.get(id(op)) or self.values(op.results)} = {text}"
         return f"{text} {self.attribute(op.location)}" if self.debuginfo else text
 

@@ -61,7 +61,7 @@ class Scanner:
     def at_end(self) -> bool:
         return self.pos >= len(self.text)
 
-    def at(self, punctuation: str) -> bool:
+    def at(self, punctuation: str | tuple[str, ...]) -> bool:
         return self.text.startswith(punctuation, self.pos)
 
     def accept(self, punctuation: str) -> bool:

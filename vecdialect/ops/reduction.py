@@ -1,0 +1,148 @@
+"""Combining the lanes of one vector."""
+
+from collections.abc import Sequence
+
+from xdsl.dialects import vector as stock
+from xdsl.dialects.arith import FastMathFlagsAttr
+from xdsl.dialects.builtin import BoolAttr, i64
+from xdsl.dialects.vector import CombiningKindAttr
+from xdsl.ir import Attribute
+
+from vecdialect.definition.constraints import RANKED_VECTOR, VECTOR
+from vecdialect.definition.fields import Like, operand, optional_operand, prop, result
+from vecdialect.definition.op import Op, Value, value_of
+from vecdialect.definition.properties import BOOL, FASTMATH, I64, I64_ARRAY, I64_LIST, NO_FASTMATH
+from vecdialect.ir.constants import i64_array, int_attr, ints
+from vecdialect.ir.types import dims_of, element_of, mask_of, rank_of, vector_or_scalar
+from vecdialect.ops.attributes import KIND, Kind, kind_applies
+from vecdialect.ops.common import PURE, require_same_element
+from vecdialect.ops.masks import MaskableOp
+from vecdialect.text.spelling import spell
+
+
+def _require_kind(op: Op, kind: CombiningKindAttr, element: Attribute) -> None:
+    if not kind_applies(kind.data, element):
+        raise op.error(f"unsupported reduction type '{spell(element)}' for kind '{kind.data}'")
+
+
+class ReductionOp(MaskableOp, stock.ReductionOp):
+    """Combines all lanes of a 0-D or 1-D vector, and `acc` if given, into a scalar."""
+
+    name = "vector.reduction"
+    format = "$kind, $vector(?, $acc?)(? fastmath$fastmath?) attr-dict : type($vector) into type($result)"
+    traits = PURE
+
+    kind = prop(KIND)
+    vector = operand(VECTOR)
+    acc = optional_operand(like=Like("result", None, "failed to verify that dest and acc have the same type"))
+    fastmath = prop(FASTMATH, default=NO_FASTMATH)
+    result = result()
+    dest = result
+
+    def __init__(
+        self, kind: Kind, vector: Value, acc: Value | None = None, fastmath: FastMathFlagsAttr | None = None
+    ) -> None:
+        element = element_of(value_of(vector).type)
+        super().__init__(
+            kind=CombiningKindAttr(kind), vector=vector, acc=acc, fastmath=fastmath, result=element
+        )
+
+    def expected_mask_type(self) -> Attribute:
+        return mask_of(self.vector.type)
+
+    def check(self) -> None:
+        require_same_element(self, self.vector, self.result, "source operand and result")
+        if rank_of(self.vector.type) > 1:
+            raise self.error(f"unsupported reduction rank: {rank_of(self.vector.type)}")
+        _require_kind(self, self.kind, self.result.type)
+
+
+class MultiReductionOp(MaskableOp):
+    """Combines `acc` with the lanes along each of `reduction_dims`, which the result lacks."""
+
+    name = "vector.multi_reduction"
+    format = "$kind, $source, $acc attr-dict $reduction_dims : type($source) to type($result)"
+    traits = PURE
+
+    kind = prop(KIND)
+    source = operand(RANKED_VECTOR)
+    acc = operand(like=Like("result", None, "failed to verify that all of {dest, acc} have same type"))
+    reduction_dims = prop(I64_ARRAY)
+    result = result()
+
+    def __init__(self, kind: Kind, source: Value, acc: Value, axes: Sequence[int]) -> None:
+        super().__init__(
+            kind=CombiningKindAttr(kind),
+            source=source,
+            acc=acc,
+            reduction_dims=i64_array(axes),
+            result=value_of(acc).type,
+        )
+
+    @property
+    def axes(self) -> tuple[int, ...]:
+        """The reduced dimensions, in ascending order and each once."""
+        return tuple(sorted(set(ints(self.reduction_dims))))
+
+    def expected_mask_type(self) -> Attribute:
+        return mask_of(self.source.type)
+
+    def normalize(self) -> None:
+        axes = self.properties.get("reduction_dims")
+        if axes is not None and I64_LIST.holds(axes):  # until 2024
+            self.properties["reduction_dims"] = i64_array(ints(axes))
+
+    def check(self) -> None:
+        require_same_element(self, self.source, self.result, "source operand and result")
+        dims, element, axes = dims_of(self.source.type), element_of(self.source.type), self.axes
+        for axis in axes:
+            if not 0 <= axis < len(dims):
+                raise self.error(f"reduction dimension out of range: {axis}")
+        if self.result.type != vector_or_scalar(element, [d for i, d in enumerate(dims) if i not in axes]):
+            target, source = spell(self.result.type), spell(self.source.type)
+            raise self.error(f"destination type '{target}' is incompatible with source type '{source}'")
+
+
+class ScanOp(Op):
+    """Running combinations along `reduction_dim`, and the last of them."""
+
+    name = "vector.scan"
+    format = "$kind, $source, $initial_value attr-dict : type($source), type($initial_value)"
+    traits = PURE
+
+    kind = prop(KIND)
+    source = operand(RANKED_VECTOR)
+    initial_value = operand(VECTOR)
+    reduction_dim = prop(I64)
+    inclusive = prop(BOOL)
+    dest = result(RANKED_VECTOR, like="source")
+    accumulated_value = result(VECTOR, like="initial_value")
+
+    def __init__(
+        self, kind: Kind, source: Value, initial_value: Value, axis: int, *, inclusive: bool
+    ) -> None:
+        super().__init__(
+            kind=CombiningKindAttr(kind),
+            source=source,
+            initial_value=initial_value,
+            reduction_dim=int_attr(axis, i64),
+            inclusive=BoolAttr.from_bool(inclusive),
+        )
+
+    @property
+    def axis(self) -> int:
+        return self.reduction_dim.value.data
+
+    def result_names(self) -> dict[int, str]:
+        return {0: "dest", 1: "accumulated_value"}
+
+    def check(self) -> None:
+        dims, initial, axis = dims_of(self.source.type), dims_of(self.initial_value.type), self.axis
+        if not 0 <= axis < len(dims):
+            raise self.error(f"reduction dimension {axis} has to be less than {len(dims)}")
+        if len(initial) != len(dims) - 1:
+            raise self.error(f"initial value rank {len(initial)} has to be equal to {len(dims) - 1}")
+        if initial != dims[:axis] + dims[axis + 1 :]:
+            raise self.error("incompatible input/initial value shapes")
+        require_same_element(self, self.source, self.initial_value, "source and initial value")
+        _require_kind(self, self.kind, element_of(self.source.type))
