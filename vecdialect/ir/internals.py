@@ -12,7 +12,18 @@ from typing import TypeVar
 from xdsl.context import Context
 from xdsl.dialect_interfaces import DialectInterface
 from xdsl.dialects.builtin import UnknownLoc
-from xdsl.ir import Attribute, Block, BlockArgument, Dialect, Operation, OpResult, Region, SSAValue, SSAValues, Use
+from xdsl.ir import (
+    Attribute,
+    Block,
+    BlockArgument,
+    Dialect,
+    Operation,
+    OpResult,
+    Region,
+    SSAValue,
+    SSAValues,
+    Use,
+)
 
 OpT = TypeVar("OpT", bound=Operation)
 
@@ -78,6 +89,18 @@ def users_of(value: SSAValue) -> list[Operation]:
         users.append(use._operation)
         use = use._next_use
     return users
+
+
+def has_few_uses(value: SSAValue, besides: Operation) -> bool:
+    """Whether at most one op other than `besides` uses `value`."""
+    use, other = value.first_use, None
+    while use is not None:
+        if use._operation is not besides and use._operation is not other:
+            if other is not None:
+                return False
+            other = use._operation
+        use = use._next_use
+    return True
 
 
 def is_unused(op: Operation) -> bool:

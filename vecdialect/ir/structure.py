@@ -10,11 +10,17 @@ from xdsl.traits import (
     IsolatedFromAbove,
     IsTerminator,
     NoTerminator,
+    OpTrait,
     SymbolOpInterface,
     SymbolTable,
 )
 
 from vecdialect.ir.internals import children_of
+
+
+@dataclass(frozen=True)
+class Masking(OpTrait):
+    """The op's region holds one op, which acts on some of its lanes only."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +34,7 @@ class Structure:
     symbol: bool
     symbol_table: bool
     constant: bool
+    masking: bool
 
 
 @cache
@@ -45,12 +52,23 @@ def structure_of(kind: type[Operation]) -> Structure:
         symbol=has(SymbolOpInterface),
         symbol_table=has(SymbolTable),
         constant=has(ConstantLike),
+        masking=has(Masking),
     )
 
 
 def name_of(op: Operation) -> str:
     """The name that stands in the text, for an unregistered op too."""
-    return op.op_name.data if structure_of(type(op)).unregistered and isinstance(op, UnregisteredOp) else op.name
+    return (
+        op.op_name.data if structure_of(type(op)).unregistered and isinstance(op, UnregisteredOp) else op.name
+    )
+
+
+def is_masked(op: Operation) -> bool:
+    block = op.parent
+    if block is None or op.prev_op is not None:
+        return False
+    parent = block.parent_op()
+    return parent is not None and structure_of(type(parent)).masking
 
 
 def is_graph(region: Region) -> bool:

@@ -23,6 +23,7 @@ from vecdialect.definition.properties import I64_ARRAY, I64_LIST
 from vecdialect.definition.state import State
 from vecdialect.ir.constants import i64_array, ints
 from vecdialect.ir.internals import ops_in
+from vecdialect.ir.structure import Masking
 from vecdialect.ir.types import dims_of, rank_of
 from vecdialect.ops.common import PURE
 from vecdialect.text.printer import Printer
@@ -127,7 +128,7 @@ class MaskOp(Op):
     """Runs one op on the lanes where `mask` is true. The other result lanes come from `passthru`."""
 
     name = "vector.mask"
-    traits = traits_def(RecursiveMemoryEffect())
+    traits = traits_def(RecursiveMemoryEffect(), Masking())
 
     mask = operand(RANKED_MASK)
     passthru = optional_operand()

@@ -1,0 +1,57 @@
+"""Canonicalization: the built-in rules under the greedy driver."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+
+from xdsl.ir import Attribute, Operation
+
+from vecdialect.definition.dialect import modules_of
+from vecdialect.ir.diagnostics import LocatedError
+from vecdialect.rewriting.rewriter import Listener, Rewriter
+from vecdialect.rewriting.rule import Rule
+from vecdialect.rewriting.rule_set import RuleSet, rules_in
+
+_RULES = "vecdialect.rules"
+
+
+@cache
+def _rules_of(module: str) -> tuple[Rule, ...]:
+    return (
+        tuple(rule for found in modules_of(module) for rule in rules_in(found)) if find_spec(module) else ()
+    )
+
+
+def all_rules() -> tuple[Rule, ...]:
+    return _rules_of(_RULES)
+
+
+@cache
+def rules_about(kind: type[Operation]) -> tuple[Rule, ...]:
+    """The rules of the family that defines `kind`, and those for any op. Other families stay unloaded."""
+    family = ()
+    if kind.__module__.startswith(("vecdialect.ops.", "vecdialect.companions.")):
+        family = _rules_of(f"{_RULES}.{kind.__module__.split('.')[2]}")
+    return (*_rules_of(f"{_RULES}.constants"), *family)
+
+
+def canonical_rules(extra: Iterable[Rule] = (), disabled: Iterable[str] = ()) -> RuleSet:
+    extra, disabled = list(extra), list(disabled)
+    known = [rule.name for rule in (*extra, *all_rules())] if disabled else []
+    for name in disabled:
+        if name not in known:
+            hint = "".join(f"; did you mean '{near}'?" for near in get_close_matches(name, known, 1))
+            raise LocatedError(f"there is no rule named {name!r}{hint}")
+    return RuleSet(extra, rules_about, disabled)
+
+
+def materialize(value: Attribute, type: Attribute) -> Operation:
+    if value.name == "ub.poison":
+        return import_module("vecdialect.companions.ub").PoisonOp(type)
+    return import_module("vecdialect.companions.arith").ConstantOp(value)
+
+
+def new_rewriter(*, fold_0d: bool = False, listeners: Iterable[Listener] = ()) -> Rewriter:
+    return Rewriter(materialize, fold_0d=fold_0d, listeners=listeners)

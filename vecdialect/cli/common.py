@@ -1,0 +1,53 @@
+"""What the three commands share: reading a file, and ending well."""
+
+import gc
+import os
+import sys
+from collections.abc import Callable
+from typing import NoReturn
+
+from vecdialect.ir.diagnostics import Diagnostic, LocatedError, Source
+from vecdialect.ir.limits import bulk_work
+
+_COLOURS = {"error": 31, "warning": 35, "note": 30, "remark": 34}
+
+
+def read_source(path: str) -> Source:
+    """The text of a file, or of standard input for `-`."""
+    try:
+        with open(0 if path == "-" else path, encoding="utf-8-sig", errors="surrogateescape") as file:
+            return Source(file.read(), "<stdin>" if path == "-" else path)
+    except OSError as error:
+        raise LocatedError(f"cannot open input file {path!r}: {error.strerror}") from None
+
+
+def wants_colour(descriptor: int) -> bool:
+    return os.isatty(descriptor) and not os.environ.get("NO_COLOR")
+
+
+def report(diagnostic: Diagnostic) -> None:
+    text, label = str(diagnostic), f"{diagnostic.severity}:"
+    if wants_colour(2):
+        text = text.replace(label, f"\033[1;{_COLOURS[diagnostic.severity]}m{label}\033[0m", 1)
+    print(text, file=sys.stderr)
+
+
+def run_command(main: Callable[[], int]) -> NoReturn:
+    """Exit with what `main` returns. A `LocatedError` exits with 1; a closed pipe and Ctrl-C are silent."""
+    gc.disable()
+    sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # pyright: ignore
+    try:
+        try:
+            with bulk_work():
+                status = main()
+        except LocatedError as error:
+            for diagnostic in error.diagnostics:
+                report(diagnostic)
+            status = 1
+        sys.stdout.flush()
+    except BrokenPipeError:
+        status = 141
+    except KeyboardInterrupt:
+        status = 130
+    sys.stderr.flush()
+    os._exit(status)  # tearing down a large module object by object would take a tenth of the run

@@ -1,0 +1,50 @@
+"""What all of our passes share."""
+
+import sys
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Operation
+from xdsl.passes import ModulePass
+
+from vecdialect.dialects import adopt
+from vecdialect.ir.diagnostics import Diagnostic
+from vecdialect.ir.limits import bulk_work
+from vecdialect.rewriting.rewriter import Listener
+from vecdialect.rewriting.rule import Rule
+
+
+def _to_stderr(diagnostic: Diagnostic) -> None:
+    print(diagnostic, file=sys.stderr)
+
+
+@dataclass
+class Environment:
+    """What the caller of a pass adds to its options."""
+
+    listeners: Sequence[Listener] = ()
+    """Give these to every `Rewriter`: statistics, traces and checks come through them."""
+    rules: Sequence[Rule] = ()
+    """The user's own rules."""
+    report: Callable[[Diagnostic], None] = field(default=_to_stderr)
+    """Takes warnings and remarks."""
+
+
+@dataclass(frozen=True)
+class Pass(ModulePass):
+    """A frozen dataclass in a file of its own; the field `fold_0d` is the option `fold-0d`.
+
+    The first line of the docstring stands in `vec-opt --help`.
+    """
+
+    @abstractmethod
+    def run(self, root: Operation, environment: Environment) -> None:
+        """Transform what is inside `root`, a verified module or function made of our op classes."""
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        with bulk_work():
+            adopt(op)
+            self.run(op, Environment())

@@ -1,0 +1,7 @@
+"""Rules, and the driver that applies them. Nothing here knows any particular op."""
+
+from vecdialect.rewriting.guard import constant_of, integer_of, producer
+from vecdialect.rewriting.rewriter import Rewriter
+from vecdialect.rewriting.rule import ERASE, Rewritten, Rule, rule
+
+__all__ = ["ERASE", "Rewriter", "Rewritten", "Rule", "constant_of", "integer_of", "producer", "rule"]

@@ -1,0 +1,60 @@
+"""The one place that says which ops a rule may involve.
+
+By default that excludes every op with a 0-D vector among its operands or results. It always excludes an
+op that feeds itself, as one in a graph region can, so that a walk from use to definition must end.
+"""
+
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import TypeVar, cast, overload
+
+from xdsl.dialects.builtin import IntegerAttr
+from xdsl.ir import Attribute, Operation, SSAValue
+
+from vecdialect.ir.internals import defining_op, operands_of, type_of
+from vecdialect.ir.structure import structure_of
+from vecdialect.ir.types import is_zero_d
+
+OpT = TypeVar("OpT", bound=Operation)
+OtherT = TypeVar("OtherT", bound=Operation)
+
+
+@dataclass
+class Guard:
+    fold_0d: bool = False
+    cyclic: set[Operation] = field(default_factory=set[Operation])
+    """Ops that use a value from further down. Every cycle of uses passes through one."""
+    refusals: int = 0
+
+    def admits(self, op: Operation) -> bool:
+        if not self.fold_0d and any(map(is_zero_d, map(type_of, operands_of(op) + op.results))):
+            self.refusals += 1
+            return False
+        return not self.cyclic or op not in self.cyclic
+
+
+active_guard = ContextVar("active_guard", default=Guard())  # noqa: B039 (a default guard holds no ops)
+
+
+@overload
+def producer(value: SSAValue | None, kind: type[OpT]) -> OpT | None: ...
+@overload
+def producer(value: SSAValue | None, kind: tuple[type[OpT], type[OtherT]]) -> OpT | OtherT | None: ...
+@overload
+def producer(value: SSAValue | None, kind: tuple[type[OpT], ...]) -> OpT | None: ...
+def producer(value: SSAValue | None, kind: type | tuple[type, ...]) -> Operation | None:
+    """The op of that kind that defines `value`, if the guard lets a rule look through it."""
+    op = None if value is None else defining_op(value)
+    return op if op is not None and isinstance(op, kind) and active_guard.get().admits(op) else None
+
+
+def constant_of(value: SSAValue) -> Attribute | None:
+    """The attribute that `value` is, if it is a constant or poison."""
+    op = defining_op(value)
+    return op.properties.get("value") if op is not None and structure_of(type(op)).constant else None
+
+
+def integer_of(value: SSAValue) -> int | None:
+    """The signed value of a scalar integer or index constant."""
+    constant = constant_of(value)
+    return cast(IntegerAttr, constant).value.data if type(constant) is IntegerAttr else None

@@ -1,0 +1,246 @@
+"""Edits the IR, and tells those who listen."""
+
+from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any, TypeVar, cast
+
+from xdsl.ir import Attribute, Block, Operation, SSAValue
+
+from vecdialect.ir.diagnostics import LocatedError, inherit_location
+from vecdialect.ir.internals import (
+    defining_op,
+    discard,
+    link,
+    operands_of,
+    ops_in,
+    replace_uses,
+    type_of,
+    unlink,
+    users_of,
+    walk,
+)
+from vecdialect.ir.structure import is_masked
+from vecdialect.rewriting.guard import Guard, active_guard
+from vecdialect.rewriting.rule import Edit, Result, Rewritten, Rule
+from vecdialect.text.spelling import spell_list
+
+T = TypeVar("T")
+
+Materialize = Callable[[Attribute, Attribute], Operation]
+"""Builds the op for a constant of a type."""
+
+
+@dataclass
+class Rewrite:
+    """One application of a rule: either `values` replace the root's results, or `edit` runs."""
+
+    rule: Rule
+    root: Operation
+    producers: Sequence[Operation]
+    """The producers that the rule's signature names."""
+    new_ops: list[Operation]
+    """Detached until the rewrite is committed, each after those that feed it."""
+    values: list[SSAValue]
+    edit: Edit | None = None
+
+
+class Listener:
+    """Override what you need. Listeners must not change the IR."""
+
+    def before(self, rewrite: Rewrite) -> None:
+        """The IR is still as the rule found it."""
+
+    def after(self, rewrite: Rewrite) -> None: ...
+
+    def held_back(self, rule: Rule, root: Operation) -> None:
+        """The 0-D guard stopped `rule`."""
+
+    def inserted(self, op: Operation) -> None:
+        """`op` is new, or has moved."""
+
+    def changed(self, op: Operation) -> None:
+        """An operand or property of `op` has changed."""
+
+    def erasing(self, op: Operation) -> None:
+        """`op` is about to go; it still has its operands."""
+
+
+class Rewriter:
+    def __init__(
+        self, materialize: Materialize, *, fold_0d: bool = False, listeners: Iterable[Listener] = ()
+    ) -> None:
+        self.materialize = materialize
+        self.guard = Guard(fold_0d)
+        self.listeners = list(listeners)
+        self._services: dict[Callable[[Rewriter], Any], Any] = {}
+
+    @contextmanager
+    def active(self) -> Generator[None]:
+        """Let the rules that run meanwhile find this rewriter and obey its guard."""
+        ours, guard = _active.set(self), active_guard.set(self.guard)
+        try:
+            yield
+        finally:
+            _active.reset(ours)
+            active_guard.reset(guard)
+
+    @staticmethod
+    def current() -> "Rewriter":
+        return _active.get()
+
+    def service(self, make: Callable[["Rewriter"], T]) -> T:
+        """The one `make(self)` of this rewriter, such as an index that listens to its edits."""
+        if make not in self._services:
+            self._services[make] = make(self)
+        return self._services[make]
+
+    # Applying rules.
+
+    def apply(
+        self, rule: Rule, root: Operation, producers: Sequence[Operation | None], result: Rewritten
+    ) -> bool:
+        """Commit what `rule` returned, unless the guard forbids it."""
+        involved = [op for op in producers if op is not None]
+        rewrite = self._plan(rule, root, involved, result)
+        if not all(map(self.guard.admits, (root, *involved))):
+            for op in reversed(rewrite.new_ops):
+                for inner in walk(op):
+                    discard(inner)
+            return False
+        for listener in self.listeners:
+            listener.before(rewrite)
+        if rewrite.edit is not None:
+            rewrite.edit(self)
+        else:
+            self._commit(root, rewrite.new_ops, rewrite.values)
+        for listener in self.listeners:
+            listener.after(rewrite)
+        return True
+
+    def _plan(self, rule: Rule, root: Operation, producers: list[Operation], result: Rewritten) -> Rewrite:
+        if callable(result):
+            return Rewrite(rule, root, producers, [], [], cast(Edit, result))
+        assert result is not None
+        new_ops, values = self._flatten(root, result)
+        wanted, given = list(map(type_of, root.results)), list(map(type_of, values))
+        if given != wanted:
+            message = f"rule '{rule.name}' replaces ({spell_list(wanted)}) by ({spell_list(given)})"
+            raise LocatedError(message, root)
+        return Rewrite(rule, root, producers, new_ops, values)
+
+    def _flatten(
+        self, root: Operation, result: Result | Sequence[Result]
+    ) -> tuple[list[Operation], list[SSAValue]]:
+        tops: list[Operation | None] = []
+        values: list[SSAValue] = []
+        for item in cast(Sequence[Result], result if isinstance(result, list | tuple) else [result]):
+            if isinstance(item, SSAValue):
+                tops.append(defining_op(item))
+                values.append(item)
+            else:
+                op = (
+                    item
+                    if isinstance(item, Operation)
+                    else self.materialize(item, root.results[len(values)].type)
+                )
+                tops.append(op)
+                values += op.results
+        return _detached(tops), values
+
+    def _commit(self, root: Operation, new_ops: list[Operation], values: Sequence[SSAValue]) -> None:
+        if new_ops and root.attributes and type(new_ops[-1]) is type(root):
+            new_ops[-1].attributes = root.attributes | new_ops[-1].attributes
+        # A masking op holds one op, so what feeds the replacement goes ahead of it.
+        outside = cast(Operation, root.parent_op()) if is_masked(root) else root
+        for op in new_ops:
+            self._place(op, root if op is new_ops[-1] else outside, root)
+        for old, new in zip(root.results, values):
+            self.replace_uses(old, new)
+        self.erase(root)
+
+    def _place(self, op: Operation, before: Operation, source: Operation) -> None:
+        assert before.parent is not None
+        link(op, before.parent, before)
+        for inner in walk(op) if op.regions else (op,):
+            if getattr(inner, "origin", None) is None:
+                inherit_location(inner, source)
+            for listener in self.listeners:
+                listener.inserted(inner)
+
+    # Edits.
+
+    def insert(self, op: T, before: Operation) -> T:
+        """Put a new op, and the new ops that feed it, ahead of `before`."""
+        for new in _detached([cast(Operation, op)]):
+            self._place(new, before, before)
+        return op
+
+    def replace(self, op: Operation, result: Result | Sequence[Result]) -> None:
+        self._commit(op, *self._flatten(op, result))
+
+    def replace_uses(self, old: SSAValue, new: SSAValue) -> None:
+        users = users_of(old)
+        replace_uses(old, new)
+        for user in users:
+            self.changed(user)
+
+    def set_operands(self, op: Operation, operands: Sequence[SSAValue]) -> None:
+        op.operands = operands
+        self.changed(op)
+
+    def changed(self, op: Operation) -> None:
+        """Report a change that was made to `op` in place."""
+        for listener in self.listeners:
+            listener.changed(op)
+
+    def move(self, op: Operation, before: Operation) -> None:
+        unlink(op)
+        self._place(op, before, op)
+
+    def inline(
+        self, block: Block, before: Operation, arguments: Sequence[SSAValue] = ()
+    ) -> Sequence[SSAValue]:
+        """Move the block's ops ahead of `before`, erase its terminator, and return what that yielded."""
+        for old, new in zip(block.args, arguments):
+            self.replace_uses(old, new)
+        *body, terminator = ops_in(block)
+        for op in body:
+            self.move(op, before)
+        yielded = operands_of(terminator)
+        self.erase(terminator)
+        return yielded
+
+    def erase(self, op: Operation) -> None:
+        """Remove `op` and all inside it. Nothing outside may still use its results."""
+        for inner in reversed(list(walk(op))) if op.regions else (op,):
+            for listener in self.listeners:
+                listener.erasing(inner)
+            discard(inner)
+
+
+_active = ContextVar[Rewriter]("active_rewriter")
+
+
+def _detached(tops: Sequence[Operation | None]) -> list[Operation]:
+    """The ops among `tops` that are in no block and all such ops that feed them, definitions first."""
+    ordered: list[Operation] = []
+    seen: set[Operation] = set()
+    pending = [(op, False) for op in reversed(tops)]
+    while pending:
+        op, fed = pending.pop()
+        if op is None or op.parent is not None:
+            continue
+        if fed:
+            ordered.append(op)
+        elif op not in seen:
+            seen.add(op)
+            pending.append((op, True))
+            used = (
+                [value for inner in walk(op) for value in operands_of(inner)]
+                if op.regions
+                else operands_of(op)
+            )
+            pending += [(defining_op(value), False) for value in reversed(used)]
+    return ordered

@@ -1,0 +1,96 @@
+"""A rule is a function whose signature is its pattern and whose docstring is its law."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from types import NoneType
+from typing import TYPE_CHECKING, Any, TypeAlias, get_args, get_type_hints, overload
+
+from xdsl.ir import Attribute, Operation, SSAValue
+
+if TYPE_CHECKING:
+    from vecdialect.rewriting.rewriter import Rewriter
+
+Result: TypeAlias = SSAValue | Attribute | Operation
+"""An existing value, a constant, or a new op. New ops that feed it are inserted along with it."""
+
+Edit: TypeAlias = Callable[["Rewriter"], None]
+"""A change that is more than a replacement of the root, such as inlining a region."""
+
+Rewritten: TypeAlias = Result | Sequence[Result] | Edit | None
+"""What a rule returns: None if it does not apply, else what takes the place of the root's results."""
+
+ERASE: Sequence[Result] = ()
+"""Removes a root that has no results."""
+
+Kinds = tuple[type, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    function: Callable[..., Rewritten]
+    roots: Kinds
+    producers: tuple[tuple[str, Kinds], ...]
+    """For each further parameter, the root's operand and what must produce it; `NoneType` if it may not."""
+    priority: int = 0
+    under_mask: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    @property
+    def law(self) -> str:
+        """The first paragraph of the docstring, on one line."""
+        return " ".join((inspect.getdoc(self.function) or "").partition("\n\n")[0].split())
+
+    def __call__(self, *ops: Any) -> Rewritten:
+        return self.function(*ops)
+
+    def __repr__(self) -> str:
+        return f"<rule {self.name}>"
+
+
+@overload
+def rule(function: Callable[..., Rewritten], /) -> Rule: ...
+@overload
+def rule(*, priority: int = 0, under_mask: bool = False) -> Callable[[Callable[..., Rewritten]], Rule]: ...
+def rule(
+    function: Callable[..., Rewritten] | None = None, /, *, priority: int = 0, under_mask: bool = False
+) -> Rule | Callable[[Callable[..., Rewritten]], Rule]:
+    """Make a rule of `function`.
+
+    The first parameter's type is the root op. Each further parameter is named after an operand of the
+    root, and its type is the op that must produce that operand. Any of them may be a union.
+
+    Args:
+        priority: Rules of a higher priority are tried first; equal ones in the order of their file.
+        under_mask: Whether the rule may see a root that stands inside a `vector.mask`.
+    """
+    if function is None:
+        return lambda function: _from_signature(function, priority, under_mask)
+    return _from_signature(function, priority, under_mask)
+
+
+def _from_signature(function: Callable[..., Rewritten], priority: int, under_mask: bool) -> Rule:
+    names = function.__code__.co_varnames[: function.__code__.co_argcount]
+    hints = {name: function.__annotations__.get(name) for name in names}
+    if any(isinstance(hint, str) for hint in hints.values()):
+        hints = get_type_hints(function, localns={"Rewriter": object})
+    kinds: list[Kinds] = [get_args(hints.get(name)) or (hints.get(name),) for name in names]  # pyright: ignore
+    if not names:
+        raise TypeError(f"rule '{function.__name__}' needs a parameter for its root op")
+    for name, listed in zip(names, kinds):
+        if not all(
+            kind is NoneType or (inspect.isclass(kind) and issubclass(kind, Operation)) for kind in listed
+        ):
+            raise TypeError(
+                f"parameter '{name}' of rule '{function.__name__}' must be annotated with an op class"
+            )
+    for root in kinds[0]:
+        for name in names[1:]:
+            if not hasattr(root, name):
+                raise TypeError(f"rule '{function.__name__}': {root.__name__} has no operand '{name}'")
+    return Rule(function, kinds[0], tuple(zip(names[1:], kinds[1:])), priority, under_mask)
