@@ -1,1 +1,43 @@
-"""MLIR's vector dialect for xDSL."""
+"""MLIR's vector dialect for xDSL: read it, fold it, check the fold, run it."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from vecdialect.api import canonicalize as canonicalize
+    from vecdialect.api import parse as parse
+    from vecdialect.codegen.jit import jit as jit
+    from vecdialect.dialects import register as register
+    from vecdialect.execution.checking.equivalence import check_equivalent as check_equivalent
+    from vecdialect.execution.interpreter import interpret as interpret
+    from vecdialect.ir.diagnostics import LocatedError as LocatedError
+    from vecdialect.ir2vec.embedder import embed as embed
+    from vecdialect.rewriting.rule import rule as rule
+    from vecdialect.text.printer import to_text as to_text
+
+__version__ = "0.1.0"
+
+# Each name is imported on first use, so that `import vecdialect` costs nothing.
+_HOMES = {
+    "LocatedError": "ir.diagnostics",
+    "canonicalize": "api",
+    "check_equivalent": "execution.checking.equivalence",
+    "embed": "ir2vec.embedder",
+    "interpret": "execution.interpreter",
+    "jit": "codegen.jit",
+    "parse": "api",
+    "register": "dialects",
+    "rule": "rewriting.rule",
+    "to_text": "text.printer",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    globals()[name] = found = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return found
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_HOMES})
