@@ -6,9 +6,7 @@ from typing import TypeVar
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 
-from vecdialect.definition.verifier import verify
-from vecdialect.dialects import adopt, new_context, read_module
-from vecdialect.ir.diagnostics import Source
+from vecdialect.dialects import adopt, new_context, read_verified
 from vecdialect.ir.limits import bulk_work
 from vecdialect.passes.base import Environment
 from vecdialect.passes.canonicalize import CanonicalizePass
@@ -20,11 +18,7 @@ OpT = TypeVar("OpT", bound=Operation)
 
 def parse(text: str, name: str = "<string>", *, allow_unregistered: bool = False) -> ModuleOp:
     """Read and verify MLIR text. A fault raises a `LocatedError` that points into `name`."""
-    source = Source(text.removeprefix("\ufeff").replace("\r\n", "\n"), name)
-    with bulk_work():
-        module = read_module(source, new_context(allow_unregistered=allow_unregistered))
-        verify(module)
-    return module
+    return read_verified(text, name, new_context(allow_unregistered=allow_unregistered))
 
 
 def canonicalize(

@@ -1,8 +1,7 @@
 """Canonicalization: the built-in rules under the greedy driver."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from importlib.util import find_spec
 
@@ -10,6 +9,7 @@ from xdsl.ir import Attribute, Operation
 
 from vecdialect.definition.dialect import modules_of
 from vecdialect.ir.diagnostics import LocatedError
+from vecdialect.ir.hints import did_you_mean
 from vecdialect.rewriting.rewriter import Listener, Rewriter
 from vecdialect.rewriting.rule import Rule
 from vecdialect.rewriting.rule_set import RuleSet, rules_in
@@ -38,12 +38,15 @@ def rules_about(kind: type[Operation]) -> tuple[Rule, ...]:
 
 
 def canonical_rules(extra: Iterable[Rule] = (), disabled: Iterable[str] = ()) -> RuleSet:
-    extra, disabled = list(extra), list(disabled)
+    return _rule_set(tuple(extra), tuple(disabled))
+
+
+@lru_cache(maxsize=8)  # a set builds its index as it goes, and a pass may run once for each function
+def _rule_set(extra: tuple[Rule, ...], disabled: tuple[str, ...]) -> RuleSet:
     known = [rule.name for rule in (*extra, *all_rules())] if disabled else []
     for name in disabled:
         if name not in known:
-            hint = "".join(f"; did you mean '{near}'?" for near in get_close_matches(name, known, 1))
-            raise LocatedError(f"there is no rule named {name!r}{hint}")
+            raise LocatedError(f"there is no rule named {name!r}{did_you_mean(name, known)}")
     return RuleSet(extra, rules_about, disabled)
 
 

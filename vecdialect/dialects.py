@@ -12,6 +12,7 @@ from xdsl.ir import Dialect, Operation
 from vecdialect import companions
 from vecdialect.definition.dialect import gather
 from vecdialect.definition.op import Op
+from vecdialect.definition.verifier import verify
 from vecdialect.ir.constants import exact
 from vecdialect.ir.diagnostics import Source
 from vecdialect.ir.internals import override_dialect, walk
@@ -56,6 +57,13 @@ def read_module(source: Source, context: Context) -> ModuleOp:
         return Reader(context, source).module()
 
 
+def read_verified(text: str, name: str, context: Context) -> ModuleOp:
+    with bulk_work():
+        module = read_module(Source(text.removeprefix("\ufeff"), name), context)
+        verify(module)
+    return module
+
+
 @cache
 def _our_ops(dialect: str) -> dict[str, type[Op]]:
     ops = load_dialect(dialect).operations if dialect in _MODULES else ()
@@ -68,16 +76,22 @@ def _is_current(kind: type[Operation]) -> bool:
 
 
 def adopt(root: Operation) -> None:
-    """Turn each stock or unregistered op in `root` into our op of the same name, in place."""
+    """Turn each stock or unregistered op in `root` into our op of the same name, in place.
+
+    xDSL accepts much that MLIR refuses, so if any op was adopted, all is verified.
+    """
+    adopted = False
     for op in [op for op in walk(root) if not _is_current(type(op))]:
         name = name_of(op)
         kind = _our_ops(name.partition(".")[0]).get(name)
         if kind is None:
             continue
-        op.__class__ = kind
+        op.__class__, adopted = kind, True
         op.attributes.pop("op_name__", None)
         kind.layout.sort_attributes(op.properties, op.attributes)
         op.properties = {key: exact(value) for key, value in op.properties.items()}
         cast(Op, op).normalize()
         if isinstance(op, OutdatedOp):
             upgrade(op)
+    if adopted:
+        verify(root)

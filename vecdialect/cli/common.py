@@ -1,6 +1,5 @@
 """What the three commands share: reading a file, and ending well."""
 
-import gc
 import os
 import sys
 from collections.abc import Callable
@@ -33,8 +32,7 @@ def report(diagnostic: Diagnostic) -> None:
 
 
 def run_command(main: Callable[[], int]) -> NoReturn:
-    """Exit with what `main` returns. A `LocatedError` exits with 1; a closed pipe and Ctrl-C are silent."""
-    gc.disable()
+    """Exit with what `main` returns. A `LocatedError` exits with 1; a closed pipe is silent."""
     sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # pyright: ignore
     try:
         try:
@@ -44,10 +42,13 @@ def run_command(main: Callable[[], int]) -> NoReturn:
             for diagnostic in error.diagnostics:
                 report(diagnostic)
             status = 1
+        except SystemExit as stop:  # argparse has printed the help or the version
+            status = int(stop.code or 0)
         sys.stdout.flush()
     except BrokenPipeError:
         status = 141
-    except KeyboardInterrupt:
-        status = 130
+    except OSError as error:
+        report(Diagnostic("error", f"cannot write the output: {error.strerror}"))
+        status = 1
     sys.stderr.flush()
     os._exit(status)  # tearing down a large module object by object would take a tenth of the run

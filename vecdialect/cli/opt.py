@@ -1,43 +1,162 @@
-import re, sys
-from vecdialect.cli.common import *
-from vecdialect.dialects import *
+"""`vec-opt`: read MLIR, run passes on it, print it."""
+
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from importlib import import_module
+from itertools import pairwise
+from typing import NoReturn, cast
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Operation
+
+from vecdialect.cli.common import read_source, report, run_command, wants_colour
+from vecdialect.cli.expectations import mismatches
+from vecdialect.cli.opt_arguments import Arguments, parse_arguments
+from vecdialect.cli.output import write_whole
+from vecdialect.cli.pipeline import Step
+from vecdialect.cli.reports import Statistics, Timing
+from vecdialect.cli.trace import Trace
+from vecdialect.cli.user_rules import blame, load_rules
 from vecdialect.definition.verifier import Verifier
+from vecdialect.dialects import adopt, new_context, read_module
+from vecdialect.ir.diagnostics import Diagnostic, LocatedError, Origin, Source
+from vecdialect.passes.base import Environment, Pass
+from vecdialect.rewriting.rewriter import Listener
 from vecdialect.text.printer import to_text
-from vecdialect.passes import pass_class, pass_flags
-from vecdialect.passes.base import Environment
-from xdsl.utils.arg_spec import parse_pipeline
+
+_MARKER = "// -----"
+_MARKER_LINE = re.compile(rf"^[ \t]*{_MARKER}(?!-)", re.MULTILINE)
 
 
-def go():
-    a = sys.argv[1:]
-    files = [x for x in a if not x.startswith("-")] or ["-"]
-    src = read_source(files[0])
-    a = [x.lstrip("-") for x in a if x.startswith("-")]
-    ps = [
-        pass_class(n).from_spec(next(parse_pipeline(pass_class(n).name + "{" + o + "}")))
-        for n, _, o in (x.partition("=") for x in a)
-        if n in pass_flags()
-    ]
-    ctx = new_context(allow_unregistered="allow-unregistered-dialect" in a)
-    st = 0
-    line = 1
-    for i, c in enumerate(re.split(r"(?m)^// -----", src.text) if "split-input-file" in a else [src.text]):
-        if i:
-            print("// -----")
+def _chunks(source: Source) -> Iterator[Source]:
+    """Each piece starts with its marker, which the reader takes for a comment."""
+    text, line = source.text, source.first_line
+    for start, end in pairwise([0, *(found.start() for found in _MARKER_LINE.finditer(text)), len(text)]):
+        yield Source(text[start:end], source.name, line)
+        line += text.count("\n", start, end)
+
+
+class _Job:
+    """One run of the command. What few runs need (NumPy, LLVM) is imported by name, when asked for."""
+
+    def __init__(self, arguments: Arguments, listeners: Sequence[Listener]) -> None:
+        self.arguments = arguments
+        self.context = new_context(allow_unregistered=arguments.allow_unregistered_dialect)
+        self.rules = [rule for path in arguments.load_rules for rule in load_rules(path)]
+        self.timing, self.statistics, self.verifier = Timing(), Statistics(), Verifier()
+        self.listeners = list(listeners)
+        if arguments.mlir_pass_statistics:
+            self.listeners.append(self.statistics)
+        if arguments.verify_rewrites:
+            self.listeners.append(import_module("vecdialect.execution.checking.rewrites").RewriteChecker())
+
+    def run(self) -> int:
+        arguments, failed, kept = self.arguments, False, list[str]()
+        write = sys.stdout.write if arguments.output == "-" else kept.append
+        source = read_source(arguments.input)
+        for number, chunk in enumerate(_chunks(source) if arguments.split_input_file else [source]):
+            write(f"{_MARKER}\n" if number else "")
+            text, diagnostics = self.chunk(chunk)
+            for diagnostic in diagnostics:
+                report(diagnostic)
+                failed |= diagnostic.severity == "error"
+            write(text)
+        if arguments.output != "-" and not failed:
+            write_whole(arguments.output, "".join(kept))
+        if arguments.mlir_pass_statistics:
+            print(self.statistics, file=sys.stderr)
+        if arguments.mlir_timing:
+            print(self.timing, file=sys.stderr)
+        return int(failed)
+
+    def chunk(self, source: Source) -> tuple[str, list[Diagnostic]]:
+        """The output for one piece of input, empty if it failed, and what the user should be told."""
+        text, diagnostics = "", list[Diagnostic]()
         try:
-            m = read_module(Source(c, src.name, line), ctx)
-            v = Verifier()
-            v.verify(m)
-            for p in ps:
-                p.run(m, Environment())
-                v.verify(m)
-            print(to_text(m, generic="mlir-print-op-generic" in a))
-        except LocatedError as e:
-            print(e, file=sys.stderr)
-            st = 1
-        line += c.count("\n")
-    return st
+            with self.timing.phase("Parser"):
+                module = read_module(source, self.context)
+            self.verify(module)
+            for step in self.arguments.steps:
+                self.step(step, module, diagnostics.append)
+            with self.timing.phase("Output"):
+                text = self.output(module)
+        except LocatedError as error:
+            diagnostics += error.diagnostics
+        except Exception as error:
+            if sys.flags.dev_mode or isinstance(error, BrokenPipeError):
+                raise
+            return "", (blame(error, self.arguments.load_rules) or _internal(error, source)).diagnostics
+        return text, list(
+            mismatches(source, diagnostics)
+        ) if self.arguments.verify_diagnostics else diagnostics
+
+    def verify(self, module: Operation) -> None:
+        with self.timing.phase("Verifier"):
+            self.verifier.verify(module)
+
+    def step(self, step: Step, module: ModuleOp, report: Callable[[Diagnostic], None]) -> None:
+        arguments = self.arguments
+        self.statistics.start(step.flag)
+        listeners = [Trace(module), *self.listeners] if arguments.trace_rewrites else self.listeners
+        environment = Environment(listeners, self.rules, report)
+        for root in step.roots(module):
+            if arguments.mlir_print_ir_before_all:
+                self.dump("Before", step, root)
+            with self.timing.phase(step.flag):
+                if isinstance(step.pass_, Pass):
+                    step.pass_.run(root, environment)
+                else:
+                    self.xdsl_pass(step, cast(ModuleOp, root))
+            if arguments.mlir_print_ir_after_all:
+                self.dump("After", step, root)
+        self.verify(module)
+
+    def xdsl_pass(self, step: Step, module: ModuleOp) -> None:
+        try:
+            step.pass_.apply(self.context, module)
+        except Exception as error:
+            reason = str(error).strip().partition("\n")[0] or type(error).__name__
+            raise LocatedError(
+                f"xDSL's pass '{step.flag}' failed: {reason}", module.body.block.first_op
+            ) from None
+        adopt(module)
+
+    def dump(self, when: str, step: Step, root: Operation) -> None:
+        name = type(step.pass_).__name__.removesuffix("Pass")
+        print(
+            f"// -----// IR Dump {when} {name} ({step.flag}) //----- //\n{self.text(root)}", file=sys.stderr
+        )
+
+    def text(self, root: Operation) -> str:
+        return to_text(
+            root,
+            generic=self.arguments.mlir_print_op_generic,
+            debuginfo=self.arguments.mlir_print_debuginfo,
+            local_scope=self.arguments.mlir_print_local_scope or root.parent is not None,
+        )
+
+    def output(self, module: ModuleOp) -> str:
+        if self.arguments.explain_lanes:
+            colour = self.arguments.output == "-" and wants_colour(1)
+            return import_module("vecdialect.lanes.explain").explain_lanes(module, colour=colour)
+        if self.arguments.emit:
+            emit = import_module("vecdialect.codegen.jit").emit
+            return emit(module, self.arguments.emit, listeners=self.listeners)
+        return self.text(module) + "\n"
 
 
-def main():
-    run_command(go)
+def _internal(error: Exception, source: Source) -> LocatedError:
+    if isinstance(error, MemoryError):
+        return LocatedError("out of memory", Origin(source, 0))
+    message = f"internal error, {type(error).__name__}: {str(error)[:200]} (PYTHONDEVMODE=1 shows where)"
+    return LocatedError(message, Origin(source, 0))
+
+
+def run(words: Sequence[str], listeners: Sequence[Listener] = ()) -> int:
+    """Run `vec-opt` with these arguments, and return its exit status."""
+    return _Job(parse_arguments(words), listeners).run()
+
+
+def main() -> NoReturn:
+    run_command(lambda: run(sys.argv[1:]))

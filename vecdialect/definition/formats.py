@@ -17,6 +17,8 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any, cast
 
+from xdsl.dialects.builtin import UnitAttr
+
 from vecdialect.definition.fields import Field
 from vecdialect.definition.layout import SEGMENTS, Layout
 from vecdialect.definition.state import State
@@ -148,8 +150,15 @@ def _successor(field: Field) -> _Piece:
     )
 
 
-def _attributes(keyword: str, shown: set[str]) -> _Piece:
+def _attributes(keyword: str, shown: set[str], properties: dict[str, Field]) -> _Piece:
     def read(reader: Reader, state: State) -> None:
+        # Since LLVM 24, properties that stood in the braces may come before them, as `key = value`.
+        while properties and (key := reader.peek_identifier()) in properties and key not in shown:
+            kind = properties[key].kind
+            assert kind is not None
+            reader.identifier()
+            state.properties[key] = kind.read(reader) if reader.accept("=") else UnitAttr()
+            reader.accept(",")
         if reader.accept_keyword("attributes") if keyword else reader.at("{"):
             state.attributes |= reader.dictionary()
 
@@ -177,7 +186,7 @@ def compile_format(
             if text == "(?":
                 yield _optional(list(pieces(tokens)))
             elif "attr-dict" in text:
-                yield _attributes(" attributes" if text.endswith("keyword") else "", shown)
+                yield _attributes(" attributes" if text.endswith("keyword") else "", shown, layout.properties)
             elif text.startswith("custom<"):
                 yield _Piece(getattr(kind, f"read_{text[7:-1]}"), getattr(kind, f"write_{text[7:-1]}"))
             elif text.startswith("functional-type("):

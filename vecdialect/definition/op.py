@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from functools import cache
+from importlib import import_module
 from typing import Any, ClassVar, Self, cast
 
 from xdsl.ir import Attribute, Operation, OpTraits, SSAValue
@@ -39,6 +40,17 @@ _NEVER_INHERITED = (
     HasFolder,
     HasParent,
 )
+
+
+class _HasRules(HasCanonicalizationPatternsTrait):
+    """Lets xDSL's own `canonicalize` run our rules. They load only then, so that ops never import rules."""
+
+    @classmethod
+    def get_canonicalization_patterns(cls) -> tuple[Any, ...]:
+        return (import_module("vecdialect.plugin.pattern").CanonicalRules(),)
+
+
+_RULES = _HasRules()
 
 
 def value_of(value: Value) -> SSAValue[Any]:
@@ -81,7 +93,7 @@ class Op(SpelledOp):
             setattr(cls, name, property(cls.layout.getter(field)))
         own = cls._declared_traits = vars(cls).get("traits", cls._declared_traits)
         stock = [base for base in cls.__mro__ if not issubclass(base, Op) and "traits" in vars(base)]
-        cls.traits = OpTraits(lambda: (*own, *(_inherited(stock[0].traits, own) if stock else ())))
+        cls.traits = OpTraits(lambda: (*own, _RULES, *(_inherited(stock[0].traits, own) if stock else ())))
 
     def __init__(self, **fields: object) -> None:
         """Each field by name. Optional and variadic ones, and results with an implied type, may be left out."""

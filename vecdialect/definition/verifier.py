@@ -14,9 +14,11 @@ from vecdialect.ir.internals import blocks_in, children_of, operands_of, ops_in,
 from vecdialect.ir.limits import bulk_work
 from vecdialect.ir.structure import Symbols, is_graph, structure_of, symbol_name
 
+_MAX_FAULTS = 20
+
 
 def verify(root: Operation) -> None:
-    """Raise a `LocatedError` for the first fault in `root`."""
+    """Raise a `LocatedError` for the first fault in each function of `root`."""
     Verifier().verify(root)
 
 
@@ -28,16 +30,34 @@ class Verifier:
         self._valid: dict[tuple[object, ...], object] = {}
         self._visible: set[int] = set()
         self._symbols = Symbols()
+        self._faults: list[LocatedError] = []
 
     def verify(self, root: Operation) -> None:
-        self._visible, self._symbols = set(), Symbols()
+        self._visible, self._symbols, self._faults = set(), Symbols(), []
         with bulk_work():
-            self._any_op(root)
+            self._isolated_op(root)
+        if self._faults:
+            first, *others = self._faults
+            first.diagnostics += [diagnostic for other in others for diagnostic in other.diagnostics]
+            raise first
+
+    def _isolated_op(self, op: Operation) -> None:
+        """A fault in one function says nothing about the next, so go on, as MLIR does."""
+        visible = self._visible
+        try:
+            if len(self._faults) < _MAX_FAULTS:
+                self._any_op(op)
+        except LocatedError as error:
+            self._faults.append(error)
+            self._visible = visible
 
     def _any_op(self, op: Operation) -> None:
         if isinstance(op, Op):
             check_fields(op, op.layout)
+        faults = len(self._faults)
         self._inside(op)
+        if len(self._faults) > faults:
+            return
         if isinstance(op, Op):
             if op.parents:
                 op.check_parent()
@@ -112,7 +132,7 @@ class Verifier:
                 self._plain_op(op)
             else:
                 _placement(op, block)
-                self._any_op(op)
+                (self._isolated_op if structure_of(type(op)).isolated else self._any_op)(op)
             for result in op.results:
                 defined.append(id(result))
                 visible.add(id(result))

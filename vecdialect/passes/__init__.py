@@ -1,6 +1,7 @@
 """The passes, as xDSL `ModulePass` classes. Each is imported when it is first asked for."""
 
 import pkgutil
+from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -8,6 +9,7 @@ if TYPE_CHECKING:
     from vecdialect.passes.base import Pass
 
 
+@cache
 def pass_flags() -> list[str]:
     """The name of each pass in `vec-opt`, which is that of its file."""
     return [found.name.replace("_", "-") for found in pkgutil.iter_modules(__path__) if found.name != "base"]

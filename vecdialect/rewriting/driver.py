@@ -7,9 +7,10 @@ from xdsl.ir import Operation, Region
 
 from vecdialect.ir.diagnostics import LocatedError
 from vecdialect.ir.effects import is_removable
-from vecdialect.ir.internals import blocks_in, defining_op, has_few_uses, is_unused, operands_of, ops_in, walk
+from vecdialect.ir.internals import blocks_in, defining_op, has_few_uses, is_unused, operands_of, ops_in
 from vecdialect.ir.limits import bulk_work
 from vecdialect.ir.structure import is_graph, is_masked, structure_of
+from vecdialect.rewriting.guard import unordered_ops
 from vecdialect.rewriting.hoisting import ConstantPool
 from vecdialect.rewriting.regions import erase_unreachable_blocks, simplify_region
 from vecdialect.rewriting.rewriter import Listener, Rewriter
@@ -97,7 +98,7 @@ class _Driver(Listener):
                 erase_unreachable_blocks(region, self.rewriter)
                 self.branching.append(region)
             elif is_graph(region):
-                self.rewriter.guard.cyclic.update(_forward_users(region))
+                self.rewriter.guard.cyclic.update(unordered_ops(region))
             for block in blocks_in(region):
                 for op in ops_in(block):
                     if not structure_of(type(op)).constant or constants.keep(op):
@@ -157,17 +158,3 @@ class _Driver(Listener):
         parent = region.parent if region is not None else None
         if parent is not None and parent is not self.root and parent.parent is not None:
             self.parents[parent] = None
-
-
-def _forward_users(region: Region) -> list[Operation]:
-    """The ops in a graph region that use a value which is defined at or below them."""
-    ops = [op for block in blocks_in(region) for op in ops_in(block)]
-    below = {op for op in ops if op.results}
-    users: list[Operation] = []
-    for op in ops:
-        if below:
-            users += [
-                inner for inner in walk(op) if not below.isdisjoint(map(defining_op, operands_of(inner)))
-            ]
-            below.discard(op)
-    return users

@@ -9,10 +9,11 @@ from dataclasses import dataclass, field
 from typing import TypeVar, cast, overload
 
 from xdsl.dialects.builtin import IntegerAttr
-from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.ir import Attribute, Operation, Region, SSAValue
 
-from vecdialect.ir.internals import defining_op, operands_of, type_of
-from vecdialect.ir.structure import structure_of
+from vecdialect.ir.dominance import reachable_blocks
+from vecdialect.ir.internals import blocks_in, defining_op, operands_of, ops_in, type_of, walk
+from vecdialect.ir.structure import is_graph, structure_of
 from vecdialect.ir.types import is_zero_d
 
 OpT = TypeVar("OpT", bound=Operation)
@@ -58,3 +59,23 @@ def integer_of(value: SSAValue) -> int | None:
     """The signed value of a scalar integer or index constant."""
     constant = constant_of(value)
     return cast(IntegerAttr, constant).value.data if type(constant) is IntegerAttr else None
+
+
+def unordered_ops(region: Region) -> list[Operation]:
+    """The ops that may feed themselves: those never reached, and in a graph, users of later values."""
+    blocks = blocks_in(region)
+    if not is_graph(region):
+        reached = set(reachable_blocks(region) if blocks[1:] else blocks)
+        return [
+            inner for block in blocks if block not in reached for op in ops_in(block) for inner in walk(op)
+        ]
+    ops = [op for block in blocks for op in ops_in(block)]
+    below = {op for op in ops if op.results}
+    users: list[Operation] = []
+    for op in ops:
+        if below:
+            users += [
+                inner for inner in walk(op) if not below.isdisjoint(map(defining_op, operands_of(inner)))
+            ]
+            below.discard(op)
+    return users

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from difflib import get_close_matches
 from importlib import import_module
 from typing import NoReturn
 
@@ -13,6 +12,7 @@ from xdsl.ir import Attribute, Block, BlockArgument, Operation, Region, SSAValue
 from xdsl.irdl import IRDLOperation
 
 from vecdialect.ir.diagnostics import Origin, Source, inherit_location
+from vecdialect.ir.hints import did_you_mean
 from vecdialect.ir.internals import add_arguments, discard, link, replace_uses, successors_of, unlink
 from vecdialect.ir.limits import MAX_REGION_DEPTH
 from vecdialect.text.attribute_reader import AttributeReader
@@ -255,7 +255,7 @@ class Reader(AttributeReader):
         if not custom and (kind := self.context.get_optional_op(name)) is not None:
             return kind
         known = [op.name for op in self.context.loaded_ops if not issubclass(op, UnregisteredOp)]
-        hint = "".join(f"; did you mean '{near}'?" for near in get_close_matches(name[:80], known, 1, 0.8))
+        hint = did_you_mean(name, known, cutoff=0.8)
         if custom:
             self.error(f"custom op '{name}' is unknown{hint}", at)
         self.error(f"unregistered operation {name!r}{hint or '; use --allow-unregistered-dialect'}", at)

@@ -1,0 +1,33 @@
+"""Writes a file whole or not at all."""
+
+import os
+from pathlib import Path
+
+from vecdialect.ir.diagnostics import LocatedError
+
+
+def write_whole(path: str, text: str) -> None:
+    """Write beside the file, then rename, so that a failure leaves the old file as it was."""
+    data = text.encode("utf-8", "surrogateescape")
+    try:
+        given = Path(path)
+        if given.exists() and not given.is_file():  # a device or a pipe cannot be replaced
+            given.write_bytes(data)
+            return
+        target = Path(os.path.realpath(given))
+        draft = target.with_name(f".vec-opt-{os.urandom(6).hex()}.tmp")
+        try:
+            with draft.open("xb") as file:
+                if target.exists():
+                    target.open(
+                        "ab"
+                    ).close()  # a read-only file is refused, though its folder may allow a rename
+                    draft.chmod(target.stat().st_mode)
+                file.write(data)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise LocatedError(f"cannot write output file {path!r}: {error.strerror}") from None
