@@ -37,6 +37,7 @@ from vecdialect.ir.types import (
     is_vector,
     lane_count,
     mask_of,
+    per_attribute,
     rank_of,
 )
 from vecdialect.ops.masks import MaskableOp
@@ -75,8 +76,26 @@ def _aligned(alignment: int | None) -> Attribute | None:
     return None if alignment is None else int_attr(alignment, i64)
 
 
+@per_attribute
+def has_adjacent_elements(memref: Attribute) -> bool:
+    """Whether the last dimension is known to have stride 1."""
+    layout = strides_and_offset(memref)
+    return layout is not None and layout[0][-1:] in ((), (1,))
+
+
+@per_attribute
+def runs_backwards(base: Attribute) -> bool:
+    """Whether `base` is a memref with a stride that is known to be negative."""
+    layout = strides_and_offset(base) if is_memref(base) else None
+    return layout is not None and any(DYNAMIC < stride < 0 for stride in layout[0])
+
+
 class _Access(Op):
     alignment = optional_prop(ALIGNMENT)
+
+    @property
+    def aligned_to(self) -> int | None:
+        return None if self.alignment is None else self.alignment.value.data
 
     def check_address(
         self, base: Attribute, indices: Sequence[SSAValue], lanes: Attribute, role: str
@@ -87,8 +106,7 @@ class _Access(Op):
             raise self.error(f"requires {rank_of(base)} indices")
 
     def check_forward_strides(self, base: Attribute) -> None:
-        layout = strides_and_offset(base) if is_memref(base) else None
-        if layout is not None and any(DYNAMIC < stride < 0 for stride in layout[0]):
+        if runs_backwards(base):
             raise self.error("memref strides must be non-negative")
 
     def check_mask(self, lanes: SSAValue, mask: SSAValue, role: str) -> None:
@@ -104,9 +122,9 @@ class _PlainAccess(_Access):
     nontemporal = optional_prop(BOOL)
 
     def check_plain(self, base: MemRefType, indices: Sequence[SSAValue], lanes: Attribute, role: str) -> None:
-        layout, stored = strides_and_offset(base), base.element_type
+        stored = base.element_type
         several = is_scalable(lanes) or lane_count(lanes) > 1
-        if several and (layout is None or layout[0][-1:] not in ((), (1,))):
+        if several and not has_adjacent_elements(base):
             raise self.error("most minor memref dim must have unit stride")
         self.check_forward_strides(base)
         if is_vector(stored) and stored != lanes:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from functools import cache
+from typing import Self
 
 from xdsl.dialects import vector as stock
 from xdsl.dialects.builtin import AffineMapAttr, IndexType, MemRefType, TensorType, VectorType, i1
@@ -18,10 +19,12 @@ from vecdialect.definition.fields import (
     result,
     variadic_operand,
 )
+from vecdialect.definition.layout import SEGMENTS
 from vecdialect.definition.op import Value, value_of
 from vecdialect.definition.properties import AFFINE_MAP, BOOL_LIST
 from vecdialect.definition.state import State
-from vecdialect.ir.constants import bool_list, ints
+from vecdialect.ir.constants import bool_list, i32_array, ints
+from vecdialect.ir.internals import operands_of
 from vecdialect.ir.types import (
     UNIT,
     bit_width,
@@ -103,6 +106,26 @@ class TransferOp(MaskableOp):
 
     def expected_mask_type(self) -> Attribute:
         return transfer_mask_type(self.vector.type, self.axes)
+
+    def revised(
+        self,
+        *,
+        source: Value | None = None,
+        axes: Axes | None = None,
+        inside: Sequence[bool] | None = None,
+        unmasked: bool = False,
+    ) -> Self:
+        """A detached copy that differs as the arguments say."""
+        new_source = self.source if source is None else value_of(source)
+        operands = [new_source if value is self.source else value for value in operands_of(self)]
+        properties = self.properties | self.layout_properties(
+            new_source.type, self.vector.type, self.axes if axes is None else axes, inside or self.inside
+        )
+        if unmasked and self.mask is not None:
+            operands.pop()
+            properties[SEGMENTS] = i32_array((*ints(properties[SEGMENTS])[:-1], 0))
+        types = [new_source.type if is_tensor(type) else type for type in self.result_types]
+        return self.from_parts(operands, types, properties, dict(self.attributes))
 
     @staticmethod
     def layout_properties(

@@ -1,0 +1,1 @@
+"""Rules for loads and stores at plain, masked and computed addresses."""

@@ -1,0 +1,79 @@
+"""Accesses whose addresses can be put more simply."""
+
+from xdsl.ir import Attribute
+
+from vecdialect.companions.memref import CastOp
+from vecdialect.ir.constants import DenseConstant
+from vecdialect.ir.internals import operands_of
+from vecdialect.ir.types import (
+    bit_width,
+    element_of,
+    is_float,
+    is_integer,
+    is_memref,
+    is_scalable,
+    lane_count,
+    rank_of,
+)
+from vecdialect.ops.memory import (
+    GatherOp,
+    LoadOp,
+    MaskedLoadOp,
+    MaskedStoreOp,
+    ScatterOp,
+    StoreOp,
+    has_adjacent_elements,
+    runs_backwards,
+)
+from vecdialect.ops.step import StepOp
+from vecdialect.rewriting.guard import constant_of, producer
+from vecdialect.rewriting.rule import Rewritten, rule
+
+
+@rule
+def access_of_cast(op: LoadOp | StoreOp | MaskedLoadOp | MaskedStoreOp, base: CastOp) -> Rewritten:
+    """load(memref.cast(m)) = load(m), and so for stores, unless only the cast promises a unit stride"""
+    uncast = base.source.type
+    if not is_memref(uncast) or runs_backwards(uncast):
+        return None
+    if has_adjacent_elements(op.base.type) and not has_adjacent_elements(uncast):
+        return None
+    operands = [base.source if value is op.base else value for value in operands_of(op)]
+    return op.from_parts(operands, op.result_types, dict(op.properties), {})
+
+
+def _is_padded_in_memory(element: Attribute) -> bool:
+    """A vector of such elements, say `i1` or `i24`, is packed more tightly than a memref of them."""
+    width = bit_width(element) if is_integer(element) or is_float(element) else 8
+    return width < 8 or width.bit_count() != 1
+
+
+def _is_contiguous(op: GatherOp | ScatterOp) -> bool:
+    """Whether the lanes are at offsets 0, 1, 2, … and those are adjacent in memory."""
+    base, offsets = op.base.type, op.index_vec.type
+    if not is_memref(base) or not rank_of(base) or rank_of(offsets) != 1:
+        return False
+    if not has_adjacent_elements(base) or _is_padded_in_memory(element_of(base)):
+        return False
+    # Offsets are signed, so a narrow one turns negative halfway through its range.
+    count, width = lane_count(offsets), bit_width(element_of(offsets))
+    if count > 1 << (width - 1) or (is_scalable(offsets) and width < 32):
+        return False
+    if producer(op.index_vec, StepOp):
+        return True
+    listed = constant_of(op.index_vec)
+    if not isinstance(listed, DenseConstant) or is_scalable(offsets) or (listed.is_splat_value and count > 1):
+        return False
+    return list(listed.bits()) == list(range(count))
+
+
+@rule
+def contiguous_gather(op: GatherOp) -> Rewritten:
+    """gather(m[i], [0, 1, 2, …]) = maskedload(m[i])"""
+    return MaskedLoadOp(op.base, op.indices, op.mask, op.pass_thru) if _is_contiguous(op) else None
+
+
+@rule
+def contiguous_scatter(op: ScatterOp) -> Rewritten:
+    """scatter(m[i], [0, 1, 2, …]) = maskedstore(m[i])"""
+    return MaskedStoreOp(op.base, op.indices, op.mask, op.value_to_store) if _is_contiguous(op) else None

@@ -1,0 +1,1 @@
+"""Rules for `vector.transfer_read` and `vector.transfer_write`."""
