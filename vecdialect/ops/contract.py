@@ -32,6 +32,7 @@ from vecdialect.ir.types import (
 from vecdialect.ops.attributes import ADD, KIND, IteratorType, IteratorTypeAttr, Kind, kind_applies
 from vecdialect.ops.common import PURE, require_same_element
 from vecdialect.ops.masks import MaskableOp
+from vecdialect.ops.reduction import drop_empty_fastmath
 from vecdialect.text.printer import Printer
 from vecdialect.text.reader import Reader
 
@@ -161,6 +162,7 @@ class ContractOp(MaskableOp):
             fastmath=fastmath,
             result=value_of(acc).type,
         )
+        drop_empty_fastmath(self)
 
     @property
     def axes(self) -> list[tuple[int, ...]]:
@@ -189,6 +191,7 @@ class ContractOp(MaskableOp):
         return printer.dictionary(self.properties | {"iterator_types": iterators})
 
     def normalize(self) -> None:
+        drop_empty_fastmath(self)
         names = self.properties.get("iterator_types")
         known = {StringAttr(role): IteratorTypeAttr(role) for role in IteratorType}
         if names is not None and is_array_of(names, known.__contains__):

@@ -1,5 +1,6 @@
 """Combining the lanes of one vector."""
 
+import math
 from collections.abc import Sequence
 
 from xdsl.dialects import vector as stock
@@ -9,11 +10,12 @@ from xdsl.dialects.vector import CombiningKindAttr
 from xdsl.ir import Attribute
 
 from vecdialect.definition.constraints import RANKED_VECTOR, VECTOR
-from vecdialect.definition.fields import Like, operand, optional_operand, prop, result
+from vecdialect.definition.elementwise import FASTMATH_SYNTAX
+from vecdialect.definition.fields import Like, operand, optional_operand, optional_prop, prop, result
 from vecdialect.definition.op import Op, Value, value_of
 from vecdialect.definition.properties import BOOL, FASTMATH, I64, I64_ARRAY, I64_LIST, NO_FASTMATH
-from vecdialect.ir.constants import i64_array, int_attr, ints
-from vecdialect.ir.types import dims_of, element_of, mask_of, rank_of, vector_or_scalar
+from vecdialect.ir.constants import Scalar, float_attr, i64_array, int_attr, ints
+from vecdialect.ir.types import bit_width, dims_of, element_of, is_float, mask_of, rank_of, vector_or_scalar
 from vecdialect.ops.attributes import KIND, Kind, kind_applies
 from vecdialect.ops.common import PURE, require_same_element
 from vecdialect.ops.masks import MaskableOp
@@ -23,6 +25,24 @@ from vecdialect.text.spelling import spell
 def _require_kind(op: Op, kind: CombiningKindAttr, element: Attribute) -> None:
     if not kind_applies(kind.data, element):
         raise op.error(f"unsupported reduction type '{spell(element)}' for kind '{kind.data}'")
+
+
+def drop_empty_fastmath(op: Op) -> None:
+    """MLIR 22 knows no `fastmath` on the op, so it is kept only if it says something."""
+    if op.properties.get("fastmath") == NO_FASTMATH:
+        del op.properties["fastmath"]
+
+
+_FLOAT_IDENTITIES = {Kind.ADD: 0.0, Kind.MUL: 1.0, Kind.MINIMUMF: math.inf, Kind.MAXIMUMF: -math.inf}
+
+
+def empty_reduction(kind: Kind, element: Attribute) -> Scalar:
+    """What a reduction gives when it has no accumulator and its mask turns every lane off."""
+    if is_float(element):
+        return float_attr(_FLOAT_IDENTITIES.get(kind, math.nan), element)
+    sign = 1 << bit_width(element) >> 1
+    identities = {Kind.MUL: 1, Kind.AND: -1, Kind.MINUI: -1, Kind.MINSI: sign - 1, Kind.MAXSI: sign}
+    return int_attr(identities.get(kind, 0), element)
 
 
 class ReductionOp(MaskableOp, stock.ReductionOp):
@@ -58,16 +78,22 @@ class ReductionOp(MaskableOp, stock.ReductionOp):
 
 
 class MultiReductionOp(MaskableOp):
-    """Combines `acc` with the lanes along each of `reduction_dims`, which the result lacks."""
+    """Combines `acc` with the lanes along each of `reduction_dims`, which the result lacks.
+
+    With no dimension to reduce, the result is `source`, whatever `acc` and any mask hold.
+    """
 
     name = "vector.multi_reduction"
-    format = "$kind, $source, $acc attr-dict $reduction_dims : type($source) to type($result)"
+    format = (
+        f"$kind, $source, $acc{FASTMATH_SYNTAX} attr-dict $reduction_dims : type($source) to type($result)"
+    )
     traits = PURE
 
     kind = prop(KIND)
     source = operand(RANKED_VECTOR)
     acc = operand(like=Like("result", None, "failed to verify that all of {dest, acc} have same type"))
     reduction_dims = prop(I64_ARRAY)
+    fastmath = optional_prop(FASTMATH)
     result = result()
 
     def __init__(self, kind: Kind, source: Value, acc: Value, axes: Sequence[int]) -> None:
@@ -88,6 +114,7 @@ class MultiReductionOp(MaskableOp):
         return mask_of(self.source.type)
 
     def normalize(self) -> None:
+        drop_empty_fastmath(self)
         axes = self.properties.get("reduction_dims")
         if axes is not None and I64_LIST.holds(axes):  # until 2024
             self.properties["reduction_dims"] = i64_array(ints(axes))

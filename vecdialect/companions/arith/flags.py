@@ -1,9 +1,13 @@
 """The flags that arith ops carry."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any, cast
 
-from xdsl.dialects.arith import IntegerOverflowAttr
+from xdsl.dialects.arith import FastMathFlag, IntegerOverflowAttr
 from xdsl.dialects.builtin import UnitAttr, i32
+from xdsl.dialects.utils import BitEnumAttribute
+from xdsl.ir import Operation
 
 from vecdialect.definition.properties import UNIT, PropertyKind, keyword_enum, stripped
 
@@ -17,3 +21,20 @@ KEYWORD = PropertyKind[UnitAttr](UNIT.summary, UNIT.holds, lambda _: PRESENT, la
 
 ROUNDING_MODES = ("to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away")
 ROUNDING = replace(keyword_enum("Floating point rounding mode", ROUNDING_MODES, i32), opening=ROUNDING_MODES)
+
+
+def _shared(key: str, ops: Sequence[Operation]) -> frozenset[Any]:
+    attributes = cast("list[BitEnumAttribute[Any] | None]", [op.properties.get(key) for op in ops])
+    first, *rest = (frozenset[Any](() if flags is None else flags.data) for flags in attributes)
+    return first.intersection(*rest)
+
+
+def fastmath_of(*ops: Operation) -> frozenset[FastMathFlag]:
+    """The fast-math flags that all of `ops` carry."""
+    return _shared("fastmath", ops)
+
+
+def common_overflow(*ops: Operation) -> IntegerOverflowAttr:
+    """The overflow flags that all of `ops` carry."""
+    shared = _shared("overflowFlags", ops)
+    return IntegerOverflowAttr(shared) if shared else NO_OVERFLOW
