@@ -1,0 +1,91 @@
+"""Rectangular parts of a vector or tensor, and a table that finds those that overlap."""
+
+from collections.abc import Iterator
+from itertools import product
+from math import prod
+from operator import sub
+from typing import Generic, NamedTuple, TypeVar
+
+from xdsl.ir import SSAValue
+
+T = TypeVar("T")
+
+UNBOUNDED = 1 << 62
+"""The extent of a box whose end is not known."""
+
+Anchors = tuple[SSAValue | None, ...]
+
+
+class Box(NamedTuple):
+    """In dimension `d`, the `extent[d]` indices from `anchors[d] + start[d]` on."""
+
+    start: tuple[int, ...]
+    extent: tuple[int, ...]
+    anchors: Anchors = ()
+    """For each dimension the run-time value that `start` counts from, or None. Empty if all are None."""
+
+    def may_overlap(self, other: "Box") -> bool:
+        if self.anchors != other.anchors:
+            other = other.seen_from(self.anchors)
+        for a, m, b, n in zip(self.start, self.extent, other.start, other.extent):
+            if a + m <= b or b + n <= a:
+                return False
+        return True
+
+    def contains(self, other: "Box") -> bool:
+        for a, m, b, n in zip(self.start, self.extent, other.start, other.extent):
+            if b < a or a + m < b + n:
+                return False
+        return self.anchors == other.anchors
+
+    def offset_in(self, outer: "Box") -> tuple[int, ...]:
+        return tuple(map(sub, self.start, outer.start))
+
+    def seen_from(self, anchors: Anchors) -> "Box":
+        """A box with these anchors that holds this one, whatever values they take."""
+        static = (None,) * len(self.start)
+        known = [ours is theirs for ours, theirs in zip(self.anchors or static, anchors or static)]
+        return Box(
+            tuple(start if same else -4 * UNBOUNDED for start, same in zip(self.start, known)),
+            tuple(size if same else 8 * UNBOUNDED for size, same in zip(self.extent, known)),
+            anchors,
+        )
+
+
+class BoxTable(Generic[T]):
+    """A list for each of some boxes, which all have the same anchors.
+
+    A box is filed in a grid whose cells are about its own size, so it touches few cells, and a cell
+    holds few boxes. Neither time nor memory depends on how many elements a box has.
+    """
+
+    def __init__(self) -> None:
+        self._lists: dict[Box, list[T]] = {}
+        self._grids: dict[tuple[int, ...], dict[tuple[int, ...], list[tuple[Box, list[T]]]]] = {}
+
+    def __getitem__(self, box: Box) -> list[T]:
+        items = self._lists.get(box)
+        if items is None:
+            items = self._lists[box] = []
+            scale = tuple([(size - 1).bit_length() for size in box.extent])
+            grid = self._grids.setdefault(scale, {})
+            for cell in product(*_cells(box, scale)):
+                grid.setdefault(cell, []).append((box, items))
+        return items
+
+    def overlapping(self, box: Box) -> Iterator[list[T]]:
+        """The lists of the boxes that overlap `box`, some of them more than once."""
+        for scale, grid in self._grids.items():
+            spans = _cells(box, scale)
+            few = prod([span.stop - span.start for span in spans]) <= len(grid)
+            for cell in product(*spans) if few else grid:
+                for filed, items in grid.get(cell, ()):
+                    if items and filed.may_overlap(box):
+                        yield items
+
+
+def _cells(box: Box, scale: tuple[int, ...]) -> list[range]:
+    return [
+        range(start >> bits, ((start + size - 1) >> bits) + 1)
+        for start, size, bits in zip(box.start, box.extent, scale)
+    ]

@@ -1,0 +1,100 @@
+"""Each rule removes an insert, or a dynamic entry of its position."""
+
+from xdsl.ir import SSAValue
+
+from vecdialect.companions.ub import POISON
+from vecdialect.ir.constants import ints
+from vecdialect.ir.internals import users_of
+from vecdialect.ir.types import is_scalable, is_vector, lane_count, shape_of
+from vecdialect.ops import BroadcastOp, ExtractOp, FromElementsOp, InsertOp, ToElementsOp
+from vecdialect.ops.common import POISON_INDEX
+from vecdialect.rewriting import Rewritten, producer, rule
+from vecdialect.rules.movement import known_position, linearize, reshaped, size_of, splat_of
+from vecdialect.rules.updates import MAX_FOLDED_LANES, Update, fold_constant_run
+
+
+@rule(priority=1)
+def insert_position(op: InsertOp) -> Rewritten:
+    """insert(s, x, […, -1, …]) = poison, and insert(s, x, %c) = insert(s, x, c) for a constant in bounds"""
+    static = ints(op.static_position)
+    if not static or min(static) >= 0:
+        return None
+    if POISON_INDEX in static:
+        return POISON
+    position = known_position(op, op.dest.type)
+    return None if position is None else InsertOp(op.source, op.dest, position)
+
+
+@rule
+def insert_of_every_lane(op: InsertOp) -> Rewritten:
+    """insert(s, x, p) = shape_cast(s), if s has as many lanes as x"""
+    source = op.source
+    if is_vector(source.type) and size_of(source.type) == size_of(op.dest.type):
+        return reshaped(source, op.dest.type)
+    return None
+
+
+@rule
+def insert_over_insert(op: InsertOp, dest: InsertOp) -> Rewritten:
+    """insert(t, insert(s, x, p), p) = insert(t, x, p)"""
+    same = ints(op.static_position) == ints(dest.static_position) and op.position == dest.position
+    return InsertOp(op.source, dest.dest, op.position) if same else None
+
+
+@rule
+def insert_of_own_part(op: InsertOp, source: ExtractOp) -> Rewritten:
+    """insert(x[p], x, p) = x"""
+    return op.dest if source.vector is op.dest and source.position == op.position else None
+
+
+@rule
+def insert_into_splat(op: InsertOp, dest: BroadcastOp) -> Rewritten:
+    """insert(broadcast(s), broadcast(s), p) = broadcast(s), for a scalar s"""
+    same = not is_vector(dest.source.type) and dest.source in (op.source, splat_of(op.source))
+    return op.dest if same else None
+
+
+@rule
+def insert_run_of_constants(op: InsertOp, dest: Update) -> Rewritten:
+    """A run of inserts of constants into a constant is a constant."""
+    return fold_constant_run(op)
+
+
+@rule(priority=-1)
+def inserts_of_every_lane(op: InsertOp) -> Rewritten:
+    """A chain of inserts that writes every lane is from_elements, if nothing else uses its links."""
+    type = op.dest.type
+    lanes = lane_count(type)
+    if lanes > 1 and producer(op.dest, InsertOp) is None:
+        return None
+    if any(isinstance(user, InsertOp) and user.dest is op.result for user in users_of(op.result)):
+        return None
+    chain = _private_chain(op)
+    if is_scalable(type) or lanes > MAX_FOLDED_LANES or sum(lane_count(s.type) for _, s in chain) < lanes:
+        return None
+    open_lanes, visible = bytearray(b"\1" * lanes), list[tuple[slice, SSAValue]]()
+    for position, source in chain:
+        first = linearize(position, shape_of(type))
+        span = slice(first, first + lane_count(source.type))
+        if open_lanes.find(1, span.start, span.stop) >= 0:
+            open_lanes[span] = bytes(span.stop - span.start)
+            visible.append((span, source))
+    if 1 in open_lanes:
+        return None
+    elements: list[SSAValue] = [op.source] * lanes
+    for span, source in reversed(visible):
+        elements[span] = ToElementsOp(source).results if is_vector(source.type) else (source,)
+    return FromElementsOp(elements, type)
+
+
+def _private_chain(last: InsertOp) -> list[tuple[tuple[int, ...], SSAValue]]:
+    """The position and source of each insert, the last first; nothing if one is dynamic or shared."""
+    chain: list[tuple[tuple[int, ...], SSAValue]] = []
+    op: InsertOp | None = last
+    while op is not None:
+        position = op.constant_position
+        if position is None or (op is not last and not op.result.has_one_use()):
+            return []
+        chain.append((position, op.source))
+        op = producer(op.dest, InsertOp)
+    return chain

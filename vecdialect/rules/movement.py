@@ -1,0 +1,84 @@
+"""What the rules of several data-movement ops share. No rule is defined here."""
+
+from collections.abc import Sequence
+from itertools import dropwhile
+
+from xdsl.ir import Attribute, SSAValue
+
+from vecdialect.definition.mixed import Mixed
+from vecdialect.definition.op import Value, value_of
+from vecdialect.ir.types import UNIT, Dim, dims_of, is_vector, lane_count, scalable_of, shape_of
+from vecdialect.ops import BroadcastOp, ExtractOp, ShapeCastOp, TransposeOp
+from vecdialect.ops.common import POISON_INDEX
+from vecdialect.ops.positions import PositionedOp
+from vecdialect.rewriting import integer_of, producer
+
+
+def size_of(type: Attribute) -> tuple[int, int]:
+    """The number of lanes, as a factor and a power of vscale."""
+    return lane_count(type), sum(scalable_of(type))
+
+
+def without_leading_units(type: Attribute) -> tuple[Dim, ...]:
+    return tuple(dropwhile(UNIT.__eq__, dims_of(type)))
+
+
+def ends_with(whole: Attribute, part: Attribute) -> bool:
+    """Whether a `vector.extract` from `whole` can have the type `part`."""
+    dims, trailing = dims_of(whole), dims_of(part)
+    return len(trailing) <= len(dims) and dims[len(dims) - len(trailing) :] == trailing
+
+
+def linearize(position: Sequence[int], shape: Sequence[int]) -> int:
+    """The row-major number of the first lane at `position`, which may be shorter than `shape`."""
+    number = 0
+    for axis, size in enumerate(shape):
+        number = number * size + (position[axis] if axis < len(position) else 0)
+    return number
+
+
+def delinearize(number: int, shape: Sequence[int]) -> list[int]:
+    position: list[int] = []
+    for size in reversed(shape):
+        number, index = divmod(number, size)
+        position.append(index)
+    return position[::-1]
+
+
+def keeps_lane_order(op: TransposeOp) -> bool:
+    """Whether only unit dimensions move."""
+    dims = dims_of(op.vector.type)
+    axes = [axis for axis in op.perm if dims[axis] != UNIT]
+    return axes == sorted(axes)
+
+
+def splat_of(value: SSAValue) -> SSAValue | None:
+    """The scalar that `value` is a broadcast of."""
+    broadcast = producer(value, BroadcastOp)
+    return None if broadcast is None or is_vector(broadcast.source.type) else broadcast.source
+
+
+def known_position(op: PositionedOp, whole: Attribute) -> list[Mixed] | None:
+    """The position with its constants written out, if it has any. One that is out of bounds stays a value."""
+    position, found = op.position, False
+    for axis, (entry, size) in enumerate(zip(position, shape_of(whole))):
+        known = None if isinstance(entry, int) else integer_of(entry)
+        if known is not None and POISON_INDEX <= known < size:
+            position[axis], found = known, True
+    return position if found else None
+
+
+def reshaped(value: Value, type: Attribute) -> Value:
+    """The same lanes in the same order. Either side may be a scalar, if there is just one lane."""
+    given = value_of(value).type
+    if given == type:
+        return value
+    if not is_vector(type):
+        return ExtractOp(value, [0] * len(shape_of(given)))
+    return ShapeCastOp(value, type) if is_vector(given) else BroadcastOp(value, type)
+
+
+def part_at(value: SSAValue, position: Sequence[Mixed]) -> Value:
+    """`value[position]`, with no op where that is all of a vector or a scalar."""
+    whole = not position and (dims_of(value.type) or not is_vector(value.type))
+    return value if whole else ExtractOp(value, position)
