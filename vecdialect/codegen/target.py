@@ -8,6 +8,8 @@ from xdsl.ir import Attribute
 
 from vecdialect.ir.types import bit_width
 
+CACHE_LINE = 64
+
 _KIB = 1024
 _CACHES = Path("/sys/devices/system/cpu/cpu0/cache")
 

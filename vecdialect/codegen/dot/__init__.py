@@ -1,0 +1,40 @@
+"""Matrix products as loops of vector code.
+
+`from_linalg` and `from_contract` turn an op into a `Contraction`, `isolation` parts its output from its
+operands, and `kernels` hands it to `block_panel`, `matrix_vector` or `loop_nest`.
+"""
+
+from collections.abc import Iterable
+
+from xdsl.ir import Operation
+
+from vecdialect.canonical import new_rewriter
+from vecdialect.codegen.dot.from_contract import lower_contract
+from vecdialect.codegen.dot.from_linalg import lower_product
+from vecdialect.codegen.dot.tiling import Tuning
+from vecdialect.codegen.target import Target
+from vecdialect.companions import linalg
+from vecdialect.ir.internals import walk
+from vecdialect.ops import ContractOp
+from vecdialect.rewriting.rewriter import Listener
+from vecdialect.rewriting.rule import Rewritten, rule
+
+__all__ = ["Tuning", "lower_dot"]
+
+
+def lower_dot(root: Operation, tuning: Tuning | None = None, listeners: Iterable[Listener] = ()) -> None:
+    """Lower every product inside `root`. Without `tuning`, tiles suit this machine."""
+    products = [op for op in walk(root) if isinstance(op, linalg.Product | ContractOp)]
+    if not products:
+        return
+    chosen = tuning or Tuning(Target.named("host"))
+
+    @rule
+    def product_to_loops(op: linalg.Product | ContractOp) -> Rewritten:
+        """addend + lhs · rhs = loops that add the same products, in any order"""
+        return lower_contract(op, chosen) if isinstance(op, ContractOp) else lower_product(op, chosen)
+
+    rewriter = new_rewriter(fold_0d=True, listeners=listeners)
+    for op in products:
+        if (edit := product_to_loops(op)) is not None:
+            rewriter.apply(product_to_loops, op, (), edit)

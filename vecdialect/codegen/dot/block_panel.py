@@ -1,0 +1,192 @@
+"""Matrix times matrix, a register tile at a time.
+
+    for each depth block:                   a few rows of lhs, this deep, fit the first-level cache
+      for each block of columns:            that much of rhs fits the second-level cache
+        for each tile of rows:
+          for each panel in the block:      multiply_tile
+
+Packing copies each panel of rhs to adjacent, aligned memory. For a row-major rhs it takes no pass of its own:
+the first tile of rows reads rhs where it lies and saves each vector that it loads, and the others read the copy.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+from xdsl.ir import SSAValue
+
+from vecdialect.codegen.builder import Builder, Index
+from vecdialect.codegen.dot.copies import copy_matrix, row_major_copy
+from vecdialect.codegen.dot.matrices import Matrix, Product, Span
+from vecdialect.codegen.dot.tiles import Depth, multiply_tile
+from vecdialect.codegen.dot.tiling import Run, Strip, Tuning, column_strips, even_block, row_runs
+from vecdialect.ir.storage import storage_bytes
+
+# Rows of rhs lie too far apart for the hardware to foresee the next.
+_PREFETCH_ROWS = 8
+# When rhs is read only once or twice, this many of its rows are streamed side by side.
+_STREAMS = 8
+
+
+def multiply_in_tiles(b: Builder, product: Product, tuning: Tuning) -> None:
+    """Emit `product`. Each sum starts from its addend and runs in ascending order."""
+    if product.result.is_column_major and not product.result.is_row_major:
+        product = product.transposed()
+    if product.result.rows == 0 or product.result.columns == 0:
+        return
+    if _packs_lhs(product, tuning):
+        product = replace(product, lhs=row_major_copy(b, product.lhs, tuning.lanes_for(product.lhs.element)))
+    _BlockPanel(b, product, tuning).emit()
+
+
+def _packs_lhs(product: Product, tuning: Tuning) -> bool:
+    """Whether lhs is costly to read an element at a time, and is read often enough to repay a copy."""
+    lhs, columns = product.lhs, product.result.columns
+    if tuning.unrolled or tuning.pack is False:
+        return False
+    if lhs.converts:
+        return True
+    is_reused = not isinstance(columns, int) or columns > 8 * tuning.lanes_for(lhs.element)
+    return (
+        not lhs.is_row_major and lhs.rows != 1 and is_reused and lhs.may_exceed(tuning.target.l2_bytes // 4)
+    )
+
+
+def _packs_rhs(product: Product, tuning: Tuning, height: int) -> bool:
+    rhs, rows = product.rhs, product.result.rows
+    if tuning.pack is False or rhs.rows == 0:
+        return False
+    if not rhs.is_row_major:
+        return True
+    if tuning.unrolled or (isinstance(rows, int) and rows <= height):
+        return False
+    if tuning.pack or rhs.converts:
+        return True
+    is_reused = not isinstance(rows, int) or rows > 3 * height
+    return is_reused and rhs.may_exceed(tuning.target.l1_bytes * 3 // 4)
+
+
+@dataclass(frozen=True)
+class _Panel:
+    """The columns of rhs under one tile, and their copy. Both have just the rows of one depth block."""
+
+    b: Builder
+    source: Matrix
+    packed: Matrix | None
+    spans: list[Span]
+
+    def read_in_place(self, step: Index) -> list[SSAValue]:
+        return [self.source.load(self.b, step, span) for span in self.spans]
+
+    def read_and_pack(self, step: Index) -> list[SSAValue]:
+        assert self.packed is not None
+        b, vectors = self.b, self.read_in_place(step)
+        for vector, span in zip(vectors, self.spans):
+            self.source.prefetch(b, b.add(step, _PREFETCH_ROWS), b.add(span.start, span.lanes - 1))
+            self.packed.store(b, vector, step, span._replace(live=None))
+        return vectors
+
+    def read_packed(self, step: Index) -> list[SSAValue]:
+        assert self.packed is not None
+        spans = [span._replace(live=None) for span in self.spans] if self.source.is_row_major else self.spans
+        return [self.packed.load(self.b, step, span) for span in spans]
+
+
+_Reader = Callable[[_Panel, Index], list[SSAValue]]
+
+
+class _BlockPanel:
+    def __init__(self, b: Builder, product: Product, tuning: Tuning) -> None:
+        self.b, self.product, self.tuning = b, product, tuning
+        result, element = product.result, product.result.element
+        lanes, vectors = tuning.lanes_for(element), tuning.vectors_for(result.rows)
+        self.strips = column_strips(b, result.columns, lanes, vectors, masks=self._prefers_masks())
+        self.element_bytes = storage_bytes(element)
+        height = tuning.rows_for(self.strips[0].vectors, element)
+        self.packs = _packs_rhs(product, tuning, height)
+        self.prefetches = self.packs and result.may_exceed(tuning.target.l2_bytes)
+        self.block_depth = self._block_depth(height, lanes * vectors)
+
+    def _prefers_masks(self) -> bool:
+        """A tail may fail on the lanes that a mask turns off, as a division does."""
+        return self.product.tail is None and self.tuning.target.has_mask_registers
+
+    def _block_depth(self, height: int, width: int) -> Index | None:
+        """How many steps one pass over the result adds, or None for all of them."""
+        target, rhs = self.tuning.target, self.product.rhs
+        # Partial sums pass through the result, where a tail may need the old values and a cast would round.
+        if self.product.tail is not None or self.product.result.converts or self.tuning.unrolled:
+            return None
+        if not self.packs and rhs.is_row_major and rhs.may_exceed(target.l2_bytes):
+            limit = _STREAMS * height
+        else:
+            fitting = min(target.l1_bytes * 3 // 4 // height, target.l2_bytes // 4 // width)
+            limit = max(1, fitting // self.element_bytes)
+        limit = self.tuning.block_depth or limit
+        return (
+            None if isinstance(rhs.rows, int) and rhs.rows <= limit else even_block(self.b, rhs.rows, limit)
+        )
+
+    def _packing_space(self, strip: Strip) -> SSAValue:
+        """Room for as many of the strip's panels as fill half of the second-level cache."""
+        b, pitch = self.b, strip.vectors * strip.lanes
+        steps = b.max(self.product.rhs.rows, 1) if self.block_depth is None else self.block_depth
+        fitting = b.max(b.div(self.tuning.target.l2_bytes // 2 // (pitch * self.element_bytes), steps), 1)
+        return b.scratch(self.product.result.element, [even_block(b, strip.panels(b), fitting), steps, pitch])
+
+    def emit(self) -> None:
+        spaces = [self._packing_space(strip) if self.packs else None for strip in self.strips]
+        for depth in self._depth_blocks(self.product.rhs.rows):
+            for strip, space in zip(self.strips, spaces):
+                self._multiply_strip(strip, depth, space)
+
+    def _depth_blocks(self, steps: Index) -> Iterator[Depth]:
+        b = self.b
+        if self.block_depth is None:
+            yield Depth(0, steps, is_first=True)
+            return
+        # An empty sum still stores the addend.
+        for start in b.range(0, b.max(steps, 1), self.block_depth):
+            yield Depth(start, b.min(self.block_depth, b.sub(steps, start)), b.equal(start, 0))
+
+    def _multiply_strip(self, strip: Strip, depth: Depth, space: SSAValue | None) -> None:
+        b, result = self.b, self.product.result
+        runs = row_runs(result.rows, self.tuning.rows_for(strip.vectors, result.element))
+        if space is None:
+            for run in runs:
+                self._multiply_run(run, strip, depth, None, _Panel.read_in_place)
+            return
+        width = b.mul(b.size(space, 0), strip.width)
+        for start in b.range(strip.start, strip.stop, width, unrolled=self.tuning.unrolled):
+            block = strip._replace(start=start, stop=b.min(b.add(start, width), strip.stop))
+            others = runs
+            if self.product.rhs.is_row_major:
+                first, rest = runs[0].peel(b)
+                self._multiply_run(first, block, depth, space, _Panel.read_and_pack)
+                others = [rest, *runs[1:]]
+            else:
+                for _, panel in self._panels(block, depth, space):
+                    assert panel.packed is not None
+                    copy_matrix(b, panel.source, panel.packed, strip.lanes)
+            for run in others:
+                self._multiply_run(run, block, depth, space, _Panel.read_packed)
+
+    def _panels(self, block: Strip, depth: Depth, space: SSAValue | None) -> Iterator[tuple[Index, _Panel]]:
+        """A loop over the panels, with the first column of each."""
+        b = self.b
+        for number in b.range(0, block.panels(b), unrolled=self.tuning.unrolled):
+            column = b.add(block.start, b.mul(number, block.width))
+            source = self.product.rhs.window(b, depth.start, column, depth.steps, block.columns(b, column))
+            shape = (source.rows, source.columns)
+            packed = None if space is None else Matrix.of(b, space, (1, 2), (number, 0, 0), shape)
+            yield column, _Panel(b, source, packed, block.spans(b, column))
+
+    def _multiply_run(
+        self, run: Run, block: Strip, depth: Depth, space: SSAValue | None, read: _Reader
+    ) -> None:
+        b, product, tuning = self.b, self.product, self.tuning
+        for first_row in b.range(run.start, run.stop, run.height, unrolled=tuning.unrolled):
+            rows = run.rows(b, first_row)
+            for column, panel in self._panels(block, depth, space):
+                spans = [span._replace(start=b.add(column, span.start)) for span in panel.spans]
+                multiply_tile(b, product, rows, spans, depth, partial(read, panel), tuning)

@@ -1,0 +1,72 @@
+"""Element types: which of them vectors can hold, and the casts between memory and a sum."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+from xdsl.dialects.builtin import bf16, f16, f32, f64
+from xdsl.ir import Attribute, SSAValue
+
+from vecdialect.codegen.builder import Builder
+from vecdialect.companions import arith
+from vecdialect.companions.arith.casts import Cast
+from vecdialect.ir.types import bit_width, element_of, is_float, is_index, is_signless, with_element
+
+
+def fills_lanes(element: Attribute) -> bool:
+    """Whether processors have vectors of `element`, laid out as memory is."""
+    if is_signless(element):
+        return bit_width(element) in (8, 16, 32, 64)
+    return is_index(element) or element in (f16, bf16, f32, f64)
+
+
+def summed_as(element: Attribute) -> Attribute:
+    """Half-precision sums are kept in f32, which is quicker and more accurate, and are rounded once."""
+    return f32 if element in (f16, bf16) else element
+
+
+def cast_between(source: Attribute, target: Attribute, *, unsigned: bool = False) -> type[Cast] | None:
+    """The op that converts a number to another type, if one does."""
+    if is_float(source) and is_float(target):
+        wider, narrower = arith.ExtFOp, arith.TruncFOp
+    elif is_signless(source) and is_signless(target):
+        wider, narrower = arith.ExtUIOp if unsigned else arith.ExtSIOp, arith.TruncIOp
+    elif is_signless(source) and is_float(target):
+        return arith.UIToFPOp if unsigned else arith.SIToFPOp
+    elif is_float(source) and is_signless(target):
+        return arith.FPToUIOp if unsigned else arith.FPToSIOp
+    elif (is_index(source) and is_signless(target)) or (is_signless(source) and is_index(target)):
+        return arith.IndexCastOp
+    else:
+        return None
+    growth = bit_width(target) - bit_width(source)
+    return wider if growth > 0 else narrower if growth < 0 else None
+
+
+@dataclass(frozen=True)
+class Conversion:
+    types: tuple[Attribute, ...]
+    """The types that an element passes through, from memory to the sum."""
+    unsigned: bool = False
+
+    @staticmethod
+    def through(*types: Attribute, unsigned: bool = False) -> "Conversion | None":
+        """None if some step has no cast."""
+        steps = (types[0], *(after for before, after in pairwise(types) if before != after))
+        return Conversion(steps, unsigned) if all(cast_between(*step) for step in pairwise(steps)) else None
+
+    def loaded(self, b: Builder, value: SSAValue) -> SSAValue:
+        return self._convert(b, value, self.types[1:])
+
+    def stored(self, b: Builder, value: SSAValue) -> SSAValue:
+        return self._convert(b, value, self.types[-2::-1])
+
+    def _convert(self, b: Builder, value: SSAValue, elements: tuple[Attribute, ...]) -> SSAValue:
+        for element in elements:
+            cast = cast_between(element_of(value.type), element, unsigned=self.unsigned)
+            assert cast is not None
+            value = b.pure(cast, value, with_element(value.type, element))
+        return value
+
+
+def arithmetic_of(element: Attribute):
+    return (arith.MulfOp, arith.AddfOp) if is_float(element) else (arith.MuliOp, arith.AddiOp)

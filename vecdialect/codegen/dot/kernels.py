@@ -1,0 +1,84 @@
+"""Picks the kernel for a contraction, by its shape and its layout."""
+
+from collections.abc import Callable, Collection
+from dataclasses import replace
+
+from vecdialect.codegen.builder import Builder
+from vecdialect.codegen.dot.block_panel import multiply_in_tiles
+from vecdialect.codegen.dot.contraction import Contraction, Operand, Point
+from vecdialect.codegen.dot.elements import fills_lanes
+from vecdialect.codegen.dot.loop_nest import multiply_in_loops, points, store_addend
+from vecdialect.codegen.dot.matrices import Matrix, Product
+from vecdialect.codegen.dot.matrix_vector import multiply_column_major, multiply_row_major
+from vecdialect.codegen.dot.tiling import Tuning
+
+Kernel = Callable[[Builder, Product, Tuning], None]
+Roles = tuple[int | None, int | None, int | None]
+"""The loops over the rows, the columns and the sum of a matrix product. Any others run around it."""
+
+
+def contract(b: Builder, contraction: Contraction, tuning: Tuning) -> None:
+    """Emit `contraction`, whose output overlaps no other operand."""
+    roles = _roles(contraction)
+    kernel = None if roles[2] is None else kernel_for(_product(b, contraction, roles, {}))
+    if kernel is None or 0 in contraction.sizes:
+        multiply_in_loops(b, contraction)
+        return
+    outer_sums = [loop for loop in contraction.reductions if loop not in roles]
+    if outer_sums and contraction.addend != contraction.output:
+        store_addend(b, contraction)
+        contraction = replace(contraction, addend=contraction.output)
+    for point in points(
+        b, contraction, [loop for loop in contraction.parallel if loop not in roles] + outer_sums
+    ):
+        kernel(b, _product(b, contraction, roles, point), tuning)
+
+
+def _roles(contraction: Contraction) -> Roles:
+    lhs, rhs, output = (set(x.loops) for x in (contraction.lhs, contraction.rhs, contraction.output))
+
+    def last(operand: Operand, among: Collection[int | None]) -> int | None:
+        loops = [loop for loop in operand.loops if loop is not None and loop in among]
+        return ([loop for loop in loops if contraction.sizes[loop] != 1] or loops or [None])[-1]
+
+    addend = contraction.addend
+    free = output & set(addend.loops) if isinstance(addend, Operand) else output
+    return (
+        last(contraction.output, (lhs - rhs) & free),
+        last(contraction.output, (rhs - lhs) & free),
+        last(contraction.lhs, rhs - output),
+    )
+
+
+def _product(b: Builder, contraction: Contraction, roles: Roles, point: Point) -> Product:
+    m, n, k = roles
+    addend = contraction.addend
+    return Product(
+        contraction.matrix(b, contraction.lhs, (m, k), point),
+        contraction.matrix(b, contraction.rhs, (k, n), point),
+        contraction.matrix(b, contraction.output, (m, n), point),
+        contraction.matrix(b, addend, (m, n), point) if isinstance(addend, Operand) else addend,
+    )
+
+
+def kernel_for(product: Product) -> Kernel | None:
+    """None if the product has nothing that vectors could run along."""
+    lhs, rhs, result = product.lhs, product.rhs, product.result
+    if not all(fills_lanes(type) for matrix in (lhs, rhs, result) for type in matrix.conversion.types):
+        return None
+    if result.columns == 1 and (kernel := _matrix_vector_kernel(lhs)):
+        return kernel
+    if result.rows == 1 and (flipped := _matrix_vector_kernel(rhs.transposed())):
+        return lambda b, product, tuning: flipped(b, product.transposed(), tuning)
+    streamed = rhs if result.is_row_major else lhs
+    return multiply_in_tiles if _is_contiguous(result) and _is_contiguous(streamed) else None
+
+
+def _matrix_vector_kernel(matrix: Matrix) -> Kernel | None:
+    if matrix.is_row_major and matrix.columns != 1:
+        return multiply_row_major
+    return multiply_column_major if matrix.is_column_major and matrix.rows != 1 else None
+
+
+def _is_contiguous(matrix: Matrix) -> bool:
+    return matrix.is_row_major or matrix.is_column_major

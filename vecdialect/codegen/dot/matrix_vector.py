@@ -1,0 +1,129 @@
+"""Matrix times vector. Each element of the matrix is used once, so the kernels follow its order in memory."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import reduce
+
+from xdsl.ir import SSAValue
+
+from vecdialect.codegen.builder import Builder, Index
+from vecdialect.codegen.dot.block_panel import multiply_in_tiles
+from vecdialect.codegen.dot.copies import row_major_copy
+from vecdialect.codegen.dot.matrices import Matrix, Product, Span
+from vecdialect.codegen.dot.tiling import SUMS_IN_FLIGHT, Tuning, power_of_two_above
+from vecdialect.codegen.overlap import Placement, element_address
+from vecdialect.ir.storage import storage_bytes
+from vecdialect.ir.types import DYNAMIC, lane_count
+
+# Aligning a row costs one more step, which a shorter row does not repay.
+_MIN_ALIGNED_STEPS = 8
+
+
+def multiply_column_major(b: Builder, product: Product, tuning: Tuning) -> None:
+    """y = Σ x[k] · column k: a matrix product whose tiles are one row high, with the matrix as its panels."""
+    multiply_in_tiles(b, product.transposed(), tuning)
+
+
+def multiply_row_major(b: Builder, product: Product, tuning: Tuning) -> None:
+    """y[i] = row i · x, for several rows at once. With one row, this is the scalar product."""
+    matrix, vector = product.lhs, product.rhs.transposed()
+    if not vector.is_row_major:
+        copy = row_major_copy(b, vector, tuning.lanes_for(vector.element))
+        product = replace(product, rhs=copy.transposed())
+    # Beyond the second-level cache, fewer streams that each take a whole cache line at a step are quicker.
+    is_large = matrix.may_exceed(tuning.target.l2_bytes)
+    height = tuning.tile_rows or (SUMS_IN_FLIGHT // 2 if is_large else SUMS_IN_FLIGHT)
+    full = b.round_down(matrix.rows, height)
+    rest = b.sub(matrix.rows, full)
+    runs = [(0, full, height), (full, matrix.rows, max(rest, 1) if isinstance(rest, int) else 1)]
+    for start, stop, count in runs:
+        for first in b.range(start, stop, count):
+            _multiply_rows(b, product, first, count, tuning)
+
+
+def _multiply_rows(b: Builder, product: Product, first: Index, count: int, tuning: Tuning) -> None:
+    matrix, vector = product.lhs, product.rhs.transposed()
+    element, length = matrix.element, matrix.columns
+    register = tuning.lanes_for(element)
+    lanes = register * power_of_two_above(tuning.tile_vectors or min(4, -(-SUMS_IN_FLIGHT // count)))
+    if isinstance(length, int):
+        lanes = min(lanes, power_of_two_above(length))
+    rows = [b.add(first, offset) for offset in range(count)]
+
+    def step(position: Index, sums: Sequence[SSAValue], mask: SSAValue | None = None) -> list[SSAValue]:
+        factor = vector.read(b, 0, position, lanes, mask)
+        fused = tuning.fuses(element)
+        return [
+            b.multiply_add(matrix.read(b, row, position, lanes, mask), factor, total, fused=fused)
+            for row, total in zip(rows, sums)
+        ]
+
+    sums = [b.broadcast(b.constant(0, element), lanes)] * count
+    start: Index = 0
+    is_long = not isinstance(length, int) or length >= _MIN_ALIGNED_STEPS * lanes
+    if is_long and (skew := _misalignment(b, matrix, lanes)) != 0:
+        # A load that crosses a cache line costs two, so start before the row, at an aligned address.
+        start = b.sub(lanes, skew)
+        sums = step(b.sub(0, skew), sums, b.mask_between(skew, b.add(skew, length), lanes))
+    stop = b.add(start, b.round_down(b.max(b.sub(length, start), 0), lanes))
+    sums = b.fold(start, stop, lanes, sums, step)
+    if stop != length:
+        sums = step(stop, sums, b.mask(b.sub(length, stop), lanes))
+
+    result, span = product.transposed(), Span(first, count)
+    totals = sum_each(b, sums, register)
+    result.result.store(b, b.plus(result.start(b, 0, span), totals), 0, span)
+
+
+def _misalignment(b: Builder, matrix: Matrix, lanes: int) -> Index:
+    """How many elements past a multiple of `lanes` the rows start in memory, or 0 if they differ."""
+    if matrix.converts or matrix.row_stride == DYNAMIC or matrix.row_stride % lanes:
+        return 0
+    placement = Placement.of(b, matrix.buffer)
+    offset = reduce(b.add, map(b.mul, matrix.origin, placement.strides), placement.offset)
+    first = b.div(element_address(b, matrix.buffer, offset), storage_bytes(matrix.element))
+    return b.sub(first, b.round_down(first, lanes))
+
+
+def sum_each(b: Builder, vectors: Sequence[SSAValue], register: int) -> SSAValue:
+    """A vector whose lane i is the sum of the lanes of `vectors[i]`, which number a power of two.
+
+    Each round adds the two halves of every partial sum, and fills the lanes that this frees from another
+    vector. Pairing lanes half a vector apart makes the result the same for any rotation of the lanes,
+    so it does not depend on where the rows were aligned.
+    """
+    count = len(vectors)
+    padded = power_of_two_above(count)
+    partial = [*vectors, *vectors[-1:] * (padded - count)]
+    group = lane_count(partial[0].type)
+    while group > register:
+        partial = [_halved(b, vector, group) for vector in partial]
+        group //= 2
+    while group > 1:
+        if len(partial) == 1:
+            partial = [_halved(b, partial[0], group)]
+        else:
+            half = len(partial) // 2
+            partial = [_merged(b, low, high, group) for low, high in zip(partial[:half], partial[half:])]
+        group //= 2
+    # With more vectors than lanes, several are left, and vector j holds the sums j, j + len(partial), ...
+    while len(partial) > 1:
+        half, lanes = len(partial) // 2, lane_count(partial[0].type)
+        interleaved = [lane + side for lane in range(lanes) for side in (0, lanes)]
+        partial = [b.shuffle(low, high, interleaved) for low, high in zip(partial[:half], partial[half:])]
+    return partial[0] if count == padded else b.shuffle(partial[0], partial[0], range(count))
+
+
+def _halved(b: Builder, vector: SSAValue, group: int) -> SSAValue:
+    """Each group of lanes becomes the sum of its halves."""
+    half = group // 2
+    low = [lane for lane in range(lane_count(vector.type)) if not lane & half]
+    return b.plus(b.shuffle(vector, vector, low), b.shuffle(vector, vector, [lane + half for lane in low]))
+
+
+def _merged(b: Builder, low: SSAValue, high: SSAValue, group: int) -> SSAValue:
+    """Each group of lanes becomes the sum of its halves in `low`, then the sum of its halves in `high`."""
+    half, lanes = group // 2, lane_count(low.type)
+    in_place = [lanes + lane if lane & half else lane for lane in range(lanes)]
+    crossed = [lanes + lane - half if lane & half else lane + half for lane in range(lanes)]
+    return b.plus(b.shuffle(low, high, in_place), b.shuffle(low, high, crossed))
