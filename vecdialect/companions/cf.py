@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
-from typing import NamedTuple
 
 from xdsl.dialects import cf as stock
 from xdsl.dialects.builtin import IntegerType, StringAttr
-from xdsl.ir import Attribute, Block, SSAValue
+from xdsl.ir import Attribute, Block
 from xdsl.irdl import traits_def
-from xdsl.traits import MemoryWriteEffect, Pure
+from xdsl.traits import MemoryWriteEffect
 
+from vecdialect.definition.branching import Branch, Edge
 from vecdialect.definition.constraints import A_BOOL, TypeConstraint
 from vecdialect.definition.fields import (
     operand,
@@ -35,13 +35,6 @@ _INTEGER_ELEMENTS = PropertyKind[DenseConstant](
 )
 
 
-class Edge(NamedTuple):
-    """Where a branch may go, and the values that it passes."""
-
-    block: Block
-    arguments: Sequence[SSAValue] = ()
-
-
 def _read_edge(reader: Reader, state: State) -> tuple[list[Reference], list[Attribute]]:
     state.successors.append(reader.successor())
     if not reader.accept("("):
@@ -57,34 +50,6 @@ def _write_edge(printer: Printer, edge: Edge) -> str:
     block, values = edge
     listed = f"({printer.values(values)} : {printer.types_of(values)})" if values else ""
     return printer.successor(block) + listed
-
-
-class Branch(Op):
-    """A terminator that passes control, with values, to one of several blocks."""
-
-    traits = traits_def(Pure())
-
-    @property
-    def edges(self) -> list[Edge]:
-        """One for each successor. Their arguments, in this order, are the op's last operands."""
-        raise NotImplementedError
-
-    def with_edges(self, edges: Sequence[Edge]) -> "Branch":
-        """A new op that chooses as this one does, among as many other edges."""
-        raise NotImplementedError
-
-    def check(self) -> None:
-        for number, (block, values) in enumerate(self.edges):
-            if len(values) != len(block.args):
-                counts = (
-                    f"{len(values)} operands for successor #{number}, but target block has {len(block.args)}"
-                )
-                raise self.error(f"branch has {counts}")
-            for value, argument in zip(values, block.args):
-                if value.type != argument.type:
-                    raise self.error(
-                        f"type mismatch for bb argument #{argument.index} of successor #{number}"
-                    )
 
 
 class AssertOp(Op, stock.AssertOp):

@@ -94,6 +94,10 @@ class Expand(Regrouping):
     static_output_shape = prop(I64_ARRAY)
 
     @property
+    def static_shape(self) -> Shape:
+        return ints(self.static_output_shape)
+
+    @property
     def output_sizes(self) -> list[Index]:
         return join_mixed(ints(self.static_output_shape), self.operands[1:])
 

@@ -1,9 +1,11 @@
 """Simplifies the graph of a region's blocks."""
 
-from xdsl.ir import Region
+from xdsl.ir import BlockArgument, Operation, Region, SSAValue
 
+from vecdialect.definition.branching import Branch, Edge
 from vecdialect.ir.dominance import reachable_blocks
-from vecdialect.ir.internals import blocks_in, ops_in
+from vecdialect.ir.effects import is_removable
+from vecdialect.ir.internals import blocks_in, defining_op, operands_of, ops_in, successors_of, walk
 from vecdialect.rewriting.rewriter import Rewriter
 
 
@@ -18,5 +20,49 @@ def erase_unreachable_blocks(region: Region, rewriter: Rewriter) -> bool:
     return bool(dead)
 
 
+def _live_values(region: Region, ops: list[Operation]) -> set[SSAValue]:
+    """The values that some effect or choice depends on. Passing a value to a block is not yet a use of it."""
+    pending: list[SSAValue] = []
+    passed: dict[SSAValue, list[SSAValue]] = {}
+    for op in ops:
+        if isinstance(op, Branch):
+            pairs = [pair for block, values in op.edges for pair in zip(block.args, values)]
+            for argument, value in pairs:
+                passed.setdefault(argument, []).append(value)
+            pending += operands_of(op)[: len(op.operands) - len(pairs)]
+        elif not is_removable(op):
+            pending += [value for inner in walk(op) for value in operands_of(inner)]
+            pending += [argument for block in successors_of(op) for argument in block.args]
+    live: set[SSAValue] = set()
+    while pending:
+        if (value := pending.pop()) not in live:
+            live.add(value)
+            pending += passed.get(value, ())
+            if (op := defining_op(value)) is not None and op.parent_region() is region:
+                pending += [used for inner in walk(op) for used in operands_of(inner)]
+    return live
+
+
+def _erase_dead_arguments(region: Region, rewriter: Rewriter) -> bool:
+    """Erase the block arguments that at most feed each other, with the ops between them."""
+    blocks = blocks_in(region)
+    ops = [op for block in blocks for op in ops_in(block)]
+    live = _live_values(region, ops)
+    dead: list[BlockArgument] = [
+        argument for block in blocks[1:] for argument in block.args if argument not in live
+    ]
+    if not dead:
+        return False
+    for op in ops:
+        if isinstance(op, Branch):
+            edges = [Edge(to, [v for a, v in zip(to.args, values) if a in live]) for to, values in op.edges]
+            rewriter.replace(op, op.with_edges(edges))
+        elif live.isdisjoint(op.results) and is_removable(op):
+            rewriter.erase(op)
+    for argument in reversed(dead):
+        argument.block.erase_arg(argument)
+    return True
+
+
 def simplify_region(region: Region, rewriter: Rewriter) -> bool:
-    return erase_unreachable_blocks(region, rewriter)
+    return erase_unreachable_blocks(region, rewriter) | _erase_dead_arguments(region, rewriter)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from xdsl.dialects import affine as stock
-from xdsl.dialects.builtin import AffineMapAttr, IntegerAttr, MemRefType, i32
+from xdsl.dialects.builtin import AffineMapAttr, MemRefType
 from xdsl.ir import Attribute, SSAValue
 from xdsl.ir.affine import AffineMap
 from xdsl.irdl import traits_def
@@ -14,20 +14,13 @@ from vecdialect.companions.affine.scopes import check_roles
 from vecdialect.definition.constraints import AN_INDEX, MEMREF, RANKED_VECTOR
 from vecdialect.definition.fields import Like, operand, prop, result, variadic_operand
 from vecdialect.definition.op import Op, Value
-from vecdialect.definition.properties import AFFINE_MAP, BOOL, PropertyKind, is_integer_of
+from vecdialect.definition.prefetching import Prefetch, prefetch_hints
+from vecdialect.definition.properties import AFFINE_MAP
 from vecdialect.definition.state import State
-from vecdialect.ir.constants import FALSE, TRUE, bits_of, int_attr
 from vecdialect.ir.structure import Symbols
 from vecdialect.ir.types import element_of, rank_of
 from vecdialect.text.printer import Printer
 from vecdialect.text.reader import Reader
-
-_LOCALITY = PropertyKind[IntegerAttr](
-    "32-bit signless integer attribute whose minimum value is 0 whose maximum value is 3",
-    lambda attribute: is_integer_of(attribute, i32) and bits_of(attribute) <= 3,
-    lambda reader: int_attr(reader.integer(), i32),
-    lambda _, attribute: str(attribute.value.data),
-)
 
 
 def check_subscripts(op: Op, memref: SSAValue, map: AffineMap, indices: Sequence[SSAValue]) -> None:
@@ -133,42 +126,21 @@ class VectorStoreOp(AccessOp, stock.VectorStoreOp):
         self._check_element(self.value)
 
 
-def _choice(yes: str, no: str) -> PropertyKind[IntegerAttr]:
-    """A boolean that is spelled as one of two keywords."""
-
-    def read(reader: Reader) -> Attribute:
-        if reader.accept_keyword(yes):
-            return TRUE
-        return FALSE if reader.accept_keyword(no) else reader.expected(f"'{yes}' or '{no}'")
-
-    return PropertyKind(BOOL.summary, BOOL.holds, read, lambda _, flag: yes if bits_of(flag) else no)
-
-
-class PrefetchOp(AccessOp):
+class PrefetchOp(Prefetch, AccessOp):
     name = "affine.prefetch"
-    format = "$memref[custom<subscripts>], $isWrite, locality<$localityHint>, $isDataCache attr-dict : type($memref)"
+    format = "$memref[custom<subscripts>], $is_write, locality<$locality>, $is_data attr-dict : type($memref)"
 
     memref = operand(MEMREF)
     indices = variadic_operand(AN_INDEX)
-    isWrite = prop(_choice("write", "read"))
-    localityHint = prop(_LOCALITY)
-    isDataCache = prop(_choice("data", "instr"))
 
     def __init__(
         self,
         memref: Value,
         indices: Sequence[Value],
         map: Map | None = None,
-        *,
-        write: bool = False,
         locality: int = 3,
-        data: bool = True,
+        *,
+        is_write: bool = False,
+        is_data: bool = True,
     ) -> None:
-        super().__init__(
-            memref,
-            indices,
-            map,
-            isWrite=TRUE if write else FALSE,
-            localityHint=int_attr(locality, i32),
-            isDataCache=TRUE if data else FALSE,
-        )
+        super().__init__(memref, indices, map, **prefetch_hints(locality, is_write, is_data))

@@ -110,5 +110,6 @@ class IndexOp(Op, stock.IndexOp):
             raise self.error("expected parent op with LinalgOp interface")
         if isinstance(parent, GenericOp) and not 0 <= dim < (count := len(parent.iterator_types)):
             raise self.error(
-                f"expected dim ({dim}) to be lower than the number of loops ({count}) of the enclosing LinalgOp"
+                f"expected dim ({dim}) to be lower than the number of loops ({count}) "
+                "of the enclosing LinalgOp"
             )

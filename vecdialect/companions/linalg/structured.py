@@ -158,7 +158,8 @@ class Structured(Op, LinalgStructuredOperation):
         last, arguments = checked_terminator(self, self.body, YieldOp.name), self.body.block.args
         if len(arguments) != len(self.operands):
             raise self.error(
-                "expected as many non-induction variable region arguments as the number of input/output operands"
+                "expected as many non-induction variable region arguments "
+                "as the number of input/output operands"
             )
         for index, (argument, type) in enumerate(zip(arguments, self.operand_types)):
             if argument.type != scalar_of(type):

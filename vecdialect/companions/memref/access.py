@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import cast
 
 from xdsl.dialects import memref as stock
-from xdsl.dialects.builtin import IntegerAttr, MemRefType, i32, i64
+from xdsl.dialects.builtin import MemRefType, i64
 from xdsl.ir import Attribute
 from xdsl.irdl import traits_def
 from xdsl.traits import IsTerminator, MemoryReadEffect, MemoryWriteEffect, Pure
@@ -16,9 +16,10 @@ from vecdialect.definition.bodies import Body, checked_terminator, region_of
 from vecdialect.definition.constraints import AN_INDEX, MEMREF, TypeConstraint
 from vecdialect.definition.fields import Like
 from vecdialect.definition.op import Op, Value, value_of
-from vecdialect.definition.properties import BOOL, PropertyKind, is_integer_of, keyword_enum
+from vecdialect.definition.prefetching import Prefetch, prefetch_hints
+from vecdialect.definition.properties import BOOL, keyword_enum
 from vecdialect.definition.shaped import quoted, shapes_may_be_equal
-from vecdialect.ir.constants import FALSE, TRUE, bits_of, int_attr
+from vecdialect.ir.constants import int_attr
 from vecdialect.ir.diagnostics import LocatedError
 from vecdialect.ir.effects import Effect, effects_of
 from vecdialect.ir.internals import children_of
@@ -37,27 +38,10 @@ _NUMBERS = TypeConstraint[MemRefType](
     "memref of signless integer or floating-point values",
     lambda type: is_memref(type) and _NUMBER.holds(element_of(type)),
 )
-_LOCALITY = PropertyKind[IntegerAttr](
-    "32-bit signless integer attribute whose minimum value is 0 whose maximum value is 3",
-    lambda attribute: is_integer_of(attribute, i32) and bits_of(attribute) <= 3,
-    lambda reader: reader.attribute(i32),
-    lambda _, attribute: str(bits_of(attribute)),
-)
 
 
 def _element(complaint: str) -> Like:
     return Like("memref", element_of, f"failed to verify that {complaint}")
-
-
-def _either(false: str, true: str) -> PropertyKind[IntegerAttr]:
-    """A Boolean that is spelled as one of two keywords."""
-    keyword = keyword_enum("", (false, true))
-    return PropertyKind(
-        BOOL.summary,
-        BOOL.holds,
-        lambda reader: TRUE if bits_of(keyword.read(reader)) else FALSE,
-        lambda _, attribute: true if bits_of(attribute) else false,
-    )
 
 
 class LoadOp(Aligned, stock.LoadOp):
@@ -118,16 +102,12 @@ class CopyOp(Op, stock.CopyOp):
             raise self.error("requires the same shape for all operands")
 
 
-class PrefetchOp(Op):
+class PrefetchOp(Prefetch):
     name = "memref.prefetch"
     format = "$memref[$indices], $is_write, locality<$locality>, $is_data attr-dict : type($memref)"
-    traits = traits_def(MemoryWriteEffect())
 
     memref = fields.operand(MEMREF)
     indices = fields.variadic_operand(AN_INDEX)
-    is_write = fields.prop(_either("read", "write"), key="isWrite")
-    locality = fields.prop(_LOCALITY, key="localityHint")
-    is_data = fields.prop(_either("instr", "data"), key="isDataCache")
 
     def __init__(
         self,
@@ -138,13 +118,7 @@ class PrefetchOp(Op):
         is_write: bool = False,
         is_data: bool = True,
     ) -> None:
-        super().__init__(
-            memref=memref,
-            indices=indices,
-            locality=int_attr(locality, i32),
-            is_write=TRUE if is_write else FALSE,
-            is_data=TRUE if is_data else FALSE,
-        )
+        super().__init__(memref=memref, indices=indices, **prefetch_hints(locality, is_write, is_data))
 
     def check(self) -> None:
         if len(self.indices) != rank_of(self.memref.type):

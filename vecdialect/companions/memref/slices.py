@@ -23,7 +23,6 @@ from vecdialect.definition.op import Value, value_of
 from vecdialect.definition.shaped import plain_error, quoted
 from vecdialect.definition.slicing import Box, Index, Slicing, kept_dims, read_list
 from vecdialect.definition.state import State
-from vecdialect.ir.constants import ints
 from vecdialect.ir.layouts import plus, strided_layout, strides_and_offset, times
 from vecdialect.ir.types import DYNAMIC, element_of, rank_of, shape_of
 from vecdialect.text.printer import Printer
@@ -67,13 +66,7 @@ class SubviewOp(Slicing, stock.SubviewOp):
     @property
     def kept(self) -> list[int]:
         """The source's dimensions that the result has."""
-        full, result, sizes = (
-            subview_type(self.source.type, self.box),
-            self.result.type,
-            ints(self.static_sizes),
-        )
-        dims = (list(zip(shape_of(type), strided(type)[0])) for type in (full, result))
-        return kept_dims(sizes, *dims) or kept_dims(sizes, sizes, shape_of(result)) or []
+        return _kept_with_strides(subview_type(self.source.type, self.box), self.result.type) or []
 
     def check(self) -> None:
         source, result = self.source.type, self.result.type
@@ -86,16 +79,23 @@ class SubviewOp(Slicing, stock.SubviewOp):
             raise plain_error(self, f"expected result {wanted}, but got {quoted(result)}")
 
 
+def _kept_with_strides(full: MemRefType, result: MemRefType) -> list[int] | None:
+    """Strides tell which of several dimensions of size 1 is the one that stays."""
+    return kept_dims(
+        shape_of(full), *(list(zip(shape_of(type), strided(type)[0])) for type in (full, result))
+    )
+
+
 def _unmet(full: MemRefType, result: MemRefType) -> str | None:
     """What keeps `result` from being `full` less some dimensions of size 1."""
-    sizes, (strides, offset), given = shape_of(full), strided(full), strides_and_offset(result)
+    sizes, offset, given = shape_of(full), strided(full)[1], strides_and_offset(result)
     if rank_of(result) > len(sizes):
         return "rank to be smaller or equal to the source rank"
     if kept_dims(sizes, sizes, shape_of(result)) is None:
         mismatch = "sizes"
     elif element_of(result) != element_of(full):
         return f"element type to be {quoted(element_of(full))}"
-    elif given is None or given[1] != offset or kept_dims(sizes, strides, given[0]) is None:
+    elif given is None or given[1] != offset or _kept_with_strides(full, result) is None:
         mismatch = "layout"
     else:
         return None

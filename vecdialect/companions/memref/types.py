@@ -30,7 +30,9 @@ def strided(memref: Attribute) -> Strided:
     return found
 
 
-def memref_like(model: Attribute, shape: Sequence[int], layout: MemRefLayoutAttr | None = None) -> MemRefType:
+def memref_like(
+    model: Attribute, shape: Sequence[int], layout: MemRefLayoutAttr | NoneAttr | None = None
+) -> MemRefType:
     """A memref with the element type and memory space of `model`."""
     return MemRefType(element_of(model), shape, NoneAttr() if layout is None else layout, space_of(model))
 

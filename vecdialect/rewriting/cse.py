@@ -1,0 +1,113 @@
+"""Common subexpression elimination, in one walk down the dominator tree."""
+
+from collections.abc import Callable, Hashable
+from functools import cache
+
+from xdsl.ir import Block, Operation, Region, SSAValue
+from xdsl.traits import Commutative
+
+from vecdialect.ir.dominance import dominator_tree
+from vecdialect.ir.effects import Effect, effects_of, is_removable
+from vecdialect.ir.internals import (
+    blocks_in,
+    discard,
+    is_unused,
+    operands_of,
+    ops_in,
+    replace_uses,
+    type_of,
+    walk,
+)
+from vecdialect.ir.limits import bulk_work
+from vecdialect.ir.structure import structure_of
+from vecdialect.text.spelling import spell
+
+_Known = dict[Hashable, Operation]
+
+
+def eliminate_common_subexpressions(root: Operation) -> None:
+    """Replace each op by an equal one that dominates it, and erase ops that nothing uses."""
+    redundant: list[Operation] = []
+    with bulk_work():
+        for region in root.regions:
+            _visit_region(region, {}, redundant)
+        # Keys hold the ids of values, so no op may be freed until the walk is over.
+        for inner in {inner: None for op in redundant for inner in walk(op)}:
+            discard(inner)
+
+
+def _visit_region(region: Region, known: _Known, redundant: list[Operation]) -> None:
+    tree = dominator_tree(region) if region.first_block is not region.last_block else {}
+    pending: list[Block | int] = [*blocks_in(region)[:1]]
+    while pending:
+        if isinstance(step := pending.pop(), Block):
+            pending += [len(known), *reversed(tree.get(step, ()))]
+            _visit_block(step, known, redundant)
+        else:
+            while len(known) > step:
+                known.popitem()
+
+
+def _visit_block(block: Block, known: _Known, redundant: list[Operation]) -> None:
+    # Two reads are equal only in one block, with no write between them.
+    known_reads: _Known = {}
+    for op in ops_in(block):
+        for region in op.regions:
+            _visit_region(region, {} if _is_sealed(op) else known, redundant)
+        if is_unused(op) and is_removable(op):
+            redundant.append(op)
+            continue
+        effects = effects_of(op)
+        if effects is Effect.NONE or effects is Effect.READ:
+            key = _key(op) if op.results and not structure_of(type(op)).terminator else None
+            table = known if effects is Effect.NONE else known_reads
+            if key is not None and (first := table.setdefault(key, op)) is not op:
+                for old, new in zip(op.results, first.results):
+                    replace_uses(old, new)
+                redundant.append(op)
+        elif effects & (Effect.WRITE | Effect.FREE):
+            known_reads.clear()
+
+
+def _is_sealed(op: Operation) -> bool:
+    """Whether an op inside `op` may differ from its twin outside, or may not use it."""
+    structure = structure_of(type(op))
+    return structure.isolated or structure.unregistered or structure.masking
+
+
+def _key(op: Operation) -> Hashable | None:
+    """Equal for ops that compute the same. None if a region has branches, which are not compared."""
+    if not op.regions:
+        return _head(op, id)
+    numbers: dict[int, int] = {}
+    parts: list[Hashable] = []
+    for inner in walk(op):
+        parts.append(_head(inner, lambda value: numbers.get(id(value), id(value))))
+        defined: list[SSAValue] = list(inner.results)
+        for region in inner.regions:
+            if region.first_block is not region.last_block:
+                return None
+            for block in blocks_in(region):
+                defined += block.args
+                parts.append((len(ops_in(block)), *map(spell, block.arg_types)))
+            parts.append("end of region")
+        for value in defined:
+            numbers[id(value)] = -1 - len(numbers)
+    return tuple(parts)
+
+
+@cache
+def _commutes(kind: type[Operation]) -> bool:
+    return kind.has_trait(Commutative, value_if_unregistered=False)
+
+
+def _head(op: Operation, number: Callable[[SSAValue], int]) -> Hashable:
+    """Attributes count by their text: unlike xDSL's equality, it tells every two floats apart."""
+    operands = map(number, operands_of(op))
+    return (
+        type(op),
+        tuple(sorted(operands) if _commutes(type(op)) else operands),
+        tuple(map(spell, map(type_of, op.results))),
+        frozenset(zip(op.properties, map(spell, op.properties.values()))),
+        frozenset(zip(op.attributes, map(spell, op.attributes.values()))) if op.attributes else None,
+    )

@@ -1,0 +1,1 @@
+"""Rules for affine maps, and for the loops and accesses that use them."""

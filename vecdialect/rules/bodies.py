@@ -1,0 +1,60 @@
+"""What the rules for loops and conditionals of every dialect share."""
+
+from collections.abc import Sequence
+
+from xdsl.ir import Operation, Region, SSAValue
+
+from vecdialect.definition.bodies import terminator_of
+from vecdialect.ir.internals import operands_of
+from vecdialect.rewriting import ERASE, Rewriter, Rewritten
+
+
+def inlined(op: Operation, region: Region, arguments: Sequence[SSAValue] = ()) -> Rewritten:
+    """Put one run of `region` in the place of `op`. A region that has no block does nothing."""
+    if (block := region.first_block) is None:
+        return ERASE
+    return lambda rewriter: rewriter.replace(op, list(rewriter.inline(block, op, arguments)))
+
+
+def is_outside(value: SSAValue, region: Region) -> bool:
+    """Whether `value`, which the terminator of `region` uses, is defined outside it."""
+    owner = value.owner
+    return (owner.parent if isinstance(owner, Operation) else owner) is not region.first_block
+
+
+def is_empty(region: Region) -> bool:
+    """Whether `region` has a block that holds only its terminator."""
+    return region.first_block is not None and region.first_block.first_op is region.first_block.last_op
+
+
+def keep_results(
+    op: Operation, kept: Sequence[int], operands: Sequence[SSAValue], rewriter: Rewriter
+) -> None:
+    """Replace `op` by one with these operands, whose regions yield only the results in `kept`."""
+    types = [op.results[index].type for index in kept]
+    narrow = type(op).create(
+        operands=operands, result_types=types, properties=dict(op.properties), attributes=dict(op.attributes)
+    )
+    rewriter.insert(narrow, op)
+    for region in op.regions:
+        terminator = terminator_of(region)
+        rewriter.set_operands(terminator, [operands_of(terminator)[index] for index in kept])
+        narrow.add_region(op.detach_region(region))
+    for index, result in zip(kept, narrow.results):
+        rewriter.replace_uses(op.results[index], result)
+    rewriter.erase(op)
+
+
+def only_yielded(body: Region, initial: Sequence[SSAValue], *, runs: bool) -> Rewritten:
+    """The results of a counted loop that does nothing but yield, if they are known."""
+    if not is_empty(body):
+        return None
+    results: list[SSAValue] = []
+    for value, argument, first in zip(operands_of(terminator_of(body)), body.block.args[1:], initial):
+        if value is argument:
+            results.append(first)
+        elif runs and is_outside(value, body):
+            results.append(value)
+        else:
+            return None
+    return results

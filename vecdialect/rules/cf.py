@@ -1,0 +1,112 @@
+"""Branches whose target is known, and blocks that need not stand alone."""
+
+from xdsl.ir import Block, Region, SSAValue
+
+from vecdialect.companions import arith
+from vecdialect.companions.cf import AssertOp, BranchOp, ConditionalBranchOp, SwitchOp
+from vecdialect.definition.branching import Branch, Edge
+from vecdialect.ir.dominance import reachable_blocks
+from vecdialect.ir.internals import ops_in, users_of
+from vecdialect.rewriting import ERASE, Rewriter, Rewritten, integer_of, rule
+
+
+class _Order:
+    """Tells forward edges from those that close a loop.
+
+    A loop that a folded branch has cut off stays until the next sweep. Its header then has one predecessor,
+    and joining the two would make ops feed themselves.
+    """
+
+    def __init__(self, rewriter: Rewriter) -> None:
+        self._ranks: dict[Region, dict[Block, int]] = {}
+
+    def is_forward(self, source: Block, target: Block) -> bool:
+        region = source.parent
+        assert region is not None
+        if region not in self._ranks:
+            self._ranks[region] = {block: rank for rank, block in enumerate(reachable_blocks(region))}
+        ranks = self._ranks[region]
+        return source in ranks and ranks[source] < ranks.get(target, -1)
+
+
+def _is_forward(branch: Branch, target: Block) -> bool:
+    return branch.parent is not None and Rewriter.current().service(_Order).is_forward(branch.parent, target)
+
+
+def _jump(edge: Edge) -> BranchOp:
+    return BranchOp(edge.block, *edge.arguments)
+
+
+@rule
+def true_assertion(op: AssertOp) -> Rewritten:
+    """assert(true) does nothing"""
+    return ERASE if integer_of(op.arg) else None
+
+
+@rule
+def constant_branch(op: ConditionalBranchOp) -> Rewritten:
+    """cond_br(true, a, b) = br(a), and cond_br(false, a, b) = br(b)"""
+    cond = integer_of(op.cond)
+    return None if cond is None else _jump(op.edges[0 if cond else 1])
+
+
+@rule
+def constant_switch(op: SwitchOp) -> Rewritten:
+    """switch(constant) = br(that case, or else the default)"""
+    flag, cases = integer_of(op.flag), op.cases
+    return None if flag is None else _jump(op.edges[cases.index(flag) + 1 if flag in cases else 0])
+
+
+@rule
+def branch_without_choice(op: ConditionalBranchOp | SwitchOp) -> Rewritten:
+    """cond_br(c, a, a) = switch(n, a, a, …) = br(a)"""
+    first, *others = op.edges
+    same = all(block is first.block and list(values) == list(first.arguments) for block, values in others)
+    return _jump(first) if same else None
+
+
+@rule
+def branch_as_select(op: ConditionalBranchOp) -> Rewritten:
+    """cond_br(c, a(x), a(y)) = br(a(select(c, x, y))), if nothing else leads to a"""
+    if op.then_block is not op.else_block or any(use.operation is not op for use in op.then_block.uses):
+        return None
+    pairs = zip(op.then_arguments, op.else_arguments)
+    return BranchOp(op.then_block, *(x if x is y else arith.SelectOp(op.cond, x, y) for x, y in pairs))
+
+
+@rule
+def join_blocks(op: BranchOp) -> Rewritten:
+    """br(a) = the ops of a, if nothing else leads to a"""
+    source, target = op.parent, op.successor
+    if source is None or not target.has_one_use() or not _is_forward(op, target):
+        return None
+
+    def edit(rewriter: Rewriter) -> None:
+        for argument, value in zip(target.args, op.arguments):
+            rewriter.replace_uses(argument, value)
+        for moved in ops_in(target):
+            rewriter.move(moved, op)
+        rewriter.erase(op)
+        assert target.parent is not None
+        target.parent.detach_block(target)
+
+    return edit
+
+
+def _passed_on(edge: Edge) -> Edge:
+    """Where `edge` leads, if its block does nothing but branch forward; otherwise `edge`."""
+    block, onward = edge.block, edge.block.first_op
+    if not isinstance(onward, BranchOp) or onward.attributes or not _is_forward(onward, onward.successor):
+        return edge
+    if any(user is not onward for argument in block.args for user in users_of(argument)):
+        return edge
+    given = dict[SSAValue, SSAValue](zip(block.args, edge.arguments))
+    return Edge(onward.successor, [given.get(value, value) for value in onward.arguments])
+
+
+@rule
+def branch_to_branch(op: Branch) -> Rewritten:
+    """br(a) = br(b), if a does nothing but go to b"""
+    edges = op.edges
+    onward = [_passed_on(edge) for edge in edges]
+    return None if all(old is new for old, new in zip(edges, onward)) else op.with_edges(onward)

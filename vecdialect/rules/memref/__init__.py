@@ -1,0 +1,1 @@
+"""Rules for buffers and their views."""

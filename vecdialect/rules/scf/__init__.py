@@ -1,0 +1,1 @@
+"""Rules for structured control flow."""
