@@ -1,5 +1,7 @@
 """Builtin attributes that xDSL has no class or field for. They are carried along and printed again."""
 
+from typing import Any
+
 from xdsl.dialects.builtin import FileLineColLoc, NoneAttr, StringAttr
 from xdsl.ir import Attribute, BuiltinAttribute, TypedAttribute
 from xdsl.irdl import irdl_attr_definition
@@ -28,7 +30,7 @@ class VerbatimAttr(TypedAttribute, BuiltinAttribute):
 
 
 @per_attribute
-def notes_on(attribute: Attribute) -> dict[str, str]:
+def notes_on(attribute: Attribute) -> dict[str, Any]:
     """Text that belongs to an attribute but has no field in it."""
     return {}
 
@@ -49,3 +51,12 @@ def range_end_of(location: FileLineColLoc) -> str:
 
 def set_range_end(location: FileLineColLoc, end: str) -> None:
     notes_on(location)["end"] = end
+
+
+def written_form_of(unregistered: Attribute) -> tuple[str, dict[str, str]] | None:
+    """The text as the user wrote it, and the aliases that it names. MLIR never looks inside such text."""
+    return notes_on(unregistered).get("written")
+
+
+def set_written_form(unregistered: Attribute, text: str, aliases: dict[str, str]) -> None:
+    notes_on(unregistered)["written"] = text, aliases

@@ -1,7 +1,6 @@
 """Our rules as one xDSL pattern, which xDSL's `CanonicalizePass` finds on each of our ops."""
 
 from typing import cast
-from weakref import WeakKeyDictionary
 
 from xdsl.ir import Operation
 from xdsl.pattern_rewriter import PatternRewriter, RewritePattern
@@ -12,9 +11,6 @@ from vecdialect.ir.internals import walk
 from vecdialect.rewriting.driver import try_rules
 from vecdialect.rewriting.guard import unordered_ops
 from vecdialect.rewriting.rewriter import Listener
-
-_cyclic = WeakKeyDictionary[PatternRewriter, set[Operation]]()
-"""xDSL makes one `PatternRewriter` for each sweep over the module."""
 
 
 class _Relay(Listener):
@@ -31,19 +27,21 @@ class _Relay(Listener):
         self.host.handle_operation_removal(op)
 
 
+def _prepare(root: Operation) -> set[Operation]:
+    """Make `root` fit for our rules, and return the ops that they must leave alone."""
+    adopt(root)
+    canonical_rules().meet(set(map(type, walk(root))))
+    return {op for owner in walk(root) for region in owner.regions for op in unordered_ops(region)}
+
+
 class CanonicalRules(RewritePattern):
     def match_and_rewrite(self, op: Operation, rewriter: PatternRewriter, /) -> None:
-        rules = canonical_rules()
-        if rewriter not in _cyclic:
-            root = cast(Operation, op.get_toplevel_object())
-            adopt(root)
-            rules.meet(set(map(type, walk(root))))
-            _cyclic[rewriter] = {
-                cyclic for owner in walk(root) for region in owner.regions for cyclic in unordered_ops(region)
-            }
+        sweep = vars(rewriter)  # xDSL makes one `PatternRewriter` for each sweep over the module
+        if __name__ not in sweep:
+            sweep[__name__] = _prepare(cast(Operation, op.get_toplevel_object()))
         # Other patterns edit the IR unseen between two calls, so no index may outlive this one.
         ours = new_rewriter(listeners=[_Relay(rewriter)])
-        ours.guard.cyclic = _cyclic[rewriter]
+        ours.guard.cyclic = sweep[__name__]
         with ours.active():
-            if try_rules(op, rules, ours) is not None:
+            if try_rules(op, canonical_rules(), ours) is not None:
                 rewriter.has_done_action = True

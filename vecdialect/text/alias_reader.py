@@ -1,6 +1,7 @@
 """What starts with `#` or `!`: aliases, and the attributes and types of dialects."""
 
 import re
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from xdsl.context import Context
@@ -8,7 +9,7 @@ from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Attribute
 
 from vecdialect.ir.diagnostics import LocatedError, Source
-from vecdialect.ir.verbatim import VerbatimAttr
+from vecdialect.ir.verbatim import VerbatimAttr, set_written_form
 from vecdialect.text import dialect_symbols as symbols
 from vecdialect.text.foreign import parse_foreign_attribute
 from vecdialect.text.number_reader import NumberReader
@@ -105,12 +106,15 @@ class AliasReader(NumberReader):
 
     def _new_dialect_symbol(self, name: str, body: str, end: int) -> Attribute:
         expansion_before = self._alias_expansion
-        expanded = symbols.without_aliases(body, self._spell_alias)
+        used: dict[str, str] = {}
+        expanded = symbols.without_aliases(body, partial(self._spell_alias, used))
         symbol = self._registered_symbol(name, body, end)
         after = self.pos
         self.move_to(end)
         if symbol is None:
             symbol = symbols.unregistered(name[1:], expanded, is_type=name[0] == "!")
+            if expanded != body and symbols.dialect_of(name[1:]) not in symbols.KEPT_DIALECTS:
+                set_written_form(symbol, name + body, used)
         elif after > self.pos:
             # xDSL read on, past a space or a type, so the text that we hold is not all of the symbol.
             self.pos = after
@@ -122,8 +126,8 @@ class AliasReader(NumberReader):
             self._dialect_symbols[name + body] = symbol
         return symbol
 
-    def _spell_alias(self, name: str) -> str:
-        return spell(self._alias_value(name)) if name in self.aliases else name
+    def _spell_alias(self, used: dict[str, str], name: str) -> str:
+        return used.setdefault(name, spell(self._alias_value(name))) if name in self.aliases else name
 
     def _registered_symbol(self, name: str, body: str, end: int) -> Attribute | None:
         """Read the symbol with its class. None means that it is to be kept as text."""

@@ -1,18 +1,35 @@
 """The names that one printed file gives to its maps, sets and locations, and the resources that it uses."""
 
+from collections.abc import Mapping
+from itertools import count
+
 
 class Aliases:
     def __init__(self) -> None:
         self.uses = 0
         """Rises with each use. A spelling that left it unchanged is the same in every file."""
         self._names: dict[str, dict[str, str]] = {"loc": {}, "map": {}, "set": {}}
+        self._kept: dict[str, str] = {}
+        self._taken: dict[str, str] = {}
         self._blobs: dict[str, str] = {}
 
     def name(self, stem: str, text: str) -> str:
         """What to print for the attribute that is written `text`: `#map`, then `#map1`, and so on."""
         self.uses += 1
         names = self._names[stem]
-        return names.get(text) or names.setdefault(text, f"#{stem}{len(names) or ''}")
+        if text not in names:
+            candidates = (f"#{stem}{number or ''}" for number in count(len(names)))
+            names[text] = next(name for name in candidates if self._taken.setdefault(name, text) == text)
+        return names[text]
+
+    def keep(self, definitions: Mapping[str, str]) -> bool:
+        """Define the user's aliases under their own names, unless one already means something else."""
+        self.uses += 1
+        if any(self._taken.get(name, text) != text for name, text in definitions.items()):
+            return False
+        self._kept |= definitions
+        self._taken |= definitions
+        return True
 
     def use_resource(self, key: str, blob: str | None) -> None:
         self.uses += 1
@@ -21,7 +38,8 @@ class Aliases:
 
     def definitions(self) -> str:
         """The lines that go before the module."""
-        return "".join(f"{name} = {text}\n" for names in self._names.values() for text, name in names.items())
+        ours = {name: text for names in self._names.values() for text, name in names.items()}
+        return "".join(f"{name} = {text}\n" for name, text in (ours | self._kept).items())
 
     def trailer(self) -> str:
         """The lines that go after the module."""
@@ -40,3 +58,7 @@ class NoAliases(Aliases):
 
     def use_resource(self, key: str, blob: str | None) -> None:
         self.uses += 1
+
+    def keep(self, definitions: Mapping[str, str]) -> bool:
+        self.uses += 1
+        return False

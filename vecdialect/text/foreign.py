@@ -106,14 +106,18 @@ class _HostedParser(Parser):
         return self._by_reader(lambda: self.reader.successor() if self.reader.at("^") else None)
 
     def parse_optional_region(self, arguments: Sequence[Parser.Argument] | None = None) -> Region | None:
-        ours = [Argument(Reference(a.name.text, a.name.start), a.type, {}, a.location) for a in arguments or ()]
+        ours = [
+            Argument(Reference(a.name.text, a.name.start), a.type, {}, a.location) for a in arguments or ()
+        ]
         region = self._by_reader(lambda: self.reader.region(ours) if self.reader.at("{") else None)
         if region is not None and arguments is not None and region.first_block is None:
             region.add_block(Block())
         return region
 
     def resolve_operand(self, operand: UnresolvedOperand, type: Any) -> SSAValue[Any]:
-        return self.reader.resolve(Reference(f"{operand.span.text}#{operand.index}", operand.span.start), type)
+        return self.reader.resolve(
+            Reference(f"{operand.span.text}#{operand.index}", operand.span.start), type
+        )
 
     def _parse_optional_operand_without_type(self) -> SSAValue | None:
         reference = self._by_reader(self.reader.optional_operand)

@@ -89,9 +89,16 @@ class _GuestPrinter(Printer):
         return self._by_host(lambda: self.host.print_block_name(block))
 
     def region(
-        self, region: Region, *, entry_arguments: bool = True, terminators: bool = True, empty_block: bool = False
+        self,
+        region: Region,
+        *,
+        entry_arguments: bool = True,
+        terminators: bool = True,
+        empty_block: bool = False,
     ) -> str:
-        return self._by_host(lambda: self.host.print_region(region, entry_arguments, empty_block, terminators))
+        return self._by_host(
+            lambda: self.host.print_region(region, entry_arguments, empty_block, terminators)
+        )
 
 
 def print_as_guest(op: SpelledOp, host: StockPrinter) -> None:

@@ -68,7 +68,12 @@ class Printer:
         return f"{text} {spell(argument.location)}" if self.debuginfo else text
 
     def region(
-        self, region: Region, *, entry_arguments: bool = True, terminators: bool = True, empty_block: bool = False
+        self,
+        region: Region,
+        *,
+        entry_arguments: bool = True,
+        terminators: bool = True,
+        empty_block: bool = False,
     ) -> str:
         """A region in braces.
 

@@ -13,7 +13,7 @@ from xdsl.printer import Printer
 from vecdialect.ir.constants import DenseConstant, array_patterns, bits_of, exact
 from vecdialect.ir.literals import dense_literal, element_literals, literal_writer
 from vecdialect.ir.types import DYNAMIC, dims_of, element_of, per_attribute
-from vecdialect.ir.verbatim import VerbatimAttr, blob_of, range_end_of
+from vecdialect.ir.verbatim import VerbatimAttr, blob_of, range_end_of, written_form_of
 from vecdialect.text.affine_spelling import spell_affine_expr as spell_affine_expr
 from vecdialect.text.affine_spelling import spell_affine_map, spell_integer_set
 from vecdialect.text.aliases import Aliases as Aliases
@@ -143,6 +143,8 @@ class _PartsPrinter(Printer):
 
 
 def _through_xdsl(attribute: Attribute, aliases: Aliases) -> str:
+    if (written := written_form_of(attribute)) is not None and aliases.keep(written[1]):
+        return written[0]
     stream = StringIO()
     printer = _PartsPrinter(stream)
     printer.aliases = aliases

@@ -1,0 +1,50 @@
+"""What bypasses xDSL's public API must leave the IR as that API would."""
+
+from xdsl.dialects import test
+from xdsl.dialects.builtin import i32
+from xdsl.ir import Block
+
+from vecdialect import parse
+from vecdialect.ir import internals
+
+TEXT = """func.func @f(%a: i32, %b: i32, %c: i1) -> i32 {
+  %0 = arith.addi %a, %a : i32
+  scf.if %c { %1 = arith.muli %0, %b : i32 }
+  return %0 : i32
+}"""
+
+
+def uses(value):
+    return sorted((use.operation.name, use.index) for use in value.uses)
+
+
+def test_what_we_build_passes_xdsls_own_checks():
+    module = parse(TEXT)
+    module.verify()
+    assert list(internals.walk(module)) == list(module.walk())
+    assert module.clone().is_structurally_equivalent(module)
+
+
+def test_replacing_and_discarding_keep_the_use_lists_right():
+    block = parse(TEXT).body.block.first_op.body.block
+    (a, b, _), add = block.args, block.first_op
+    internals.replace_uses(a, b)
+    assert tuple(add.operands) == (b, b)
+    assert (uses(a), uses(b)) == ([], [("arith.addi", 0), ("arith.addi", 1), ("arith.muli", 1)])
+    internals.replace_uses(add.results[0], a)
+    assert internals.is_unused(add)
+    internals.discard(add)
+    assert (uses(a), uses(b)) == ([("arith.muli", 0), ("func.return", 0)], [("arith.muli", 1)])
+    assert [op.name for op in block.ops] == ["scf.if", "func.return"]
+
+
+def test_linking_keeps_both_directions():
+    block = Block()
+    first, second, third = (test.TestOp(result_types=[i32]) for _ in range(3))
+    internals.link(third, block)
+    internals.link(first, block, third)
+    internals.link(second, block, third)
+    assert list(block.ops) == [first, second, third] == list(reversed(block.ops))[::-1]
+    for op, left in ((second, [first, third]), (third, [first]), (first, [])):
+        internals.unlink(op)
+        assert list(block.ops) == left == list(reversed(block.ops))[::-1]

@@ -1,0 +1,105 @@
+from collections import Counter
+
+import pytest
+
+from vecdialect import LocatedError, canonicalize, parse, rule, to_text
+from vecdialect.canonical import all_rules
+from vecdialect.companions.arith import AddiOp, MuliOp, SubiOp
+from vecdialect.passes.base import Environment
+from vecdialect.passes.canonicalize import CanonicalizePass
+from vecdialect.rewriting import producer
+
+
+@rule
+def drop_product(op: AddiOp, lhs: MuliOp):
+    """Not a law: it is here to be seen."""
+    return SubiOp(lhs.lhs, op.rhs)
+
+
+@rule
+def drop_product_found_by_hand(op: AddiOp):
+    """Not a law either."""
+    lhs = producer(op.lhs, MuliOp)
+    return lhs and SubiOp(lhs.lhs, op.rhs)
+
+
+def program(type, first="arith.muli"):
+    return parse(f"""func.func @f(%a: {type}, %b: {type}, %c: {type}) -> {type} {{
+      %0 = {first} %a, %b : {type}
+      %1 = arith.addi %0, %c : {type}
+      return %1 : {type}
+    }}""")
+
+
+@pytest.mark.parametrize("mine", [drop_product, drop_product_found_by_hand])
+@pytest.mark.parametrize(
+    ("type", "first", "fold_0d", "fires"),
+    [
+        ("vector<4xi32>", "arith.muli", False, True),
+        ("vector<4xi32>", "arith.andi", False, False),
+        ("vector<i32>", "arith.muli", False, False),
+        ("vector<i32>", "arith.muli", True, True),
+    ],
+)
+def test_a_rule_fires_on_its_signature_unless_the_guard_says_no(mine, type, first, fold_0d, fires):
+    text = to_text(canonicalize(program(type, first), rules=[mine], fold_0d=fold_0d))
+    assert ("arith.subi %arg0, %arg2" in text) == fires
+    assert (first in text) != fires
+
+
+def test_a_refused_rewrite_leaves_no_use_behind():
+    module = canonicalize(program("vector<i32>"), rules=[drop_product])
+    assert [len(list(argument.uses)) for argument in module.body.block.first_op.args] == [1, 1, 1]
+
+
+def test_a_loop_is_an_error_that_names_its_rules():
+    @rule
+    def there(op: AddiOp):
+        return SubiOp(op.lhs, op.rhs)
+
+    @rule
+    def back(op: SubiOp):
+        return AddiOp(op.lhs, op.rhs)
+
+    with pytest.raises(LocatedError, match=r":3:12: error: .* keep firing: back, there"):
+        canonicalize(program("i32"), rules=[there, back])
+
+
+def test_convergence_is_tested_on_request():
+    CanonicalizePass(max_iterations=1).run(program("i32"), Environment(rules=[drop_product]))
+    strict = CanonicalizePass(max_iterations=1, test_convergence=True)
+    with pytest.raises(LocatedError, match="did not converge within 1 iterations"):
+        strict.run(program("i32"), Environment(rules=[drop_product]))
+
+
+def test_a_signature_must_name_operands():
+    with pytest.raises(TypeError, match="has no operand 'left'"):
+
+        @rule
+        def misspelt(op: AddiOp, left: MuliOp):
+            return None
+
+
+def test_constants_are_uniqued_by_their_bits_and_hoisted():
+    text = to_text(
+        canonicalize(
+            parse("""func.func @f(%c: i1) {
+      %a = arith.constant 0.0 : f32
+      vector.print %a : f32
+      scf.if %c {
+        %b = arith.constant 0.0 : f32
+        %n = arith.constant -0.0 : f32
+        %dead = arith.constant 1.0 : f32
+        vector.print %b : f32
+        vector.print %n : f32
+      }
+      return
+    }""")
+        )
+    )
+    assert text.count("arith.constant") == text.partition("vector.print")[0].count("arith.constant") == 2
+
+
+def test_each_built_in_rule_has_a_law_and_a_name_of_its_own():
+    assert [each.name for each in all_rules() if not each.law] == []
+    assert [name for name, count in Counter(each.name for each in all_rules()).items() if count > 1] == []

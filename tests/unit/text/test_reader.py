@@ -1,0 +1,123 @@
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from oracles import mlir_opt, needs_mlir
+
+from vecdialect import LocatedError, parse, to_text
+from vecdialect.text import reader
+
+SYNTAX = re.sub(r"(?m)^//.*\n", "", (Path(__file__).parents[2] / "mlir/ops/syntax.mlir").read_text())
+TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*"|[%#^@!]?[\w.]+|->|\s+|.')
+LOOPS = """
+func.func @f(%a: i32, %b: i32, %c: i1, %n: index, %m: memref<?xi32>) -> i32 {
+  %0 = arith.addi %a, %b : i32
+  %1 = arith.addi %0, %a : i32
+  %2 = arith.addi %1, %1 : i32
+  %r:2 = scf.for %i = %n to %n step %n iter_args(%x = %0, %y = %1) -> (i32, i32) {
+    %3 = arith.addi %x, %y : i32
+    %4 = memref.load %m[%i] : memref<?xi32>
+    %5 = memref.load %m[%n] : memref<?xi32>
+    memref.store %4, %m[%i] : memref<?xi32>
+    memref.store %5, %m[%n] : memref<?xi32>
+    scf.yield %3, %4 : i32, i32
+  }
+  cf.cond_br %c, ^later, ^earlier
+^later:
+  %6 = arith.addi %r#1, %2 : i32
+  return %6 : i32
+^earlier:
+  %7 = arith.addi %r#0, %r#1 : i32
+  cf.br ^later
+}
+"""
+
+
+def outcome(text):
+    try:
+        return to_text(parse(text), debuginfo=True, local_scope=True)
+    except LocatedError as error:
+        assert error.diagnostics[0].origin is not None
+        return str(error)
+
+
+@st.composite
+def edited(draw, text):
+    """`text`, with a few tokens dropped, repeated, replaced or spaced differently."""
+    tokens = TOKEN.findall(text)
+    others = st.sampled_from(["", " ", "\n", " // note\n", "\t", "-1", "0", "?", *sorted(set(tokens))])
+    for _ in range(draw(st.integers(1, 3))):
+        at = draw(st.integers(0, len(tokens) - 1))
+        tokens[at : at + draw(st.integers(0, 1))] = [draw(others)]
+    return "".join(tokens)
+
+
+@settings(max_examples=400)
+@given(edited(LOOPS))
+def test_remembered_lines_read_as_fresh_ones_do(text):
+    quick = outcome(text)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(reader, "recipe_for", lambda *_: None)
+        assert outcome(text) == quick
+
+
+@settings(max_examples=300)
+@given(edited(SYNTAX))
+def test_an_edited_file_gives_ir_that_reads_back_or_a_located_error(text):
+    result = outcome(text)
+    assert result.startswith("<string>:") or outcome(result) == result
+
+
+@needs_mlir
+@pytest.mark.parametrize("text", [SYNTAX, LOOPS])
+@pytest.mark.parametrize("generic", [False, True])
+def test_we_print_what_mlir_prints(text, generic):
+    flags = ["--mlir-print-op-generic"] if generic else []
+    assert to_text(parse(text), generic=generic) + "\n" == mlir_opt(text, *flags).stdout
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("%0 = arith.addi %a, %b : i32", "use of undeclared SSA value name"),
+        ("%0 = arith.addi %a, %a : i64", "expects different type than prior uses"),
+        ("%a = arith.addi %a, %a : i32", "redefinition of SSA value '%a'"),
+        (
+            "%0 = arith.addi %1, %a : i32\n%1 = arith.addi %a, %a : i32",
+            "operand #0 does not dominate this use",
+        ),
+        ("%0 = arith.addi %0, %a : i32", "operand #0 does not dominate this use"),
+        ("%0, %1 = arith.addi %a, %a : i32", "defines 1 results but was provided 2 to bind"),
+        ("%0 = vector.broadcats %a : i32 to vector<2xi32>", "did you mean 'vector.broadcast'?"),
+        ('"foo.bar"() : () -> ()', "use --allow-unregistered-dialect"),
+        ('"foo.bar() : () -> ()', "expected '\"' in string literal"),
+        ("func.call @absent() : () -> ()", "does not reference a valid function"),
+        ("cf.br ^absent\n^next:", "reference to an undefined block"),
+    ],
+)
+def test_a_fault_is_located(body, message):
+    result = outcome(f"func.func @f(%a: i32) {{\n{body}\nreturn\n}}")
+    assert result.startswith("<string>:2:")
+    assert message in result
+
+
+def test_names_that_xdsl_confuses_stay_apart():
+    text = """func.func @f(%a_1_1: i32, %a_2: i32) -> i32 {
+      cf.br ^1
+    ^1:
+      %r = arith.subi %a_2, %a_1_1 : i32
+      return %r : i32
+    }"""
+    assert "arith.subi %arg1, %arg0" in to_text(parse(text))
+
+
+def test_an_unknown_attribute_keeps_the_aliases_that_it_names():
+    text = """#inner = #foo.a<1>
+    #map = affine_map<(d) -> (d + 1)>
+    func.func private @f() attributes {a = affine_map<(d) -> (d)>, b = #foo.b<#inner>, c = #foo.c<#map>}"""
+    printed = to_text(parse(text, allow_unregistered=True))
+    assert "#inner = #foo.a<1>\n" in printed
+    # `#map` now names another map, so the user's is written out.
+    assert "{a = #map, b = #foo.b<#inner>, c = #foo.c<affine_map<(d0) -> (d0 + 1)>>}" in printed
