@@ -1,0 +1,1 @@
+"""What each op means, written once as a NumPy function. `table` finds and calls them."""

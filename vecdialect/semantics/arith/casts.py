@@ -1,0 +1,110 @@
+"""Casts. The table wraps or rounds each result to its type, which is all that several of them do."""
+
+import numpy as np
+
+from vecdialect.companions.arith import casts as ops
+from vecdialect.ir.types import bit_width, element_of
+from vecdialect.semantics.arith.integer import VIEWS
+from vecdialect.semantics.buffers import MemRef, Shaped
+from vecdialect.semantics.operands import Double, Signed, Unsigned
+from vecdialect.semantics.rounding import integer_to_float, round_directed
+from vecdialect.semantics.scalars import Array, dtype_of, from_bits, signed, to_bits, unsigned, wrap
+from vecdialect.semantics.table import lanewise, meaning
+from vecdialect.semantics.values import Lanes
+
+
+@lanewise
+def extsi(op: ops.ExtSIOp, input: Signed) -> Array:
+    return input
+
+
+def _broken_sign_promise(op: ops.ExtUIOp | ops.UIToFPOp | ops.IndexCastUIOp, input: Array) -> Array | None:
+    return None if op.non_negative is None else signed(input, element_of(op.input.type)) < 0
+
+
+@lanewise
+def extui(op: ops.ExtUIOp, input: Unsigned) -> Lanes:
+    return Lanes(input, _broken_sign_promise(op, input))
+
+
+@lanewise
+def trunci(op: ops.TruncIOp, input: Array) -> Lanes:
+    source, target = element_of(op.input.type), element_of(op.result.type)
+    result, poison = wrap(input, target), np.False_
+    for flag in op.overflow_flags.data:
+        poison = poison | (VIEWS[flag](result, target) != VIEWS[flag](input, source))
+    return Lanes(result, np.asarray(poison))
+
+
+@lanewise
+def index_cast(op: ops.IndexCastOp, input: Signed) -> Array | Lanes:
+    target = element_of(op.result.type)
+    return input if op.is_exact is None else Lanes(input, signed(wrap(input, target), target) != input)
+
+
+@lanewise
+def index_castui(op: ops.IndexCastUIOp, input: Unsigned) -> Lanes:
+    target, poison = element_of(op.result.type), _broken_sign_promise(op, input)
+    if op.is_exact is not None:
+        poison = (unsigned(wrap(input, target), target) != input) | (poison is not None and poison)
+    return Lanes(input, poison)
+
+
+@lanewise
+def extf(op: ops.ExtFOp, input: Array) -> Array:
+    return input
+
+
+@lanewise
+def truncf(op: ops.TruncFOp, input: Array) -> Array:
+    if op.roundingmode is None:
+        return input
+    return round_directed(input.astype(np.float64), element_of(op.result.type), op.rounding)
+
+
+def _power_of_two(scale: Array) -> Array:
+    """A scale counts by its exponent alone."""
+    return np.where(np.isfinite(scale), np.ldexp(0.5, np.frexp(scale)[1]), np.nan)
+
+
+@lanewise
+def scaling_extf(op: ops.ScalingExtFOp, input: Double, scale: Double) -> Array:
+    return input * _power_of_two(scale)
+
+
+@lanewise
+def scaling_truncf(op: ops.ScalingTruncFOp, input: Double, scale: Double) -> Array:
+    return round_directed(input / _power_of_two(scale), element_of(op.result.type), op.rounding)
+
+
+@lanewise
+def sitofp(op: ops.SIToFPOp, input: Signed) -> Array:
+    return integer_to_float(input, element_of(op.result.type))
+
+
+@lanewise
+def uitofp(op: ops.UIToFPOp, input: Unsigned) -> Lanes:
+    return Lanes(integer_to_float(input, element_of(op.result.type)), _broken_sign_promise(op, input))
+
+
+@lanewise
+def float_to_integer(op: ops.FloatToInteger, input: Array) -> Lanes:
+    """Rounds toward zero. A number that does not fit gives poison."""
+    width, sign = bit_width(element_of(op.result.type)), isinstance(op, ops.FPToSIOp)
+    whole = np.trunc(input if input.dtype.itemsize >= 4 and width <= 64 else input.astype(np.float64))
+    limit = 2.0 ** (width - sign) if width < 1024 else np.inf
+    fits = (whole < limit) & ((whole >= -limit) & (whole > -np.inf) if sign else whole >= 0)
+    if width > 64:
+        return Lanes(np.frompyfunc(int, 1, 1)(np.where(fits, whole, 0)), ~fits)
+    whole = whole if fits.all() else np.where(fits, whole, 0)
+    return Lanes(whole.astype(f"{'i' if sign else 'u'}{4 if width <= 32 else 8}"), ~fits)
+
+
+@meaning
+def bitcast(op: ops.BitcastOp, input: Shaped) -> Shaped:
+    source, target = element_of(op.input.type), element_of(op.result.type)
+    if isinstance(input, MemRef):
+        return MemRef(
+            input.buffer.retyped(dtype_of(target)), target, input.offset, input.sizes, input.strides
+        )
+    return Lanes(from_bits(to_bits(input.data, source), target), input.poison)

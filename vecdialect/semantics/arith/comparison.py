@@ -1,0 +1,48 @@
+import operator
+
+import numpy as np
+
+from vecdialect.companions.arith.comparison import CmpfOp, CmpiOp, SelectOp
+from vecdialect.ir.types import element_of
+from vecdialect.semantics.buffers import Value
+from vecdialect.semantics.errors import UndefinedBehaviour
+from vecdialect.semantics.operands import Signed, defined
+from vecdialect.semantics.scalars import Array, unsigned
+from vecdialect.semantics.table import lanewise, meaning
+from vecdialect.semantics.values import Lanes, choose, poison_where
+
+
+@lanewise
+def cmpi(op: CmpiOp, lhs: Signed, rhs: Signed) -> Array:
+    relation = op.relation
+    if relation[0] == "u":
+        lhs, rhs = unsigned(lhs, element_of(op.lhs.type)), unsigned(rhs, element_of(op.lhs.type))
+    return getattr(operator, relation[-2:])(lhs, rhs)
+
+
+@lanewise
+def cmpf(op: CmpfOp, lhs: Array, rhs: Array) -> Array:
+    """With a NaN, a relation that starts with `o` is false, and one that starts with `u` is true."""
+    relation = op.relation
+    if relation in ("true", "false"):
+        return np.full(lhs.shape, relation == "true")
+    if relation in ("oeq", "olt", "ole", "ogt", "oge", "une"):  # as in NumPy
+        return getattr(operator, relation[1:])(lhs, rhs)
+    unordered = np.isnan(lhs) | np.isnan(rhs)
+    if relation in ("ord", "uno"):
+        return unordered == (relation == "uno")
+    holds = getattr(operator, relation[1:])(lhs, rhs)
+    return holds | unordered if relation[0] == "u" else holds & ~unordered
+
+
+@meaning
+def select(op: SelectOp, cond: Lanes, lhs: Value, rhs: Value) -> Value:
+    if not isinstance(lhs, Lanes) or not isinstance(rhs, Lanes):
+        return lhs if defined(cond, "the condition") else rhs
+    if not cond.data.ndim:
+        chosen = lhs if cond.data else rhs
+    elif cond.data.shape == lhs.data.shape == rhs.data.shape:
+        chosen = choose(cond.data, lhs, rhs)
+    else:
+        raise UndefinedBehaviour("the operands differ in shape")
+    return chosen if cond.poison is None else poison_where(chosen.data, chosen.poison, cond.poison)

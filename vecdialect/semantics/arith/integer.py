@@ -1,0 +1,207 @@
+"""Integer arithmetic. The table wraps each result to its width."""
+
+import operator
+from collections.abc import Callable
+
+import numpy as np
+from xdsl.dialects.arith import IntegerOverflowFlag
+from xdsl.ir import Attribute, Operation
+
+from vecdialect.companions.arith import integer as ops
+from vecdialect.ir.types import bit_width, element_of
+from vecdialect.semantics.errors import UndefinedBehaviour
+from vecdialect.semantics.operands import Signed, SignedDivisor, Unsigned, UnsignedDivisor
+from vecdialect.semantics.scalars import Array, signed, unsigned, widened, wrap
+from vecdialect.semantics.table import lanewise
+from vecdialect.semantics.values import Lanes
+
+VIEWS = {IntegerOverflowFlag.NSW: signed, IntegerOverflowFlag.NUW: unsigned}
+"""For each flag, the reading of the bits under which the result must be exact."""
+
+
+def _element(op: Operation) -> Attribute:
+    return element_of(op.results[0].type)
+
+
+def _overflowing(
+    op: ops.MayOverflow, compute: Callable[[Array, Array], Array], lhs: Array, rhs: Array
+) -> Array | Lanes:
+    flags = op.overflow_flags.data
+    if not flags:
+        return compute(lhs, rhs)
+    element = _element(op)
+    result, poison = wrap(compute(lhs, rhs), element), np.False_
+    for flag in flags:
+        view, room = VIEWS[flag], 2 * bit_width(element) + 1
+        exact = compute(widened(view(lhs, element), room), widened(view(rhs, element), room))
+        poison = poison | (exact != widened(view(result, element), room))
+    return Lanes(result, np.asarray(poison))
+
+
+@lanewise
+def addi(op: ops.AddiOp, lhs: Signed, rhs: Signed) -> Array | Lanes:
+    return _overflowing(op, operator.add, lhs, rhs)
+
+
+@lanewise
+def subi(op: ops.SubiOp, lhs: Signed, rhs: Signed) -> Array | Lanes:
+    return _overflowing(op, operator.sub, lhs, rhs)
+
+
+@lanewise
+def muli(op: ops.MuliOp, lhs: Signed, rhs: Signed) -> Array | Lanes:
+    return _overflowing(op, operator.mul, lhs, rhs)
+
+
+@lanewise
+def addui_extended(op: ops.AddUIExtendedOp, lhs: Unsigned, rhs: Unsigned) -> tuple[Array, Array]:
+    total = wrap(lhs + rhs, _element(op))
+    return total, unsigned(total, _element(op)) < lhs
+
+
+def _halves(op: ops.ExtendedProduct, lhs: Array, rhs: Array) -> tuple[Array, Array]:
+    width = bit_width(_element(op))
+    product = widened(lhs, 2 * width) * widened(rhs, 2 * width)
+    return product, product >> width
+
+
+@lanewise
+def mulsi_extended(op: ops.MulSIExtendedOp, lhs: Signed, rhs: Signed) -> tuple[Array, Array]:
+    return _halves(op, lhs, rhs)
+
+
+@lanewise
+def mului_extended(op: ops.MulUIExtendedOp, lhs: Unsigned, rhs: Unsigned) -> tuple[Array, Array]:
+    return _halves(op, lhs, rhs)
+
+
+# Division
+
+
+def _require_quotient_fits(op: Operation, lhs: Array, rhs: Array) -> None:
+    if np.count_nonzero(by_minus_one := rhs == -1):
+        lowest = -(1 << (bit_width(_element(op)) - 1))
+        if np.count_nonzero(by_minus_one & (lhs == lowest)):
+            raise UndefinedBehaviour("signed division overflows")
+
+
+def _truncated_remainder(lhs: Array, rhs: Array) -> Array:
+    if not lhs.dtype.hasobject:
+        return np.fmod(lhs, rhs)
+    return np.asarray(abs(lhs) % abs(rhs) * np.sign(lhs), object)
+
+
+@lanewise
+def divui(op: ops.DivUIOp, lhs: Unsigned, rhs: UnsignedDivisor) -> Array | Lanes:
+    return lhs // rhs if op.is_exact is None else Lanes(lhs // rhs, lhs % rhs != 0)
+
+
+@lanewise
+def divsi(op: ops.DivSIOp, lhs: Signed, rhs: SignedDivisor) -> Array | Lanes:
+    _require_quotient_fits(op, lhs, rhs)
+    rest = _truncated_remainder(lhs, rhs)
+    quotient = (lhs - rest) // rhs
+    return quotient if op.is_exact is None else Lanes(quotient, rest != 0)
+
+
+@lanewise
+def floordivsi(op: ops.FloorDivSIOp, lhs: Signed, rhs: SignedDivisor) -> Array:
+    _require_quotient_fits(op, lhs, rhs)
+    return lhs // rhs
+
+
+@lanewise
+def ceildivsi(op: ops.CeilDivSIOp, lhs: Signed, rhs: SignedDivisor) -> Array:
+    _require_quotient_fits(op, lhs, rhs)
+    return lhs // rhs + (lhs % rhs != 0)
+
+
+@lanewise
+def ceildivui(op: ops.CeilDivUIOp, lhs: Unsigned, rhs: UnsignedDivisor) -> Array:
+    return lhs // rhs + (lhs % rhs != 0)
+
+
+@lanewise
+def remui(op: ops.RemUIOp, lhs: Unsigned, rhs: UnsignedDivisor) -> Array:
+    return lhs % rhs
+
+
+@lanewise
+def remsi(op: ops.RemSIOp, lhs: Signed, rhs: SignedDivisor) -> Array:
+    return _truncated_remainder(lhs, rhs)
+
+
+# Bits
+
+
+@lanewise
+def andi(op: ops.AndIOp, lhs: Array, rhs: Array) -> Array:
+    return lhs & rhs
+
+
+@lanewise
+def ori(op: ops.OrIOp, lhs: Array, rhs: Array) -> Array:
+    return lhs | rhs
+
+
+@lanewise
+def xori(op: ops.XOrIOp, lhs: Array, rhs: Array) -> Array:
+    return lhs ^ rhs
+
+
+def _shift_amount(op: Operation, amount: Array, like: Array) -> tuple[Array, Array]:
+    """The amounts, with zero for those that are too large, and which those are."""
+    excessive = amount >= bit_width(_element(op))
+    if np.count_nonzero(excessive):
+        amount = np.where(excessive, np.zeros_like(amount), amount)
+    return amount.astype(like.dtype, copy=False), excessive
+
+
+@lanewise
+def shli(op: ops.ShLIOp, lhs: Signed, rhs: Unsigned) -> Lanes:
+    amount, excessive = _shift_amount(op, rhs, lhs)
+    result = _overflowing(op, operator.lshift, lhs, amount)
+    return (
+        Lanes(result.data, excessive | result.poisoned())
+        if type(result) is Lanes
+        else Lanes(result, excessive)
+    )  # pyright: ignore[reportArgumentType]
+
+
+def _shifted_right(op: ops.MayBeExact, lhs: Array, rhs: Array) -> Lanes:
+    amount, poison = _shift_amount(op, rhs, lhs)
+    result = lhs >> amount
+    return Lanes(result, poison if op.is_exact is None else poison | (result << amount != lhs))
+
+
+@lanewise
+def shrui(op: ops.ShRUIOp, lhs: Unsigned, rhs: Unsigned) -> Lanes:
+    return _shifted_right(op, lhs, rhs)
+
+
+@lanewise
+def shrsi(op: ops.ShRSIOp, lhs: Signed, rhs: Unsigned) -> Lanes:
+    return _shifted_right(op, lhs, rhs)
+
+
+# Order
+
+
+@lanewise
+def minsi(op: ops.MinSIOp, lhs: Signed, rhs: Signed) -> Array:
+    return np.minimum(lhs, rhs)
+
+
+@lanewise
+def maxsi(op: ops.MaxSIOp, lhs: Signed, rhs: Signed) -> Array:
+    return np.maximum(lhs, rhs)
+
+
+@lanewise
+def minui(op: ops.MinUIOp, lhs: Unsigned, rhs: Unsigned) -> Array:
+    return np.minimum(lhs, rhs)
+
+
+@lanewise
+def maxui(op: ops.MaxUIOp, lhs: Unsigned, rhs: Unsigned) -> Array:
+    return np.maximum(lhs, rhs)

@@ -1,0 +1,112 @@
+"""The combining kinds, which reductions, scans, contractions and arith's minima and maxima share."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+from xdsl.dialects.vector import CombiningKindFlag as Kind
+from xdsl.ir import Attribute
+
+from vecdialect.ir.types import bit_width, is_float
+from vecdialect.semantics.scalars import Array, require_arithmetic, signed, unsigned, wrap
+from vecdialect.semantics.values import Lanes, choose, poison_where
+
+Method: TypeAlias = Callable[..., Any]
+"""How to use a ufunc on arrays: lane by lane, to reduce, or to accumulate."""
+
+_UFUNCS: dict[Kind, np.ufunc] = {
+    Kind.ADD: np.add,
+    Kind.MUL: np.multiply,
+    Kind.AND: np.bitwise_and,
+    Kind.OR: np.bitwise_or,
+    Kind.XOR: np.bitwise_xor,
+    Kind.MINSI: np.minimum,
+    Kind.MINUI: np.minimum,
+    Kind.MAXSI: np.maximum,
+    Kind.MAXUI: np.maximum,
+    Kind.MINIMUMF: np.minimum,
+    Kind.MAXIMUMF: np.maximum,
+    Kind.MINNUMF: np.fmin,
+    Kind.MAXNUMF: np.fmax,
+}
+
+
+def pairwise(ufunc: np.ufunc, a: Array, b: Array) -> Array:
+    return ufunc(a, b)
+
+
+def running(ufunc: np.ufunc, rows: Array) -> Array:
+    return ufunc.accumulate(rows, axis=0, dtype=rows.dtype)
+
+
+def in_order(ufunc: np.ufunc, rows: Array) -> Array:
+    """Reduce the rows from first to last. NumPy's own sum of floats goes pairwise."""
+    if rows.dtype.kind not in "biuO" and ufunc in (np.add, np.multiply):
+        return running(ufunc, rows)[-1, ...]
+    return ufunc.reduce(rows, axis=0, dtype=rows.dtype, keepdims=True)[0, ...]
+
+
+def combine(kind: Kind, element: Attribute, method: Method, *arrays: Array) -> Array:
+    ufunc = _UFUNCS[kind]
+    if not is_float(element):
+        view = unsigned if kind in (Kind.MINUI, Kind.MAXUI) else signed
+        return wrap(method(ufunc, *[view(array, element) for array in arrays]), element)
+    require_arithmetic(element)
+    if kind in (Kind.ADD, Kind.MUL):
+        return method(ufunc, *arrays)
+    result = method(ufunc, *arrays)
+    if kind in (Kind.MINNUMF, Kind.MAXNUMF) and np.count_nonzero(np.isnan(result)):
+        # C's fmin lets a signalling NaN win.
+        result = method(ufunc, *[np.where(np.isnan(x), x * x, x) for x in arrays])
+    if not np.count_nonzero(zero := result == 0):
+        return result
+    # NumPy takes the zeros to be equal, but here -0 is less than +0.
+    lowest = kind in (Kind.MINIMUMF, Kind.MINNUMF)
+    winner_seen = method(np.logical_or, *[(x == 0) & (np.signbit(x) == lowest) for x in arrays])
+    return np.where(zero & winner_seen & (np.signbit(result) != lowest), -result, result)
+
+
+def combine_lanes(kind: Kind, element: Attribute, method: Method, *operands: Lanes) -> Lanes:
+    data = combine(kind, element, method, *[operand.data for operand in operands])
+    if all(operand.poison is None for operand in operands):
+        return Lanes(data)
+    return poison_where(data, method(np.logical_or, *[operand.poisoned() for operand in operands]))
+
+
+def _neutral(kind: Kind, element: Attribute, like: Array) -> Array:
+    if is_float(element):
+        numbers = {Kind.ADD: -0.0, Kind.MUL: 1.0, Kind.MINIMUMF: np.inf, Kind.MAXIMUMF: -np.inf}
+        return np.array(numbers.get(kind, np.nan)).astype(like.dtype)
+    half = 1 << (bit_width(element) - 1)
+    numbers = {Kind.MUL: 1, Kind.AND: -1, Kind.MINUI: -1, Kind.MINSI: half - 1, Kind.MAXSI: half}
+    return wrap(numbers.get(kind, 0), element)
+
+
+def reduce_lanes(
+    kind: Kind,
+    element: Attribute,
+    source: Lanes,
+    axes: tuple[int, ...],
+    acc: Lanes | None,
+    active: Lanes | None,
+) -> Lanes:
+    """Combine `acc` with the active lanes along `axes`, in row-major order."""
+    if active is not None:
+        source = choose(active.data, source, Lanes(_neutral(kind, element, source.data)))
+        source = poison_where(source.data, source.poison, active.poison)
+    kept = [axis for axis in range(source.data.ndim) if axis not in axes]
+    shape = (-1, *[source.data.shape[axis] for axis in kept])
+    rows = source.moved(lambda array: array.transpose((*axes, *kept)).reshape(shape))
+    if acc is None:
+        return combine_lanes(kind, element, in_order, rows)
+    if is_float(element) and kind in (Kind.ADD, Kind.MUL):
+        return combine_lanes(kind, element, in_order, with_first_row(acc, rows))
+    return combine_lanes(kind, element, pairwise, acc, combine_lanes(kind, element, in_order, rows))
+
+
+def with_first_row(first: Lanes, rows: Lanes) -> Lanes:
+    def joined(head: Array, tail: Array) -> Array:
+        return np.concatenate((head.reshape((1, *tail.shape[1:])), tail))
+
+    clean = first.poison is None and rows.poison is None
+    return Lanes(joined(first.data, rows.data), None if clean else joined(first.poisoned(), rows.poisoned()))

@@ -1,0 +1,83 @@
+import math
+
+import numpy as np
+from xdsl.ir import Attribute
+
+from vecdialect.ir.types import element_of, is_float
+from vecdialect.ops.attributes import Kind
+from vecdialect.ops.contract import ContractOp, FMAOp, OuterProductOp
+from vecdialect.semantics.combining import combine_lanes, pairwise, reduce_lanes
+from vecdialect.semantics.errors import Unsupported
+from vecdialect.semantics.rounding import fused_multiply_add, integer_to_float, round_to
+from vecdialect.semantics.scalars import Array, is_unsigned, require_arithmetic, signed, wrap
+from vecdialect.semantics.table import lanewise, meaning
+from vecdialect.semantics.values import Lanes, checked_shape, choose, poison_where
+
+_MAX_ORDERED_PRODUCTS = 1 << 16
+
+
+@lanewise
+def fma(op: FMAOp, lhs: Array, rhs: Array, acc: Array) -> Array:
+    return fused_multiply_add(lhs, rhs, acc, element_of(op.result.type))
+
+
+@meaning
+def outerproduct(
+    op: OuterProductOp, lhs: Lanes, rhs: Lanes, acc: Lanes | None, *, active: Lanes | None = None
+) -> Lanes:
+    """A float sum is fused. A lane that is masked off keeps `acc`, and is poison if there is none."""
+    element, kind = element_of(op.result.type), op.kind.data
+    require_arithmetic(element)
+    if rhs.data.ndim:
+        lhs = lhs.moved(lambda array: array[:, None])
+    if acc is not None and kind is Kind.ADD and is_float(element):
+        fused = fused_multiply_add(lhs.data, rhs.data, acc.data, element)
+        result = poison_where(fused, lhs.poison, rhs.poison, acc.poison)
+    else:
+        result = combine_lanes(Kind.MUL, element, pairwise, lhs, rhs)
+        result = result if acc is None else combine_lanes(kind, element, pairwise, result, acc)
+    if active is None:
+        return result
+    result = choose(active.data, result, acc or poison_where(result.data, np.array(True)))
+    return poison_where(result.data, result.poison, active.poison)
+
+
+def _promoted(lanes: Lanes, source: Attribute, target: Attribute) -> Lanes:
+    require_arithmetic(source)
+    if source == target:
+        return lanes
+    if is_float(source):
+        if not is_float(target):
+            raise Unsupported("floats cannot be accumulated as integers")
+        return Lanes(round_to(lanes.data, target), lanes.poison)
+    numbers = lanes.data if is_unsigned(source) else signed(lanes.data, source)
+    return Lanes((integer_to_float if is_float(target) else wrap)(numbers, target), lanes.poison)
+
+
+@meaning
+def contract(op: ContractOp, lhs: Lanes, rhs: Lanes, acc: Lanes, *, active: Lanes | None = None) -> Lanes:
+    """The operands are first extended to the type of `acc`. The order of a float sum is not defined."""
+    element, kind = element_of(op.result.type), op.kind.data
+    lhs_axes, rhs_axes, kept = op.axes
+    lhs = _promoted(lhs, element_of(op.lhs.type), element)
+    rhs = _promoted(rhs, element_of(op.rhs.type), element)
+    extents = dict(zip(lhs_axes + rhs_axes, lhs.data.shape + rhs.data.shape))
+    reduced = tuple(axis for axis in sorted(extents) if axis not in kept)
+    plain = kind is Kind.ADD and active is None and lhs.poison is None and rhs.poison is None
+    if plain and lhs.data.dtype.kind in "iuf" and math.prod(extents.values()) > _MAX_ORDERED_PRODUCTS:
+        sums = np.einsum(lhs.data, lhs_axes, rhs.data, rhs_axes, kept, optimize=True)
+        return combine_lanes(
+            kind, element, pairwise, Lanes(sums if is_float(element) else wrap(sums, element)), acc
+        )
+    order = reduced + kept
+    checked_shape(list(extents.values()))
+
+    def spread(lanes: Lanes, axes: tuple[int, ...]) -> Lanes:
+        present = [axes.index(axis) for axis in order if axis in axes]
+        shape = [extents[axis] if axis in axes else 1 for axis in order]
+        return lanes.moved(lambda array: array.transpose(present).reshape(shape))
+
+    products = combine_lanes(Kind.MUL, element, pairwise, spread(lhs, lhs_axes), spread(rhs, rhs_axes))
+    active = active and spread(active, tuple(sorted(extents)))
+    sums = reduce_lanes(kind, element, products, tuple(range(len(reduced))), None, active)
+    return combine_lanes(kind, element, pairwise, sums, acc)

@@ -1,0 +1,146 @@
+"""Float results that are rounded exactly once.
+
+Rounding twice goes wrong only when the first result lands on a tie of the second. Rounding to odd first,
+which sets the last bit of every inexact result, never does.
+"""
+
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from xdsl.ir import Attribute
+
+from vecdialect.ir.floats import F64, format_of
+from vecdialect.semantics.scalars import Array, dtype_of, from_bits, require_arithmetic, to_bits
+
+_BELOW_EVERY_TIE = (1 << 28) - 1  # the bits of a double that are zero in any tie of a float or less
+_SPLITTER = 2.0**27 + 1
+_SAFE_MAGNITUDE = 2.0**450
+_LANES_IN_CACHE = 1 << 14
+
+
+def _to_odd(rounded: Array, error: Array) -> Array:
+    """`rounded + error` rounded to odd, given that `rounded` is the float nearest to it."""
+    rounded = np.asarray(rounded)
+    bits = rounded.view(f"i{rounded.itemsize}")
+    inexact = (error != 0) & np.isfinite(rounded)
+    overshot = inexact & (np.signbit(error) != np.signbit(rounded))
+    return ((bits - overshot) | inexact).view(rounded.dtype)
+
+
+def _two_sum(a: Array, b: Array) -> tuple[Array, Array]:
+    total = a + b
+    share = total - a
+    return total, (a - (total - share)) + (b - share)
+
+
+def round_to(values: Array, element: Attribute) -> Array:
+    """Floats of any format as the nearest of `element`, ties to even."""
+    dtype = dtype_of(element)
+    if values.dtype == dtype:
+        return values
+    require_arithmetic(element)
+    if dtype.isbuiltin != 1:  # ml_dtypes converts by way of f32
+        single = values.astype(np.float32)
+        values = _to_odd(single, values - single) if values.dtype.itemsize > 4 else single
+    return values.astype(dtype)
+
+
+def round_directed(values: Array, element: Attribute, mode: str) -> Array:
+    """Doubles in a narrower format, by one of the rounding modes of `arith.truncf`."""
+    nearest = round_to(values, element)
+    if mode == "to_nearest_even":
+        return nearest
+    format, bits = format_of(element), to_bits(nearest, element).astype(np.int64)
+    size, rounded = np.abs(values), np.abs(nearest.astype(np.float64))
+    if mode == "to_nearest_away":
+        above = np.abs(from_bits(bits + 1, element).astype(np.float64))
+        return from_bits(bits + ((rounded < size) & (above - size == size - rounded)), element)
+    outward = {"upward": values > 0, "downward": values < 0}.get(mode, np.False_)
+    largest = format.from_float(np.inf) % (format.sign_bit or 1 << format.width)
+    at_end = np.isfinite(format.to_float(largest)) & (rounded == format.to_float(largest))
+    return from_bits(bits + (outward & (rounded < size) & ~at_end) - (~outward & (rounded > size)), element)
+
+
+def integer_to_float(values: Array, element: Attribute) -> Array:
+    if values.dtype.hasobject:
+        format = format_of(element)
+
+        def pattern(value: int) -> int:
+            return format.from_ratio(value < 0, abs(value))
+
+        return from_bits(np.asarray(np.frompyfunc(pattern, 1, 1)(values), object), element)
+    if element.name in ("f32", "f64"):
+        return values.astype(dtype_of(element))
+    if values.dtype.itemsize < 8:
+        return round_to(values.astype(np.float64), element)
+    low = values & 0xFFFFFFFF
+    return round_to(_to_odd(*_two_sum((values - low).astype(np.float64), low.astype(np.float64))), element)
+
+
+def fused_multiply_add(a: Array, b: Array, c: Array, element: Attribute) -> Array:
+    """`a * b + c`, rounded once."""
+    kernel = _fuse_doubles if element.name == "f64" else _fuse_narrow
+    if not a.shape == b.shape == c.shape:
+        a, b, c = np.broadcast_arrays(a, b, c)
+    if a.ndim == 1 and a.size <= _LANES_IN_CACHE:
+        return kernel(a, b, c, element)
+    # The steps pass over their data many times, which is far quicker while it fits the cache.
+    shape, (a, b, c) = a.shape, (a.ravel(), b.ravel(), c.ravel())
+    result = np.empty(a.size, dtype_of(element))
+    for start in range(0, a.size, _LANES_IN_CACHE):
+        part = slice(start, start + _LANES_IN_CACHE)
+        result[part] = kernel(a[part], b[part], c[part], element)
+    return result.reshape(shape)
+
+
+def _fuse_narrow(a: Array, b: Array, c: Array, element: Attribute) -> Array:
+    total = a.astype(np.float64)
+    total *= b.astype(np.float64)  # exact
+    total += c.astype(np.float64)
+    result = round_to(total, element)
+    low_bits = total.view(np.int64) & _BELOW_EVERY_TIE
+    if np.count_nonzero(low_bits) < low_bits.size:
+        ties = np.flatnonzero((low_bits == 0) & (total != result.astype(np.float64)))
+        if ties.size:
+            x, y, z = (operand[ties].astype(np.float64) for operand in (a, b, c))
+            result[ties] = round_to(_to_odd(*_two_sum(x * y, z)), element)
+    return result
+
+
+def _halves(x: Array) -> tuple[Array, Array]:
+    scaled = x * _SPLITTER
+    high = scaled - (scaled - x)
+    return high, x - high
+
+
+def _fuse_doubles(a: Array, b: Array, c: Array, _: Attribute) -> Array:
+    """Boldo and Melquiond's emulation, which is exact unless a step overflows or underflows."""
+    product = a * b
+    (a1, a2), (b1, b2) = _halves(a), _halves(b)
+    residue = ((a1 * b1 - product) + a1 * b2 + a2 * b1) + a2 * b2
+    total, error = _two_sum(c, product)
+    correction = _to_odd(*_two_sum(error, residue))
+    result = np.where(correction == 0, total, total + correction)
+    extreme = ~np.isfinite(result) | (np.abs(product) < _SAFE_MAGNITUDE**-2)
+    if np.count_nonzero(extreme):
+        ordinary = np.isfinite(a) & np.isfinite(b) & (a != 0) & (b != 0)
+        result = np.where(extreme, np.where(ordinary, c, product + c), result)
+        rest = extreme & ordinary & np.isfinite(c)
+        result[rest] = np.frompyfunc(_fuse_exactly, 3, 1)(a[rest], b[rest], c[rest])
+    return result
+
+
+def _fuse_exactly(a: Any, b: Any, c: Any) -> float:
+    exact = Fraction(a) * Fraction(b) + Fraction(c)
+    return F64.to_float(F64.from_ratio(exact < 0, abs(exact.numerator), exact.denominator))
+
+
+def with_default_nans(result: Array, *operands: Array) -> Array:
+    """Make each NaN that no operand brought positive, as LLVM's are. The processor picks its own sign."""
+    fresh = np.isnan(result)
+    if not np.count_nonzero(fresh):
+        return result
+    for operand in operands:
+        fresh = fresh & ~np.isnan(operand)
+    return np.where(fresh, np.abs(result), result)

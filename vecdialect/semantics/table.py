@@ -1,0 +1,233 @@
+"""The table of meanings. A function enters it by a decorator, for the op that annotates its first parameter.
+
+| Decorator    | The function takes                       | Poison                              |
+|--------------|------------------------------------------|-------------------------------------|
+| `@lanewise`  | an array for each operand, in order      | spreads from every operand          |
+| `@movement`  | arrays of any dtype, then any positions  | moves as the lanes do               |
+| `@meaning`   | the operands that its parameters name    | is the function's to handle         |
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from importlib.util import find_spec
+from operator import itemgetter
+from typing import Any, NamedTuple, TypeAlias, TypeVar, get_args
+
+import numpy as np
+from xdsl.ir import Attribute, Operation
+
+from vecdialect.definition.dialect import modules_of
+from vecdialect.ir.internals import operands_of
+from vecdialect.ir.types import element_of, is_float, is_vector
+from vecdialect.semantics.buffers import Value
+from vecdialect.semantics.errors import EvaluationError, UndefinedBehaviour, Unsupported
+from vecdialect.semantics.operands import Convert, Form, data_of
+from vecdialect.semantics.rounding import round_to
+from vecdialect.semantics.scalars import Array, dtype_of, fills_dtype, require_arithmetic, wrap
+from vecdialect.semantics.values import Lanes, all_poison, lane_shape, poison_where
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+Bound: TypeAlias = Callable[..., Any]
+"""An op's meaning as a function of its operands' values. It gives None, one value, or a sequence of them."""
+
+POISON_LANE = -1
+
+
+class _Entry(NamedTuple):
+    function: Callable[..., Any]
+    bind: Callable[[Callable[..., Any], Any], Bound]
+
+
+_table: dict[type, _Entry] = {}
+
+
+def op_kinds(function: Callable[..., Any]) -> tuple[type, ...]:
+    """The op classes that annotate the first parameter."""
+    annotation = function.__annotations__[function.__code__.co_varnames[0]]
+    return get_args(annotation) or (annotation,)
+
+
+@cache
+def _parameters(function: Callable[..., Any]) -> list[tuple[str, Form | None]]:
+    code = function.__code__
+    names = code.co_varnames[1 : code.co_argcount]
+    hints = [function.__annotations__[name] for name in names]
+    forms = [[arg for arg in (hint, *get_args(hint)) if hasattr(arg, "__metadata__")] for hint in hints]
+    return [(name, found[0].__metadata__[0] if found else None) for name, found in zip(names, forms)]
+
+
+def _enter(function: F, bind: Callable[[Callable[..., Any], Any], Bound]) -> F:
+    _table.update(dict.fromkeys(op_kinds(function), _Entry(function, bind)))
+    return function
+
+
+def lanewise(function: F) -> F:
+    """Each result is wrapped or rounded to its type. To add poison of its own, the function gives `Lanes`."""
+    return _enter(function, _bind_lanewise)
+
+
+def movement(function: F) -> F:
+    """To add poison of its own, the function gives `Lanes`."""
+    return _enter(function, _bind_movement)
+
+
+def meaning(function: F) -> F:
+    """An operand that is absent is None, and a variadic one a sequence. See `operands` for other forms."""
+    return _enter(function, bind_by_name)
+
+
+# Looking up
+
+
+@cache
+def _entry_of(kind: type) -> _Entry | None:
+    for base in kind.__mro__:
+        if base.__module__.startswith(("vecdialect.ops.", "vecdialect.companions.")):
+            family = f"{__package__}.{base.__module__.split('.')[2]}"
+            if find_spec(family):
+                list(modules_of(family))
+        if base in _table:
+            return _table[base]
+    return None
+
+
+def has_meaning(op: Operation) -> bool:
+    return _entry_of(type(op)) is not None
+
+
+def moves_lanes(op: Operation) -> bool:
+    """Whether each result lane is an operand's lane or poison, whatever the lanes hold."""
+    return (entry := _entry_of(type(op))) is not None and entry.bind is _bind_movement
+
+
+def bind(op: Operation) -> Bound:
+    entry = _entry_of(type(op))
+    if entry is None:
+        raise Unsupported("it has no meaning here")
+    return entry.bind(entry.function, op)
+
+
+def as_tuple(results: Any) -> tuple[Any, ...]:
+    return () if results is None else tuple(results) if type(results) in (tuple, list) else (results,)
+
+
+def evaluate(op: Operation, operands: Sequence[Value]) -> tuple[Any, ...]:
+    """The results of an op without regions, at the current vscale."""
+    try:
+        with np.errstate(all="ignore"):
+            return as_tuple(bind(op)(*operands))
+    except EvaluationError as error:
+        raise error.at(op) from None
+
+
+def trace_lanes(op: Operation, operands: Sequence[Array | int]) -> tuple[Array, ...]:
+    """Run a data movement op on lane numbers, in which `POISON_LANE` stands for poison."""
+    results: tuple[Lanes, ...] = evaluate(op, [Lanes(np.asarray(operand)) for operand in operands])
+    return tuple(
+        lanes.data if lanes.poison is None else np.where(lanes.poison, POISON_LANE, lanes.data)
+        for lanes in results
+    )
+
+
+# Binding: all that depends on the op alone is worked out once, since a loop calls the result many times.
+
+
+def bind_by_name(function: Callable[..., Any], op: Any) -> Bound:
+    """Keyword arguments of the result go to the function as they are."""
+    position = {id(value): index for index, value in enumerate(operands_of(op))}
+
+    def picker(name: str, form: Form | None) -> Convert:
+        field = getattr(op, name, None)
+        if field is None:
+            return lambda _: None
+        if hasattr(field, "type"):
+            pick, element = itemgetter(position[id(field)]), element_of(field.type)
+        else:
+            indices, element = [position[id(value)] for value in field], Any
+            pick = itemgetter(*indices) if indices[1:] else itemgetter(slice(*_around(indices)))
+        if form is None:
+            return pick
+        convert = form(element)  # pyright: ignore[reportArgumentType]
+        return lambda operands: convert(pick(operands))
+
+    pickers = [picker(name, form) for name, form in _parameters(function)]
+    return lambda *operands, **extra: function(op, *[pick(operands) for pick in pickers], **extra)
+
+
+def _around(indices: Sequence[int]) -> tuple[int, int]:
+    return (indices[0], indices[0] + 1) if indices else (0, 0)
+
+
+def _finisher(element: Attribute) -> Callable[[Any], Lanes]:
+    dtype, full = dtype_of(element), fills_dtype(element)
+    fit = round_to if is_float(element) else wrap
+
+    def finish(result: Any) -> Lanes:
+        if type(result) is Lanes:
+            return poison_where(fit(result.data, element), result.poison)
+        return Lanes(result if full and getattr(result, "dtype", None) is dtype else fit(result, element))
+
+    return finish
+
+
+def _bind_lanewise(function: Callable[..., Any], op: Operation) -> Bound:
+    elements = [element_of(value.type) for value in (*operands_of(op), *op.results)]
+    for element in elements:
+        require_arithmetic(element)
+    converts = [
+        form(element) if form else data_of for (_, form), element in zip(_parameters(function), elements)
+    ]
+    finishers = [_finisher(element) for element in elements[len(converts) :]]
+
+    def general(*operands: Lanes) -> list[Lanes] | Lanes:
+        if type(operands[0]) is not Lanes:
+            raise Unsupported("it has no meaning on memrefs")
+        if len({operand.data.shape for operand in operands}) > 1:
+            raise UndefinedBehaviour("the operands differ in shape")
+        results = as_tuple(function(op, *[convert(x) for convert, x in zip(converts, operands)]))
+        poisons = [operand.poison for operand in operands]
+        finished = [finish(result) for finish, result in zip(finishers, results)]
+        finished = [poison_where(lanes.data, lanes.poison, *poisons) for lanes in finished]
+        return finished if finished[1:] else finished[0]
+
+    if finishers[1:] or converts[2:] or not _is_in_registers(op.results[0].type):
+        return general
+    first, second, finish = converts[0], converts[-1], finishers[0]
+
+    def unary(a: Lanes) -> Any:
+        return finish(function(op, first(a))) if a.poison is None else general(a)
+
+    def binary(a: Lanes, b: Lanes) -> Any:
+        if a.poison is None and b.poison is None:
+            return finish(function(op, first(a), second(b)))
+        return general(a, b)
+
+    return binary if converts[1:] else unary
+
+
+def _is_in_registers(type: Attribute) -> bool:
+    return element_of(type) is type or is_vector(type)
+
+
+def _bind_movement(function: Callable[..., Any], op: Operation) -> Bound:
+    count = len(operands_of(op)) - len(getattr(op, "dynamic_position", ()))
+
+    def move(*operands: Lanes) -> list[Lanes] | Lanes:
+        sources, positions = operands[:count], operands[count:]
+        if positions and any(position.has_poison() for position in positions):
+            return all_poison(lane_shape(op.results[0].type), sources[0].data)
+        numbers = [int(position.data) for position in positions]
+        results = as_tuple(function(op, *[source.data for source in sources], *numbers))
+        moved = [result if type(result) is Lanes else Lanes(result) for result in results]
+        for source in sources:
+            if source.poison is not None:
+                planes = as_tuple(function(op, *[source.poisoned() for source in sources], *numbers))
+                moved = [
+                    poison_where(lanes.data, lanes.poison, plane.data if type(plane) is Lanes else plane)
+                    for lanes, plane in zip(moved, planes)
+                ]
+                break
+        return moved if len(moved) > 1 else moved[0]
+
+    return move

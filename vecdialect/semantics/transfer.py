@@ -1,0 +1,131 @@
+"""Transfers. Both work on the vector as the source lays it out: unpermuted, and without broadcast dimensions."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from vecdialect.ir.types import Shape, element_of
+from vecdialect.ops.transfer import TransferOp, TransferReadOp, TransferWriteOp
+from vecdialect.semantics.access import out_of_bounds, read, sizes_of, write
+from vecdialect.semantics.buffers import Shaped
+from vecdialect.semantics.errors import Unsupported
+from vecdialect.semantics.operands import Indices, Mask, defined
+from vecdialect.semantics.scalars import Array
+from vecdialect.semantics.table import meaning
+from vecdialect.semantics.values import Lanes, choose, element_shape, lane_shape, repeated
+
+
+class _Window(NamedTuple):
+    order: list[int]
+    """The dimensions of the vector that are not broadcast, in the order of the source's."""
+    shape: Shape
+    """Their sizes."""
+    mask: Array | None
+    in_source: tuple[Any, ...] | None
+    """The NumPy index of the part that is in bounds; None if no lane is transferred."""
+    in_vector: tuple[slice, ...] | None
+    """Where that part lies in `shape`; None if it is all of it."""
+
+
+def _window(
+    op: TransferOp, source: Shaped, indices: Shape, mask: Array | None, active: Lanes | None
+) -> _Window:
+    axes, lanes, sizes = op.axes, lane_shape(op.vector.type), sizes_of(source, len(indices))
+    stored = element_of(op.source.type)
+    if element_of(stored) != element_of(op.vector.type) or lanes[len(axes) :] != element_shape(stored):
+        raise Unsupported("a transfer between different element types has no meaning here")
+    along = {axis: dim for dim, axis in enumerate(axes) if axis is not None}
+    order = [along[axis] for axis in sorted(along)]
+    shape = tuple([lanes[dim] for dim in order])
+    if active is not None:
+        mask = defined(active, "a lane of the mask") & (True if mask is None else mask)
+    if mask is not None:
+        mask = mask.reshape(shape)
+        if not np.count_nonzero(mask):
+            return _Window(order, shape, mask, None, None)
+    in_source: list[Any] = []
+    in_vector: list[slice] = []
+    whole = True
+    for axis, (index, size) in enumerate(zip(indices, sizes)):
+        dim = along.get(axis)
+        if dim is None:
+            if not 0 <= index < size:
+                raise out_of_bounds(indices, sizes)
+            in_source.append(index)
+            continue
+        first = min(max(-index, 0), lanes[dim])
+        last = max(min(size - index, lanes[dim]), first)
+        if last - first < lanes[dim]:
+            whole = False
+            if op.inside[dim] and (mask is None or _has_lanes_outside(mask, len(in_vector), first, last)):
+                raise out_of_bounds(indices, sizes)
+        in_source.append(slice(index + first, index + last) if last > first else slice(0, 0))
+        in_vector.append(slice(first, last))
+    return _Window(order, shape, mask, tuple(in_source), None if whole else tuple(in_vector))
+
+
+def _has_lanes_outside(mask: Array, axis: int, first: int, last: int) -> bool:
+    return np.count_nonzero(np.moveaxis(mask, axis, 0)[first:last]) < np.count_nonzero(mask)
+
+
+def _per_lane(mask: Array, lanes: Lanes) -> Array:
+    """A mask of elements, which may be vectors, as one that broadcasts against their lanes."""
+    return mask.reshape(mask.shape + (1,) * (lanes.data.ndim - mask.ndim))
+
+
+@meaning
+def transfer_read(
+    op: TransferReadOp,
+    source: Shaped,
+    indices: Indices,
+    padding: Lanes,
+    mask: Mask | None,
+    *,
+    active: Lanes | None = None,
+    passthru: Lanes | None = None,
+) -> Lanes:
+    order, shape, mask, in_source, in_vector = _window(op, source, indices, mask, active)
+    result_shape, rank = lane_shape(op.result.type), len(op.axes)
+    if in_source is None or in_vector is not None:
+        part = padding.moved(lambda array: repeated(array, shape + result_shape[rank:]))
+        if in_source is not None and in_vector is not None:
+            part = write(part, in_vector, read(source, in_source)) or part
+    else:
+        part = read(source, in_source)
+    if mask is not None:
+        part = choose(_per_lane(mask, part), part, padding)
+
+    def as_vector(array: Array) -> Array:
+        array = array.transpose((*np.argsort(order), *range(len(order), array.ndim)))
+        unit = [size if dim in order or dim >= rank else 1 for dim, size in enumerate(result_shape)]
+        return repeated(array.reshape(unit), result_shape)
+
+    result = part if order == list(range(rank)) else part.moved(as_vector)
+    if active is not None and passthru is not None:
+        return choose(as_vector(active.data.reshape(shape)), result, passthru)
+    return result
+
+
+@meaning
+def transfer_write(
+    op: TransferWriteOp,
+    vector: Lanes,
+    source: Shaped,
+    indices: Indices,
+    mask: Mask | None,
+    *,
+    active: Lanes | None = None,
+) -> Lanes | None:
+    order, shape, mask, in_source, in_vector = _window(op, source, indices, mask, active)
+    if in_source is None:
+        return source if isinstance(source, Lanes) else None
+    rank = len(op.axes)
+    if order != list(range(rank)):
+        permutation = (*order, *[dim for dim in range(vector.data.ndim) if dim not in order])
+        full = shape + vector.data.shape[rank:]
+        vector = vector.moved(lambda array: array.transpose(permutation).reshape(full))
+    if in_vector is not None:
+        vector, mask = read(vector, in_vector), None if mask is None else mask[in_vector]
+    if mask is not None:
+        vector = choose(_per_lane(mask, vector), vector, read(source, in_source))
+    return write(source, in_source, vector)
