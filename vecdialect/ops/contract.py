@@ -146,7 +146,7 @@ class ContractOp(MaskableOp):
         kind: Kind = Kind.ADD,
         fastmath: FastMathFlagsAttr | None = None,
     ) -> None:
-        """`axes` names the iterator of each dimension of `lhs`, `rhs` and `acc`: `[(0, 2), (2, 1), (0, 1)]`."""
+        """`axes` is as the property has it: `[(0, 2), (2, 1), (0, 1)]` multiplies matrices."""
         count = len({axis for listed in axes for axis in listed})
         maps = [AffineMapAttr(AffineMap(count, 0, tuple(map(AffineDimExpr, listed)))) for listed in axes]
         roles = [

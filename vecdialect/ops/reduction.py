@@ -22,9 +22,9 @@ from vecdialect.ops.masks import MaskableOp
 from vecdialect.text.spelling import spell
 
 
-def _require_kind(op: Op, kind: CombiningKindAttr, element: Attribute) -> None:
+def _require_kind(op: Op, kind: CombiningKindAttr, element: Attribute, quote: str = "'") -> None:
     if not kind_applies(kind.data, element):
-        raise op.error(f"unsupported reduction type '{spell(element)}' for kind '{kind.data}'")
+        raise op.error(f"unsupported reduction type {quote}{spell(element)}{quote} for kind '{kind.data}'")
 
 
 def drop_empty_fastmath(op: Op) -> None:
@@ -74,7 +74,7 @@ class ReductionOp(MaskableOp, stock.ReductionOp):
         require_same_element(self, self.vector, self.result, "source operand and result")
         if rank_of(self.vector.type) > 1:
             raise self.error(f"unsupported reduction rank: {rank_of(self.vector.type)}")
-        _require_kind(self, self.kind, self.result.type)
+        _require_kind(self, self.kind, self.result.type, quote="''")  # as MLIR words it
 
 
 class MultiReductionOp(MaskableOp):

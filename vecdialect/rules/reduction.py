@@ -55,7 +55,7 @@ def reduce_no_dimension(op: MultiReductionOp | MaskOp) -> Rewritten:
 
 @rule
 def reduce_unit_dimensions(op: MultiReductionOp | MaskOp) -> Rewritten:
-    """multi_reduction(v, acc) = acc ∘ v, if each reduced dimension has one lane; acc where it is masked off"""
+    """multi_reduction(v, acc) = acc ∘ v, if the reduced dimensions are unit; acc where it is masked off"""
     reduction, mask = _unmask(op, MultiReductionOp)
     if reduction is None or {dims_of(reduction.source.type)[axis] for axis in reduction.axes} != {UNIT}:
         return None

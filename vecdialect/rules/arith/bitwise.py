@@ -1,9 +1,11 @@
 """And, or and exclusive or."""
 
-from vecdialect.companions.arith import AndIOp, ExtSIOp, ExtUIOp, OrIOp, XOrIOp
+from vecdialect.companions.arith import AndIOp, ConstantOp, ExtSIOp, ExtUIOp, OrIOp, XOrIOp
 from vecdialect.rewriting import Rewritten, producer, rule
 from vecdialect.rules.arith.integer import either_order, other_operand
-from vecdialect.rules.arith.splats import complemented, splat
+from vecdialect.rules.arith.splats import complemented, splat, splat_integer, splat_like
+
+_ON_BITS = {AndIOp: int.__and__, OrIOp: int.__or__, XOrIOp: int.__xor__}
 
 
 @rule
@@ -15,10 +17,10 @@ def meets_its_complement(op: AndIOp | OrIOp) -> Rewritten:
 
 
 @rule
-def and_twice(op: AndIOp) -> Rewritten:
-    """(x & y) & y = x & y, in any order"""
+def and_or_twice(op: AndIOp | OrIOp) -> Rewritten:
+    """(x & y) & y = x & y and (x | y) | y = x | y, in any order"""
     for first, second in either_order(op.lhs, op.rhs):
-        if (inner := producer(first, AndIOp)) is not None and other_operand(inner, second) is not None:
+        if (inner := producer(first, type(op))) is not None and other_operand(inner, second) is not None:
             return first
     return None
 
@@ -30,6 +32,17 @@ def xor_twice(op: XOrIOp) -> Rewritten:
         if (inner := producer(first, XOrIOp)) is not None and (x := other_operand(inner, second)) is not None:
             return x
     return None
+
+
+@rule
+def merge_bit_patterns(
+    op: AndIOp | OrIOp | XOrIOp, lhs: AndIOp | OrIOp | XOrIOp, rhs: ConstantOp
+) -> Rewritten:
+    """(x ∘ c) ∘ d = x ∘ (c ∘ d)"""
+    first, second = splat_integer(lhs.rhs), splat_integer(op.rhs)
+    if type(op) is not type(lhs) or first is None or second is None:
+        return None
+    return type(op)(lhs.lhs, splat_like(_ON_BITS[type(op)](first, second), op.rhs))
 
 
 @rule

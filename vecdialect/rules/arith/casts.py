@@ -119,8 +119,11 @@ def float_of_extension(op: SIToFPOp | UIToFPOp, input: ExtSIOp | ExtUIOp) -> Rew
 
 @rule
 def round_converted_integer(op: TruncFOp, input: SIToFPOp | UIToFPOp) -> Rewritten:
-    """truncf(itofp(x)) = itofp(x), if the first is exact: rounding twice is not rounding once"""
-    if op.roundingmode is not None or not converts_exactly(input):
+    """truncf(itofp(x)) = itofp(x), unless that would round once what was rounded twice"""
+    wide, narrow = (format_of(element_of(value.type)) for value in (op.input, op.result))
+    # An integer that f32 has to round is infinite in f16 anyway.
+    overflows = wide.specials is narrow.specials is Specials.IEEE and _exponents(narrow)[1] < wide.precision
+    if op.roundingmode is not None or not (overflows or converts_exactly(input)):
         return None
     return _skipping(input, type(input), op.result.type)
 

@@ -33,12 +33,37 @@ _NEUTRAL: dict[type[Operation], str] = {
 }
 
 
+def is_negation(op: Operation) -> bool:
+    """Whether `op` is `negf`, or its older spelling `-0.0 - x`."""
+    return isinstance(op, NegfOp) or (isinstance(op, SubfOp) and repr(splat_float(op.lhs)) == repr(-0.0))
+
+
 @rule
 def neutral_float(
     op: AddfOp | SubfOp | MulfOp | DivfOp | MinimumfOp | MaximumfOp | MinnumfOp | MaxnumfOp, rhs: ConstantOp
 ) -> Rewritten:
     """x + -0.0 = x - 0.0 = x * 1.0 = x / 1.0 = minimum(x, ∞) = minnum(x, NaN) = x; likewise max"""
     return op.lhs if repr(splat_float(op.rhs)) == _NEUTRAL[type(op)] else None
+
+
+@rule
+def add_either_zero(op: AddfOp | SubfOp, rhs: ConstantOp) -> Rewritten:
+    """x ± 0.0 = x for a zero of either sign, under `nsz`"""
+    return op.lhs if FastMathFlag.NO_SIGNED_ZEROS in op.fastmath.data and splat_float(op.rhs) == 0 else None
+
+
+@rule
+def subtract_from_negative_zero(op: SubfOp, lhs: ConstantOp) -> Rewritten:
+    """-0.0 - x = -x"""
+    return NegfOp(op.rhs, op.fastmath) if is_negation(op) else None
+
+
+@rule
+def add_negated_float(op: AddfOp, lhs: NegfOp | None, rhs: NegfOp | None) -> Rewritten:
+    """x + -y = -y + x = x - y"""
+    if lhs is not None:
+        return SubfOp(op.rhs, lhs.operand, op.fastmath)
+    return None if rhs is None else SubfOp(op.lhs, rhs.operand, op.fastmath)
 
 
 @rule

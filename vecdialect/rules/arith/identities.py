@@ -41,6 +41,8 @@ from vecdialect.rules.arith.splats import splat, splat_integer, width_of
 
 Lattice: TypeAlias = AndIOp | OrIOp | MinSIOp | MaxSIOp | MinUIOp | MaxUIOp
 FloatLattice: TypeAlias = MinimumfOp | MaximumfOp | MinnumfOp | MaxnumfOp
+Extended: TypeAlias = AddUIExtendedOp | ExtendedProduct
+Remainder: TypeAlias = RemUIOp | RemSIOp
 Shift: TypeAlias = ShLIOp | ShRUIOp | ShRSIOp
 Quotient: TypeAlias = DivUIOp | DivSIOp | CeilDivUIOp | CeilDivSIOp | FloorDivSIOp
 
@@ -58,15 +60,7 @@ _ENDS: dict[type[Operation], Callable[[int], tuple[int, int]]] = {
 
 @rule
 def constant_to_the_right(
-    op: AddiOp
-    | MuliOp
-    | XOrIOp
-    | Lattice
-    | AddUIExtendedOp
-    | ExtendedProduct
-    | AddfOp
-    | MulfOp
-    | FloatLattice,
+    op: AddiOp | MuliOp | XOrIOp | AddfOp | MulfOp | Lattice | FloatLattice | Extended,
     lhs: ConstantOp,
 ) -> Rewritten:
     """c ∘ x = x ∘ c, for an op that commutes"""
@@ -94,7 +88,7 @@ def divide_by_one(op: Quotient, rhs: ConstantOp) -> Rewritten:
 
 
 @rule
-def remainder_by_one(op: RemUIOp | RemSIOp, rhs: ConstantOp) -> Rewritten:
+def remainder_by_one(op: Remainder, rhs: ConstantOp) -> Rewritten:
     """x % 1 = 0"""
     return splat(0, op.result.type) if splat_integer(op.rhs, signed=False) == 1 else None
 
@@ -106,6 +100,14 @@ def idempotent(op: Lattice | FloatLattice) -> Rewritten:
 
 
 @rule
-def cancels_itself(op: SubiOp | XOrIOp) -> Rewritten:
-    """x - x = x ^ x = 0"""
-    return splat(0, op.result.type) if op.lhs is op.rhs else None
+def cancels_itself(op: SubiOp | XOrIOp | Remainder | ShRUIOp | ShRSIOp | Quotient) -> Rewritten:
+    """x - x = x ^ x = x % x = x >> x = 0 and x / x = 1"""
+    return splat(isinstance(op, Quotient), op.result.type) if op.lhs is op.rhs else None
+
+
+@rule
+def nothing_to_shift_or_divide(op: Shift | Quotient | Remainder, lhs: ConstantOp) -> Rewritten:
+    """0 << x = 0 >> x = 0 / x = 0 % x = 0 and shrsi(-1, x) = -1"""
+    number = splat_integer(op.lhs)
+    stays = number == 0 or (number == -1 and isinstance(op, ShRSIOp))
+    return op.lhs if stays and constant_of(op.rhs) is None else None

@@ -1,0 +1,67 @@
+"""Sums as two signed terms, and the multiply-adds that are built from them."""
+
+from typing import NamedTuple
+
+from xdsl.dialects.arith import FastMathFlag, FastMathFlagsAttr
+from xdsl.dialects.llvm import FastMathAttr
+from xdsl.ir import Operation, SSAValue
+
+from vecdialect.codegen.multiply_add.policy import Form
+from vecdialect.companions import math
+from vecdialect.companions.arith import AddfOp, NegfOp, SubfOp
+from vecdialect.companions.llvm.intrinsics import CallIntrinsicOp
+from vecdialect.definition.op import Value
+from vecdialect.ir.types import is_vector
+from vecdialect.ops.contract import FMAOp
+from vecdialect.rewriting import producer
+from vecdialect.rules.arith.floating import is_negation
+
+_UNFUSED = "llvm.amdgcn.fmad.ftz"
+
+
+class Term(NamedTuple):
+    value: SSAValue
+    negative: bool = False
+
+    def bare(self) -> "Term":
+        """The same number, with the negations that produce it moved into the sign. That is exact."""
+        value, negative = self
+        while (op := producer(value, (NegfOp, SubfOp))) is not None and is_negation(op):
+            value, negative = op.operands[-1], not negative
+        return Term(value, negative)
+
+    def built(self) -> Value:
+        bare = self.bare()
+        return bare.value if not bare.negative else NegfOp(bare.value) if self.negative else self.value
+
+
+def terms_of(sum: Operation) -> list[tuple[Term, Term]]:
+    """Each term of a sum or difference, bare, along with the other. Nothing for any other op."""
+    if not isinstance(sum, AddfOp | SubfOp) or is_negation(sum):
+        return []
+    left, right = Term(sum.lhs), Term(sum.rhs, isinstance(sum, SubfOp))
+    return [(left.bare(), right), (right.bare(), left)]
+
+
+def is_unfused(op: Operation) -> bool:
+    return isinstance(op, CallIntrinsicOp) and op.intrin.data == _UNFUSED and len(op.args) == 3
+
+
+def _factors(x: SSAValue, y: SSAValue, negative: bool) -> tuple[Value, Value]:
+    """Two values whose product is ±x*y, with as few new negations as can be."""
+    left, right = Term(x).bare(), Term(y).bare()
+    if negative ^ left.negative == right.negative:
+        return left.value, right.value
+    if right.negative:
+        return left.value, y
+    return x if left.negative else NegfOp(left.value), right.value
+
+
+def multiply_add(
+    form: Form, product: Operation, negative: bool, addend: Value, flags: frozenset[FastMathFlag]
+) -> Operation:
+    """±x*y + addend, where x and y are the first two operands of `product`."""
+    (x, y), type = _factors(*product.operands[:2], negative), product.results[0].type
+    if form is Form.UNFUSED:
+        return CallIntrinsicOp(_UNFUSED, [x, y, addend], type, FastMathAttr(flags))
+    return FMAOp(x, y, addend) if is_vector(type) else math.FmaOp(x, y, addend, FastMathFlagsAttr(flags))
