@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Literal
 
-from xdsl.dialects.arith import FastMathFlag
 from xdsl.dialects.builtin import f32
+from xdsl.dialects.utils import FastMathFlag
 from xdsl.ir import Operation
 
 from vecdialect.companions.arith.flags import fastmath_of

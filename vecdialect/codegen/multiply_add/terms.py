@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from xdsl.dialects.arith import FastMathFlag, FastMathFlagsAttr
+from xdsl.dialects.arith import FastMathFlagsAttr
 from xdsl.dialects.llvm import FastMathAttr
+from xdsl.dialects.utils import FastMathFlag
 from xdsl.ir import Operation, SSAValue
 
 from vecdialect.codegen.multiply_add.policy import Form
@@ -61,7 +62,8 @@ def multiply_add(
     form: Form, product: Operation, negative: bool, addend: Value, flags: frozenset[FastMathFlag]
 ) -> Operation:
     """±x*y + addend, where x and y are the first two operands of `product`."""
-    (x, y), type = _factors(*product.operands[:2], negative), product.results[0].type
+    x, y = _factors(product.operands[0], product.operands[1], negative)
+    type = product.results[0].type
     if form is Form.UNFUSED:
         return CallIntrinsicOp(_UNFUSED, [x, y, addend], type, FastMathAttr(flags))
     return FMAOp(x, y, addend) if is_vector(type) else math.FmaOp(x, y, addend, FastMathFlagsAttr(flags))

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, cast
 
-from xdsl.dialects.arith import FastMathFlag, IntegerOverflowAttr
+from xdsl.dialects.arith import IntegerOverflowAttr
 from xdsl.dialects.builtin import UnitAttr, i32
-from xdsl.dialects.utils import BitEnumAttribute
+from xdsl.dialects.utils import BitEnumAttribute, FastMathFlag
 from xdsl.ir import Operation
 
 from vecdialect.definition.properties import UNIT, PropertyKind, keyword_enum, stripped

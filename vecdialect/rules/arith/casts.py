@@ -1,6 +1,6 @@
 """One conversion after another."""
 
-from xdsl.dialects.arith import FastMathFlag
+from xdsl.dialects.utils import FastMathFlag
 from xdsl.ir import Attribute
 
 from vecdialect.companions.arith import (

@@ -2,7 +2,7 @@
 
 import math
 
-from xdsl.dialects.arith import FastMathFlag
+from xdsl.dialects.utils import FastMathFlag
 from xdsl.ir import Operation
 
 from vecdialect.companions.arith import (

@@ -26,7 +26,7 @@ def splat_integer(value: SSAValue, *, signed: bool = True) -> int | None:
     element = splat_element(constant_of(value))
     if type(element) is not IntegerAttr:
         return None
-    number = cast(IntegerAttr, element).value.data
+    number = element.value.data
     return number if signed else number % (1 << width_of(value))
 
 
@@ -35,7 +35,7 @@ def splat_float(value: SSAValue) -> float | None:
     element = splat_element(constant_of(value))
     if type(element) is not FloatAttr:
         return None
-    number = cast(FloatAttr, element).value
+    number = element.value
     return number.data if type(number) is FloatData else None
 
 
