@@ -16,7 +16,6 @@ _MAX_RESULTS = 6
 class Program:
     name: str
     text: str
-    """One `func.func`."""
     arguments: list[tuple[Type | Buffer, list]]
     """The type of each argument, and numbers for it in row-major order on which floats add up exactly."""
     results: list[Type | Buffer]
@@ -26,8 +25,8 @@ class Program:
 
 
 def generate(seed, name="f", **options):
-    """The program for a seed, or for a `random.Random`. See `Options` for the options."""
-    b = Builder(seed if isinstance(seed, random.Random) else random.Random(seed), Options(**options))
+    """The program for a seed. See `Options` for the options."""
+    b = Builder(name, random.Random(seed), Options(**options))
     b.take_steps(b.rng.randint(2, b.options.size))
     arguments = [value for value, _ in b.arguments]
     values = [v for v in b.pool if v not in arguments and getattr(v.type, "kind", "") != "memref"]
@@ -36,7 +35,8 @@ def generate(seed, name="f", **options):
     results = [*unused[-_MAX_RESULTS:], *(value for value in values if b.chance(0.03))] or values[-1:]
     head = f"func.func @{name}({listed(f'{v}: {v.type}' for v in arguments)}) -> ({types_of(results)}) {{"
     tail = f"return {listed(results)} : {types_of(results)}" if results else "return"
-    text = "\n".join([head, *b.lines, tail, "}\n"])
+    fences = [f"func.func {callee}(%a: {t}) -> {t} {{ return %a : {t} }}" for t, callee in b.fences.items()]
+    text = "\n".join([head, *b.lines, tail, "}", *fences, ""])
     return Program(name, text, [(v.type, numbers) for v, numbers in b.arguments], [v.type for v in results])
 
 

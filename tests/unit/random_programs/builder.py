@@ -58,13 +58,17 @@ class Options:
     memrefs: bool = True
     loose: bool = True
     """Whether to use fast-math flags and functions such as `exp`, whose last bits are not defined."""
+    fenced: bool = False
+    """Whether each result goes through a call, out of the reach of anyone's folds."""
 
 
 class Builder:
-    def __init__(self, rng, options):
-        self.rng, self.options = rng, options
+    def __init__(self, name, rng, options):
+        self.name, self.rng, self.options = name, rng, options
         self.lines, self.arguments, self.pool, self.used = [], [], [], set()
         self.memory_taint = Taint.NONE
+        self.fences = {}
+        """The name of the identity function for each type."""
         self.accesses = []
         """Earlier accesses, so that later ones can meet them."""
         self.names = self.depth = self.nesting = 0
@@ -134,8 +138,15 @@ class Builder:
         results = [self.fresh(type, taint) for type in types]
         self.used.update(operands)
         self.pool += results
-        self.lines.append(f"{listed(results)} = {text}" if results else text)
+        names = [f"{v}_" if self._is_fenced(v) else v for v in results]
+        self.lines.append(f"{listed(names)} = {text}" if results else text)
+        for v in filter(self._is_fenced, results):
+            callee = self.fences.setdefault(v.type, f"@{self.name}_id{len(self.fences)}")
+            self.lines.append(f"{v} = func.call {callee}({v}_) : ({v.type}) -> {v.type}")
         return results
+
+    def _is_fenced(self, value):
+        return self.options.fenced and isinstance(value.type, Type) and value.type != INDEX
 
     def emit(self, text, type, *operands, taint=Taint.NONE):
         return self.emit_many(text, [type], *operands, taint=taint)[0]

@@ -1,0 +1,108 @@
+"""Long runs of random programs: `python -m random_programs.campaign --help`, from `tests/unit`."""
+
+import argparse
+import sys
+import traceback
+from collections import Counter
+
+from random_programs import generate, mutants, native
+from vecdialect import LocatedError, parse, to_text
+from vecdialect.canonical import all_rules
+from vecdialect.definition.verifier import verify
+from vecdialect.execution.checking.equivalence import check_equivalent
+from vecdialect.execution.checking.rewrites import RewriteChecker
+from vecdialect.passes import pass_class
+from vecdialect.passes.base import Environment
+from vecdialect.passes.canonicalize import CanonicalizePass
+from vecdialect.rewriting.rewriter import Listener
+
+_BATCH = 100
+
+
+class Fired(Listener):
+    def __init__(self):
+        self.rules = Counter()
+
+    def after(self, rewrite):
+        self.rules[rewrite.rule.name] += 1
+
+
+def passes():
+    return {
+        "canonicalize": CanonicalizePass(test_convergence=True),
+        "canonicalize=fold-0d": CanonicalizePass(fold_0d=True, test_convergence=True),
+        "vector-simplify": pass_class("vector-simplify")(),
+    }
+
+
+def fault(text, pass_, *listeners, trials=4, defined=True):
+    """What goes wrong when the pass runs on `text`, if anything. It must keep the meaning, and end."""
+    before, after = (parse(text, allow_unregistered=True) for _ in range(2))
+    try:
+        pass_.run(after, Environment(listeners))
+        verify(after)
+        once = to_text(after)
+        report = check_equivalent(before, after, trials=trials)
+        if report.status == 1 or (defined and not report):
+            return str(report)
+        again = Fired()
+        pass_.run(after, Environment([again]))
+    except LocatedError as error:
+        return str(error)
+    return f"no fixed point: {', '.join(again.rules)} on\n{once}" if again.rules else None
+
+
+def _rewrite(seeds, arguments):
+    fired, checker, chosen = Fired(), RewriteChecker(), list(passes().items())
+    for seed in seeds:
+        text = mutants.mutant(seed) if arguments.mutants else generate(seed).text
+        name, pass_ = chosen[seed // 7 % len(chosen) if arguments.mutants else seed % len(chosen)]
+        try:
+            listeners = [fired, checker] if arguments.mutants or arguments.each_rewrite else [fired]
+            found = fault(text, pass_, *listeners, defined=not arguments.mutants)
+            if found and checker not in listeners:
+                found = fault(text, pass_, checker) or found  # this names the rule
+        except Exception:
+            found = traceback.format_exc()
+        if found:
+            yield f"seed {seed}, --{name}: {found}"
+    unreached = sorted({rule.name for rule in all_rules()} - fired.rules.keys())
+    print(
+        f"{fired.rules.total()} rewrites; {len(unreached)} of {len(all_rules())} rules never fired:",
+        *unreached,
+    )
+
+
+def _against_runner(seeds):
+    compared = 0
+    for start in range(0, len(seeds), _BATCH):
+        texts = {seed: native.runnable(seed) for seed in seeds[start : start + _BATCH]}
+        for seed, theirs in native.native_outputs(texts).items():
+            compared += 1
+            try:
+                ours = native.interpreted_output(seed, texts[seed])
+            except LocatedError as error:
+                ours = f"{error}\n"
+            if ours != theirs:
+                yield f"seed {seed}: the interpreter prints\n{ours}and mlir-runner prints\n{theirs}"
+    print(f"MLIR could lower {compared} of them")
+
+
+def main():
+    parser = argparse.ArgumentParser(description="Look for wrong results, crashes and loops.")
+    parser.add_argument("count", type=int, help="how many programs")
+    parser.add_argument("--first", type=int, default=0, help="the first seed")
+    parser.add_argument("--each-rewrite", action="store_true", help="also check as --verify-rewrites does")
+    parser.add_argument("--mutants", action="store_true", help="vary the functions in tests/mlir instead")
+    parser.add_argument("--runner", action="store_true", help="compare the interpreter with mlir-runner-22")
+    arguments = parser.parse_args()
+    seeds, faults = range(arguments.first, arguments.first + arguments.count), 0
+    for found in _against_runner(seeds) if arguments.runner else _rewrite(seeds, arguments):
+        print(found, end="\n\n", flush=True)
+        faults += 1
+    print(f"{len(seeds)} programs, {faults} faults")
+    return bool(faults)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

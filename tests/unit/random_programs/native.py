@@ -1,0 +1,124 @@
+"""Runs programs with MLIR's own lowering and runner, which share nothing with our semantics."""
+
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from vecdialect.execution.interpreter import Machine
+
+from random_programs import generate
+from random_programs.types import Buffer, Type, fixed, is_float, listed, literal, width
+from vecdialect import parse
+
+AVAILABLE = all(map(shutil.which, ("mlir-opt-22", "mlir-runner-22", "llvm-config-22")))
+
+_BUFFERIZATION = "bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map"
+_LOWERING = [
+    "--lower-vector-mask",
+    f"--one-shot-bufferize={_BUFFERIZATION} copy-before-write allow-return-allocs-from-loops",
+    *[
+        "--convert-linalg-to-loops",
+        "--test-vector-scan-lowering",
+        "--lower-vector-multi-reduction",
+        "--convert-vector-to-scf=full-unroll",
+        "--expand-strided-metadata",
+        "--lower-affine",
+        "--convert-scf-to-cf",
+        "--arith-expand",
+        "--convert-vector-to-llvm=force-32bit-vector-indices=0",
+        "--convert-to-llvm",
+        "--reconcile-unrealized-casts",
+    ],
+]
+_MARKER = "// -----"
+_OPTIONS = {
+    "elements": ("f32", "f32", "f64", "i1", "i8", "i16", "i32", "i32", "i64", "index"),
+    "scalable": False,
+    "poison": False,
+    "loose": False,
+    "fenced": True,
+}
+
+
+def _printing(value, type):
+    """Ops that print every bit of a value, but the sign of a zero and the payload of a NaN."""
+    lines, vector = [], Type(type.element, fixed(type.shape))
+    flat = vector.shaped(fixed([vector.count]))
+    if isinstance(type, Buffer):
+        zeros, flags = listed(["%zero"] * type.rank), listed(["true"] * type.rank)
+        lines += [f"{value}_pad = arith.constant {literal([0], vector.scalar)}"]
+        read = f"{value}[{zeros}], {value}_pad {{in_bounds = [{flags}]}} : {type}, {vector}"
+        lines += [f"{value}_read = vector.transfer_read {read}"]
+        value, type = f"{value}_read", vector
+    lines += [
+        f"{value}_flat = vector.{'shape_cast' if type.rank else 'broadcast'} {value} : {type} to {flat}"
+    ]
+    if not is_float(type.element):
+        return [*lines, f"vector.print {value}_flat : {flat}"]
+    bits = flat.of(f"i{width(type.element)}")
+    return [
+        *lines,
+        f"{value}_0 = arith.constant dense<0.0> : {flat}",
+        f"{value}_mark = arith.constant dense<12345.0> : {flat}",
+        f"{value}_sum = arith.addf {value}_flat, {value}_0 : {flat}",
+        f"{value}_nan = arith.cmpf uno, {value}_sum, {value}_sum : {flat}",
+        f"{value}_plain = arith.select {value}_nan, {value}_mark, {value}_sum : {flat.of('i1')}, {flat}",
+        f"{value}_bits = arith.bitcast {value}_plain : {flat} to {bits}",
+        f"vector.print {value}_bits : {bits}",
+    ]
+
+
+def runnable(seed, **options):
+    """A program and a function `@run_SEED` that calls it, then prints its results and its memory."""
+    program = generate(seed, f"f{seed}", **_OPTIONS | options)
+    top, body, shown = [program.text], ["%zero = arith.constant 0 : index"], []
+    for number, (type, numbers) in enumerate(program.arguments):
+        if getattr(type, "kind", "") == "memref":
+            contents = literal(numbers, type).partition(" : ")[0]
+            top.append(f'memref.global "private" @g{seed}_{number} : {type} = {contents}')
+            body.append(f"%a{number} = memref.get_global @g{seed}_{number} : {type}")
+            shown += _printing(f"%a{number}", type)
+        else:
+            body.append(f"%a{number} = arith.constant {literal(numbers, type)}")
+    arguments = listed(f"%a{number}" for number in range(len(program.arguments)))
+    results = [f"%r{number}" for number in range(len(program.results))]
+    signature = f"({listed(type for type, _ in program.arguments)}) -> ({listed(program.results)})"
+    body.append(f"{listed(results)}{' = ' * bool(results)}func.call @f{seed}({arguments}) : {signature}")
+    shown += [line for result, type in zip(results, program.results) for line in _printing(result, type)]
+    return "\n".join([*top, f"func.func @run_{seed}() {{", *body, *shown, "return", "}"])
+
+
+def _lowered(text, *flags):
+    command = ["mlir-opt-22", *_LOWERING, *flags]
+    return subprocess.run(command, input=text, capture_output=True, text=True, check=False).stdout
+
+
+def _lowers(texts):
+    chunks = _lowered(f"\n{_MARKER}\n".join(texts), "--split-input-file").split(_MARKER)
+    if len(chunks) == len(texts):
+        return [
+            bool(chunk.strip()) and not re.search(r" (vector|memref|builtin|ub)\.[a-z]", chunk)
+            for chunk in chunks
+        ]
+    half = len(texts) // 2  # MLIR crashed on one of them
+    return _lowers(texts[:half]) + _lowers(texts[half:]) if half else [False]
+
+
+def native_outputs(texts):
+    """From texts by seed to what each prints. Those that MLIR cannot lower are left out."""
+    seeds = [seed for seed, lowers in zip(texts, _lowers(list(texts.values()))) if lowers]
+    calls = [f"func.call @run_{seed}() : () -> ()\nvector.print punctuation <comma>" for seed in seeds]
+    main = "\n".join(["func.func @main() {", *calls, "return }"])
+    folder = subprocess.run(["llvm-config-22", "--libdir"], capture_output=True, text=True, check=True).stdout
+    runtime = next(Path(folder.strip()).glob("libmlir_c_runner_utils.so*"))
+    command = ["mlir-runner-22", "-e", "main", "--entry-point-result=void", f"--shared-libs={runtime}"]
+    module = _lowered("\n".join([*(texts[seed] for seed in seeds), main]))
+    output = subprocess.run(command, input=module, capture_output=True, text=True, check=True).stdout
+    return dict(zip(seeds, re.split(r"(?m)^, ", output)))
+
+
+def interpreted_output(seed, text):
+    module, machine = parse(text), Machine()
+    machine.call(next(op for op in module.ops if op.sym_name.data == f"run_{seed}"), [])
+    return machine.output()
