@@ -174,7 +174,8 @@ class MaskOp(Op):
         inner = printer.op(ops_in(self.body.block)[0], with_results=False)
         arrow = f" -> {spell_results(self.res.types, printer.aliases)}" if self.res else ""
         attributes = printer.dictionary(self.attributes)
-        return f" {printer.values(self.operands)} {{ {inner} }}{attributes} : {printer.type_of(self.mask)}{arrow}"
+        types = printer.type_of(self.mask) + arrow
+        return f" {printer.values(self.operands)} {{ {inner} }}{attributes} : {types}"
 
     def check(self) -> None:
         *inner, last = ops_in(self.body.block)
@@ -203,7 +204,8 @@ class MaskOp(Op):
             raise self.error("expects number of results to match maskable operation number of results")
         if tuple(masked.results) != tuple(last.arguments):
             raise self.error(
-                "expects all the results from the MaskableOpInterface to match all the values returned by the terminator"
+                "expects all the results from the MaskableOpInterface "
+                "to match all the values returned by the terminator"
             )
         if self.mask.type != (wanted := masked.expected_mask_type()):
             raise self.error(f"expects a '{spell(wanted)}' mask for the maskable operation")

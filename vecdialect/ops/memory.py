@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from collections.abc import Set as AbstractSet
 
 from xdsl.dialects import vector as stock
-from xdsl.dialects.builtin import MemRefType, TensorType, VectorType, i64
+from xdsl.dialects.builtin import MemRefType, TensorType, i64
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.irdl import traits_def
 from xdsl.traits import EffectInstance, MemoryEffect, MemoryEffectKind, MemoryReadEffect, MemoryWriteEffect
@@ -22,7 +22,8 @@ from vecdialect.definition.constraints import (
 from vecdialect.definition.fields import operand, optional_prop, optional_result, result, variadic_operand
 from vecdialect.definition.op import Op, Value, value_of
 from vecdialect.definition.properties import ALIGNMENT, BOOL
-from vecdialect.ir.constants import int_attr
+from vecdialect.definition.state import State
+from vecdialect.ir.constants import FALSE, TRUE, int_attr
 from vecdialect.ir.internals import operands_of
 from vecdialect.ir.layouts import strides_and_offset
 from vecdialect.ir.types import (
@@ -41,15 +42,13 @@ from vecdialect.ir.types import (
     rank_of,
 )
 from vecdialect.ops.masks import MaskableOp
+from vecdialect.text.printer import Printer
+from vecdialect.text.reader import Reader
 
 BUFFER = TypeConstraint[MemRefType | TensorType](
     "Tensor or MemRef of any type values", lambda type: is_memref(type) or is_tensor(type)
 )
 _OFFSETS = vectors_of("integer or index", lambda type: is_integer(type) or is_index(type), min_rank=1)
-_FIXED_MASK = TypeConstraint[VectorType](
-    "fixed-length vector of 1-bit signless integer values",
-    lambda type: RANKED_MASK.holds(type) and not is_scalable(type),
-)
 
 
 class _OnMemrefsOnly(MemoryEffect):
@@ -72,6 +71,13 @@ class WritesMemref(_OnMemrefsOnly):
         return cls.on_memrefs(op, MemoryEffectKind.WRITE)
 
 
+def _read_bool(reader: Reader) -> Attribute:
+    if reader.accept_keyword("true"):
+        return TRUE
+    reader.expect_keyword("false")
+    return FALSE
+
+
 def _aligned(alignment: int | None) -> Attribute | None:
     return None if alignment is None else int_attr(alignment, i64)
 
@@ -92,6 +98,18 @@ def runs_backwards(base: Attribute) -> bool:
 
 class _Access(Op):
     alignment = optional_prop(ALIGNMENT)
+
+    @classmethod
+    def read_hints(cls, reader: Reader, state: State) -> None:
+        """`alignment = 4 nontemporal = true`, as MLIR 24 spells what earlier releases put in braces."""
+        for name in ("alignment", "nontemporal"):
+            if name in cls.layout.properties and reader.accept_keyword(name):
+                reader.expect("=")
+                is_size = name == "alignment"
+                state.properties[name] = int_attr(reader.integer(), i64) if is_size else _read_bool(reader)
+
+    def write_hints(self, printer: Printer) -> str:
+        return ""
 
     @property
     def aligned_to(self) -> int | None:
@@ -136,7 +154,7 @@ class LoadOp(_PlainAccess, stock.LoadOp):
     """The box of the result's shape that starts at `indices`, in the memref's trailing dimensions."""
 
     name = "vector.load"
-    format = "$base[$indices] attr-dict : type($base), type($result)"
+    format = "$base[$indices]custom<hints> attr-dict : type($base), type($result)"
     traits = traits_def(MemoryReadEffect())
 
     base = operand(MEMREF)
@@ -156,7 +174,7 @@ class StoreOp(_PlainAccess, stock.StoreOp):
     """Writes the box that `vector.load` would read."""
 
     name = "vector.store"
-    format = "$vector, $base[$indices] attr-dict : type($base), type($vector)"
+    format = "$vector, $base[$indices]custom<hints> attr-dict : type($base), type($vector)"
     traits = traits_def(MemoryWriteEffect())
 
     vector = operand(VECTOR)
@@ -174,7 +192,10 @@ class StoreOp(_PlainAccess, stock.StoreOp):
 
 
 class _MaskedRead(_Access):
-    format = "$base[$indices], $mask, $pass_thru attr-dict : type($base), type($mask), type($pass_thru) into type($result)"
+    format = (
+        "$base[$indices], $mask, $pass_thrucustom<hints> attr-dict : "
+        "type($base), type($mask), type($pass_thru) into type($result)"
+    )
     traits = traits_def(MemoryReadEffect())
 
     base = operand(MEMREF)
@@ -209,7 +230,8 @@ class _MaskedRead(_Access):
 
 class _MaskedWrite(_Access):
     format = (
-        "$base[$indices], $mask, $value_to_store attr-dict : type($base), type($mask), type($value_to_store)"
+        "$base[$indices], $mask, $value_to_storecustom<hints> attr-dict : "
+        "type($base), type($mask), type($value_to_store)"
     )
     traits = traits_def(MemoryWriteEffect())
 
@@ -248,15 +270,11 @@ class ExpandLoadOp(_MaskedRead):
 
     name = "vector.expandload"
 
-    mask = operand(_FIXED_MASK)
-
 
 class CompressStoreOp(_MaskedWrite):
     """Stores the lanes where `mask` is true at consecutive addresses."""
 
     name = "vector.compressstore"
-
-    mask = operand(_FIXED_MASK)
 
 
 class _Indexed(_Access):
@@ -278,11 +296,10 @@ class GatherOp(_Indexed, MaskableOp):
 
     name = "vector.gather"
     format = (
-        "$base[$indices] [$index_vec], $mask, $pass_thru attr-dict : "
+        "$base[$indices] [$index_vec], $mask, $pass_thrucustom<hints> attr-dict : "
         "type($base), type($index_vec), type($mask), type($pass_thru) into type($result)"
     )
     traits = traits_def(ReadsMemref())
-    supports_passthru = True
 
     pass_thru = operand(RANKED_VECTOR)
     result = result(RANKED_VECTOR)
@@ -319,7 +336,7 @@ class ScatterOp(_Indexed):
 
     name = "vector.scatter"
     format = (
-        "$base[$indices] [$index_vec], $mask, $value_to_store attr-dict : "
+        "$base[$indices] [$index_vec], $mask, $value_to_storecustom<hints> attr-dict : "
         "type($base), type($index_vec), type($mask), type($value_to_store)(? -> type($result)?)"
     )
     traits = traits_def(WritesMemref())

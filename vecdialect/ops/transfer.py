@@ -91,7 +91,7 @@ class TransferOp(MaskableOp):
 
     @property
     def axes(self) -> tuple[int | None, ...]:
-        """For each dimension of the vector, the dimension of the source that it runs along; None to broadcast."""
+        """The permutation map, as `Axes`."""
         return picked_dims(self.permutation_map)
 
     @property
@@ -193,7 +193,8 @@ class TransferOp(MaskableOp):
             raise self.error("requires a permutation_map with input dims of the same rank as the source type")
         if any(axis is None and expr != AffineConstantExpr(0) for axis, expr in zip(self.axes, map.results)):
             raise self.error(
-                "requires a projected permutation_map (at most one dim or the zero constant can appear in each result)"
+                "requires a projected permutation_map "
+                "(at most one dim or the zero constant can appear in each result)"
             )
         if len(along := [axis for axis in self.axes if axis is not None]) != len(set(along)):
             raise self.error(
@@ -214,7 +215,8 @@ class TransferOp(MaskableOp):
         if _row_bits(vector) % _row_bits(stored):
             unit = "minor 1-D vector of the source" if is_vector(stored) else "source element type"
             raise self.error(
-                f"requires the bitwidth of the minor 1-D vector to be an integral multiple of the bitwidth of the {unit}"
+                "requires the bitwidth of the minor 1-D vector to be an integral multiple "
+                f"of the bitwidth of the {unit}"
             )
         if rank_of(stored) > rank_of(vector):
             raise self.error("requires source vector element and vector result ranks to match.")
@@ -222,7 +224,7 @@ class TransferOp(MaskableOp):
             raise self.error("does not support masks with vector element type")
 
 
-class TransferReadOp(TransferOp, stock.TransferReadOp):
+class TransferReadOp(TransferOp, stock.TransferReadOp):  # pyright: ignore[reportIncompatibleMethodOverride]
     """Reads a vector from a memref or tensor. Lanes that are masked off or out of bounds get `padding`."""
 
     name = "vector.transfer_read"
@@ -271,7 +273,7 @@ class TransferReadOp(TransferOp, stock.TransferReadOp):
             )
 
 
-class TransferWriteOp(TransferOp, stock.TransferWriteOp):
+class TransferWriteOp(TransferOp, stock.TransferWriteOp):  # pyright: ignore[reportIncompatibleMethodOverride]
     """Writes a vector to a memref or tensor. Lanes that are masked off or out of bounds are dropped."""
 
     name = "vector.transfer_write"

@@ -5,7 +5,9 @@ from itertools import islice
 
 from xdsl.dialects import llvm as stock
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, StringAttr
-from xdsl.ir import Attribute, SSAValue
+from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.irdl import traits_def
+from xdsl.traits import EffectInstance, MemoryEffect
 
 from vecdialect.definition.constraints import TypeConstraint
 from vecdialect.definition.elementwise import SAME_TYPE, Elementwise
@@ -26,6 +28,8 @@ from vecdialect.ir.types import element_of, is_float, is_vector, rank_of
 from vecdialect.text.printer import Printer
 from vecdialect.text.reader import Reader
 from vecdialect.text.scope import Reference
+
+UNFUSED_MULTIPLY_ADD = "llvm.amdgcn.fmad.ftz"
 
 _FASTMATH = instance_of(stock.FastMathAttr, "LLVM fastmath flags")
 _NO_FASTMATH = stock.FastMathAttr(None)
@@ -82,10 +86,19 @@ def _described(printer: Printer, values: Sequence[SSAValue], listed: ArrayAttr[D
     return ", ".join(printer.type_of(value) + printer.dictionary(own) for value, own in zip(values, entries))
 
 
+class _CalleeEffects(MemoryEffect):
+    """Nothing is known of an intrinsic, except of the one that multiply-add fusion emits."""
+
+    @classmethod
+    def get_effects(cls, op: Operation) -> set[EffectInstance] | None:
+        return set() if op.properties["intrin"] == StringAttr(UNFUSED_MULTIPLY_ADD) else None
+
+
 class CallIntrinsicOp(Op, stock.CallIntrinsicOp):
     name = "llvm.call_intrinsic"
     format = "$intrin($args)custom<bundles> attr-dict : custom<signature>"
     shown_by_hand = ("op_bundle_sizes", "op_bundle_tags", "arg_attrs", "res_attrs")
+    traits = traits_def(_CalleeEffects())
 
     intrin = prop(STRING)
     args = variadic_operand()

@@ -1,11 +1,11 @@
 """Matrices as flat vectors, one column after another."""
 
 from xdsl.dialects.builtin import IntegerAttr, VectorType, i32
-from xdsl.dialects.llvm import LLVMPointerType
-from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.ir import Attribute, SSAValue
 from xdsl.irdl import traits_def
-from xdsl.traits import EffectInstance, MemoryEffect, MemoryEffectKind, MemoryWriteEffect, Pure
+from xdsl.traits import MemoryWriteEffect, Pure
 
+from vecdialect.companions.llvm.load import POINTER, ReadsPointer
 from vecdialect.definition.constraints import TypeConstraint
 from vecdialect.definition.fields import operand, prop, result
 from vecdialect.definition.op import Op, Value, value_of
@@ -31,7 +31,6 @@ def _is_flat(type: Attribute) -> bool:
 
 
 _FLAT = TypeConstraint[VectorType]("fixed-length 1-D vector of signless integer or float values", _is_flat)
-_POINTER = TypeConstraint[LLVMPointerType]("LLVM pointer type", lambda t: isinstance(t, LLVMPointerType))
 _STRIDE = TypeConstraint[Attribute]("signless integer", is_signless)
 _SIZE = PropertyKind[IntegerAttr]("32-bit signless integer attribute", lambda a: is_integer_of(a, i32))
 
@@ -125,23 +124,15 @@ class MatrixAccess(OnOneMatrix):
     def volatile(self) -> bool:
         return bool(self.is_volatile.value.data)
 
-
-class _ReadsUnlessVolatile(MemoryEffect):
-    """A volatile load may be neither dropped nor moved, which a write stands for."""
-
-    @classmethod
-    def get_effects(cls, op: Operation) -> set[EffectInstance]:
-        assert isinstance(op, MatrixAccess)
-        read = {EffectInstance(MemoryEffectKind.READ)}
-        return read | {EffectInstance(MemoryEffectKind.WRITE)} if op.volatile else read
+    ordered = volatile
 
 
 class MatrixLoadOp(MatrixAccess):
     name = "llvm.intr.matrix.column.major.load"
     format = "$data, <stride = $stride> attr-dict : type($res) from type($data) stride type($stride)"
-    traits = traits_def(_ReadsUnlessVolatile())
+    traits = traits_def(ReadsPointer())
 
-    data = operand(_POINTER)
+    data = operand(POINTER)
     stride = operand(_STRIDE)
     res = result(_FLAT)
 
@@ -169,7 +160,7 @@ class MatrixStoreOp(MatrixAccess):
     traits = traits_def(MemoryWriteEffect())
 
     matrix = operand(_FLAT)
-    data = operand(_POINTER)
+    data = operand(POINTER)
     stride = operand(_STRIDE)
 
     def __init__(

@@ -4,7 +4,6 @@ from xdsl.ir import Attribute
 
 from vecdialect.companions.memref import CastOp
 from vecdialect.ir.constants import DenseConstant
-from vecdialect.ir.internals import operands_of
 from vecdialect.ir.types import (
     bit_width,
     element_of,
@@ -28,6 +27,7 @@ from vecdialect.ops.memory import (
 from vecdialect.ops.step import StepOp
 from vecdialect.rewriting.guard import constant_of, producer
 from vecdialect.rewriting.rule import Rewritten, rule
+from vecdialect.rules.shaped import with_operand
 
 
 @rule
@@ -38,8 +38,7 @@ def access_of_cast(op: LoadOp | StoreOp | MaskedLoadOp | MaskedStoreOp, base: Ca
         return None
     if has_adjacent_elements(op.base.type) and not has_adjacent_elements(uncast):
         return None
-    operands = [base.source if value is op.base else value for value in operands_of(op)]
-    return op.from_parts(operands, op.result_types, dict(op.properties), {})
+    return with_operand(op, op.base, base.source)
 
 
 def _is_padded_in_memory(element: Attribute) -> bool:

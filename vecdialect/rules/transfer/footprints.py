@@ -56,8 +56,11 @@ def _added_constant(index: SSAValue) -> tuple[SSAValue, int | None]:
         return op.lhs, integer_of(op.rhs)
     if op is not None and op.name == "affine.apply" and len(operands := operands_of(op)) == 1:
         (total,) = cast(AffineMapAttr, op.properties["map"]).data.results
-        is_sum = isinstance(total, AffineBinaryOpExpr) and total.kind is AffineBinaryOpKind.Add
-        if is_sum and isinstance(total.lhs, AffineDimExpr | AffineSymExpr):
+        if (
+            isinstance(total, AffineBinaryOpExpr)
+            and total.kind is AffineBinaryOpKind.Add
+            and isinstance(total.lhs, AffineDimExpr | AffineSymExpr)
+        ):
             return operands[0], affine.constant_of(total.rhs)
     return index, None
 

@@ -1,22 +1,12 @@
 """Transfers and the casts, slices and sizes of what they read and write."""
 
-from collections.abc import Sequence
-
-from xdsl.ir import Attribute, SSAValue
-
 from vecdialect.companions import memref, tensor
-from vecdialect.ir.types import DYNAMIC, is_memref, is_tensor, rank_of, shape_of
+from vecdialect.ir.types import is_memref, rank_of
 from vecdialect.ops.transfer import TransferReadOp, TransferWriteOp
-from vecdialect.rewriting.guard import integer_of, producer
+from vecdialect.rewriting.guard import producer
 from vecdialect.rewriting.rule import Rewritten, rule
+from vecdialect.rules.shaped import folded, only_forgets
 from vecdialect.rules.transfer.footprints import covers_source
-
-
-def _only_forgets(source: Attribute, dest: Attribute) -> bool:
-    """Whether a cast between these tensors says nothing that its source does not."""
-    if not is_tensor(source) or not is_tensor(dest) or source.encoding != dest.encoding:
-        return False
-    return all(after in (before, DYNAMIC) for before, after in zip(shape_of(source), shape_of(dest)))
 
 
 @rule(under_mask=True)
@@ -28,13 +18,13 @@ def transfer_of_memref_cast(op: TransferReadOp | TransferWriteOp, source: memref
 @rule(under_mask=True)
 def read_of_tensor_cast(op: TransferReadOp, source: tensor.CastOp) -> Rewritten:
     """transfer_read(tensor.cast(t)) = transfer_read(t), if the cast only forgets sizes"""
-    return op.revised(source=source.source) if _only_forgets(source.source.type, op.source.type) else None
+    return op.revised(source=source.source) if only_forgets(source.source.type, op.source.type) else None
 
 
 @rule
 def write_of_tensor_cast(op: TransferWriteOp, source: tensor.CastOp) -> Rewritten:
-    """transfer_write(v, tensor.cast(t)) = tensor.cast(transfer_write(v, t)), if the cast only forgets sizes"""
-    if not _only_forgets(source.source.type, op.source.type):
+    """write(v, tensor.cast(t)) = tensor.cast(write(v, t)), if the cast only forgets sizes"""
+    if not only_forgets(source.source.type, op.source.type):
         return None
     return tensor.CastOp(op.revised(source=source.source), op.source.type)
 
@@ -43,10 +33,6 @@ def write_of_tensor_cast(op: TransferWriteOp, source: tensor.CastOp) -> Rewritte
 def dim_of_transfer_write(op: tensor.DimOp, source: TransferWriteOp) -> Rewritten:
     """dim(transfer_write(v, t)) = dim(t)"""
     return tensor.DimOp(source.source, op.index)
-
-
-def _constants_folded(items: Sequence[int | SSAValue]) -> list[int | SSAValue]:
-    return [item if isinstance(item, int) or (known := integer_of(item)) is None else known for item in items]
 
 
 @rule
@@ -62,9 +48,9 @@ def write_into_slice(op: tensor.InsertSliceOp, source: tensor.ExtractSliceOp) ->
     rank, taken, put = len(write.axes), source.box, op.box
     if any(rank_of(value.type) != rank for value in (write.source, op.source, op.dest)):
         return None
-    if _constants_folded([*taken.offsets, *taken.strides, *put.strides]) != [0] * rank + [1] * (2 * rank):
+    if folded([*taken.offsets, *taken.strides, *put.strides]) != [0] * rank + [1] * (2 * rank):
         return None
-    if _constants_folded(taken.sizes) != _constants_folded(put.sizes) or not covers_source(write):
+    if folded(taken.sizes) != folded(put.sizes) or not covers_source(write):
         return None
     part = tensor.ExtractSliceOp(op.dest, *put, source.result.type)
     return tensor.InsertSliceOp(write.revised(source=part, inside=[False] * rank), op.dest, *put)

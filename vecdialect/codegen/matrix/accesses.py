@@ -1,0 +1,106 @@
+"""Matrices behind pointers: a line at a time, or as memrefs for the tile builder."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import cast
+
+from xdsl.dialects import llvm
+from xdsl.dialects.builtin import IntAttr, MemRefType, i64
+from xdsl.ir import Attribute, Operation, SSAValue
+
+from vecdialect.codegen.builder import Builder
+from vecdialect.codegen.dot.elements import cast_between
+from vecdialect.codegen.matrix.shapes import Grid
+from vecdialect.companions.builtin import UnrealizedConversionCastOp
+from vecdialect.companions.llvm import LoadOp, MatrixLoadOp, MatrixStoreOp
+from vecdialect.ir.constants import bits_of, i64_array
+from vecdialect.ir.layouts import strided_layout
+from vecdialect.ir.storage import storage_bytes
+from vecdialect.ir.types import DYNAMIC, element_of, vector_type
+from vecdialect.rewriting.guard import integer_of
+
+# What `llvm.getelementptr` can hold as a constant.
+_MAX_STATIC_STRIDE = 1 << 28
+
+_POINTER = llvm.LLVMPointerType()
+_PAIR = llvm.LLVMArrayType(IntAttr(2), i64)
+_DESCRIPTOR = llvm.LLVMStructType.from_type_list([_POINTER, _POINTER, i64, _PAIR, _PAIR])
+"""A memref of rank 2, as MLIR lowers it: two pointers, the offset, the sizes and the strides."""
+
+
+@dataclass(frozen=True)
+class Access:
+    """Line `i` starts `i * stride` elements after `pointer`."""
+
+    pointer: SSAValue
+    stride: int | SSAValue
+    grid: Grid
+    element: Attribute
+    volatile: bool = False
+    alignment: int | None = None
+
+    @staticmethod
+    def of(op: Operation, grid: Grid) -> "Access | None":
+        if isinstance(op, MatrixLoadOp | MatrixStoreOp):
+            matrix = op.res if isinstance(op, MatrixLoadOp) else op.matrix
+            stride = integer_of(op.stride) if grid.lines > 1 else grid.length
+            known = stride is not None and 0 <= stride < _MAX_STATIC_STRIDE
+            return Access(
+                op.data, cast(int, stride) if known else op.stride, grid, element_of(matrix.type), op.volatile
+            )
+        if isinstance(op, LoadOp | llvm.StoreOp):
+            matrix = op.result if isinstance(op, LoadOp) else op.value
+            alignment = None if op.alignment is None else bits_of(op.alignment)
+            return Access(op.ptr, grid.length, grid, element_of(matrix.type), alignment=alignment)
+        return None
+
+    @property
+    def _line_alignment(self) -> int:
+        size = storage_bytes(self.element)
+        natural = size & -size
+        return min(natural, self.alignment or natural)
+
+    @property
+    def is_viewable(self) -> bool:
+        """Whether the elements may be visited in any order and any number of times, as a memref's."""
+        apart = not isinstance(self.stride, int) or self.stride >= self.grid.length
+        aligned = self._line_alignment == storage_bytes(self.element)
+        return apart and aligned and not self.volatile and self.pointer.type == _POINTER
+
+    def _wide_stride(self, b: Builder) -> SSAValue:
+        """A stride is unsigned."""
+        if isinstance(self.stride, int):
+            return b.constant(self.stride, i64)
+        widen = cast_between(self.stride.type, i64, unsigned=True)
+        return self.stride if widen is None else b.pure(widen, self.stride, i64)
+
+    def _line_pointers(self, b: Builder) -> Iterator[SSAValue]:
+        pointer, type = self.pointer, cast(llvm.LLVMPointerType, self.pointer.type)
+        for line in range(self.grid.lines):
+            if line:
+                step = self.stride if isinstance(self.stride, int) else self._wide_stride(b)
+                pointer = b.emit(llvm.GEPOp.from_mixed_indices(pointer, [step], self.element, type)).result
+            yield pointer
+
+    def load(self, b: Builder) -> list[SSAValue]:
+        type = vector_type(self.element, [self.grid.length])
+        return [
+            b.emit(LoadOp(pointer, type, self._line_alignment, self.volatile)).result
+            for pointer in self._line_pointers(b)
+        ]
+
+    def store(self, b: Builder, lines: Sequence[SSAValue]) -> None:
+        for pointer, line in zip(self._line_pointers(b), lines):
+            b.emit(llvm.StoreOp(line, pointer, self._line_alignment, volatile=self.volatile))
+
+    def as_memref(self, b: Builder) -> SSAValue:
+        lines, length, zero, one = (b.constant(number, i64) for number in (*self.grid, 0, 1))
+        fields = {(0,): self.pointer, (1,): self.pointer, (2,): zero, (3, 0): lines, (3, 1): length}
+        descriptor = b.emit(llvm.UndefOp(_DESCRIPTOR)).res
+        for position, field in (fields | {(4, 0): self._wide_stride(b), (4, 1): one}).items():
+            descriptor = b.emit(llvm.InsertValueOp(i64_array(position), descriptor, field)).res
+        type = MemRefType(self.element, self.grid)
+        if self.stride != self.grid.length:
+            stride = self.stride if isinstance(self.stride, int) else DYNAMIC
+            type = MemRefType(self.element, self.grid, strided_layout([stride, 1], 0))
+        return b.emit(UnrealizedConversionCastOp(inputs=[descriptor], outputs=[type])).outputs[0]

@@ -1,0 +1,119 @@
+"""Emits a planned product through the tile builder."""
+
+from collections.abc import Callable
+from functools import partial
+
+from xdsl.dialects.builtin import MemRefType
+from xdsl.ir import Operation, SSAValue
+
+from vecdialect.codegen.builder import Builder, Values
+from vecdialect.codegen.dot.block_panel import multiply_in_tiles
+from vecdialect.codegen.dot.copies import copy_matrix
+from vecdialect.codegen.dot.matrices import Matrix, Product
+from vecdialect.codegen.dot.tiling import Tuning
+from vecdialect.codegen.matrix.accesses import Access
+from vecdialect.codegen.matrix.fusion import Leaf, Tiling
+from vecdialect.codegen.matrix.lines import splat_like
+from vecdialect.codegen.matrix.shapes import Grid, Shaped
+from vecdialect.codegen.overlap import may_overlap
+from vecdialect.companions import memref
+from vecdialect.definition.elementwise import Elementwise
+from vecdialect.ir.internals import operands_of
+from vecdialect.ir.layouts import strided_layout
+from vecdialect.ir.types import DYNAMIC, element_of, is_vector, lane_count
+
+
+class TileEmitter:
+    def __init__(
+        self, b: Builder, tiling: Tiling, tuning: Tuning, lines_of: Callable[[Shaped], Values]
+    ) -> None:
+        self._b, self._tiling, self._tuning, self._lines_of = b, tiling, tuning, lines_of
+        self._buffers: dict[Access | Shaped, SSAValue] = {}
+        self._target: SSAValue | None = None
+
+    def into_store(self) -> None:
+        b, tiling, store = self._b, self._tiling, self._tiling.store
+        assert store is not None
+        target = self._target = store.as_memref(b)
+        factors = [self._matrix(leaf) for leaf in tiling.factors]
+        # A tile reads all that its tail needs before it stores, so the result may be updated in place.
+        leaves = {
+            key: _oriented(b, target, leaf.transposed)
+            if leaf.access == store and leaf.transposed == tiling.transposed
+            else self._matrix(leaf)
+            for key, leaf in tiling.leaves.items()
+        }
+        has_tail = any(isinstance(op, Elementwise) for op in tiling.tail)
+        tail = partial(self._tail, leaves) if has_tail else None
+        result = _oriented(b, target, tiling.transposed)
+        multiply_in_tiles(b, Product(factors[0], factors[1], result, tail=tail), self._tuning)
+
+    def into_lines(self, grid: Grid) -> Values:
+        b = self._b
+        first, second = map(self._matrix, self._tiling.factors)
+        result = b.scratch(first.element, grid)
+        multiply_in_tiles(b, Product(first, second, Matrix.of(b, result)), self._tuning)
+        return [b.load(result, [line, 0], grid.length) for line in range(grid.lines)]
+
+    def _matrix(self, leaf: Leaf) -> Matrix:
+        key = leaf.access or leaf.matrix
+        if key not in self._buffers:
+            self._buffers[key] = self._spill(leaf.matrix) if leaf.access is None else self._view(leaf.access)
+        return _oriented(self._b, self._buffers[key], leaf.transposed)
+
+    def _spill(self, matrix: Shaped) -> SSAValue:
+        buffer = self._b.scratch(element_of(matrix.value.type), matrix.grid)
+        for number, line in enumerate(self._lines_of(matrix)):
+            self._b.store(line, buffer, [number, 0])
+        return buffer
+
+    def _view(self, load: Access) -> SSAValue:
+        """The loaded matrix where it lies, or a copy of it if the store would write over it."""
+        b, store = self._b, self._tiling.store
+        view = load.as_memref(b)
+        if store is None or self._target is None:
+            return view
+        spare = b.scratch(load.element, load.grid)
+
+        def copied() -> SSAValue:
+            copy_matrix(b, Matrix.of(b, view), Matrix.of(b, spare), self._tuning.lanes_for(load.element))
+            return spare
+
+        overlaps = load.pointer is store.pointer or may_overlap(b, view, self._target)
+        if overlaps is True:
+            return copied()
+        either = MemRefType(load.element, load.grid, strided_layout([DYNAMIC, 1], 0))
+
+        def merged(buffer: SSAValue) -> Values:
+            alike = view.type == spare.type or buffer.type == either
+            return [buffer] if alike else b.emit(memref.CastOp(buffer, either)).results
+
+        return b.branch(overlaps, lambda: merged(copied()), lambda: merged(view))[0]
+
+    def _tail(
+        self,
+        leaves: dict[tuple[Operation, SSAValue], Matrix],
+        b: Builder,
+        sums: SSAValue,
+        load: Callable[[Matrix], SSAValue],
+    ) -> SSAValue:
+        pieces: dict[SSAValue, SSAValue] = {self._tiling.product.res: sums}
+
+        def piece(op: Operation, value: SSAValue) -> SSAValue:
+            if (op, value) in leaves:
+                return load(leaves[op, value])
+            if value in pieces or not is_vector(value.type):
+                return pieces.get(value, value)
+            return splat_like(b, value, lane_count(sums.type))
+
+        for op in self._tiling.tail:
+            operands = [piece(op, value) for value in operands_of(op)]
+            # A transpose changes only where a piece goes, which the matrices know.
+            results = b.emit(op.applied_to(operands)).results if isinstance(op, Elementwise) else operands
+            pieces.update(zip(op.results, results))
+        assert self._tiling.stored is not None
+        return pieces[self._tiling.stored]
+
+
+def _oriented(b: Builder, buffer: SSAValue, transposed: bool) -> Matrix:
+    return Matrix.of(b, buffer, (1, 0) if transposed else (0, 1))
