@@ -15,7 +15,7 @@ from vecdialect.definition.state import State
 from vecdialect.text.reader import Reader
 
 
-class ModuleOp(Op, stock.ModuleOp):
+class ModuleOp(Op, stock.ModuleOp):  # pyright: ignore[reportIncompatibleMethodOverride]
     name = "builtin.module"
     format = "(? $sym_name?) attr-dict-with-keyword $body"
     default_dialect = "builtin"

@@ -14,8 +14,8 @@ A format is the text that follows the op's name, spaced as it is printed, with t
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from operator import attrgetter
-from typing import Any, cast
+from operator import attrgetter, methodcaller
+from typing import Any
 
 from xdsl.dialects.builtin import UnitAttr
 
@@ -130,7 +130,7 @@ def _property(field: Field) -> _Piece:
         value = op.properties.get(key)
         return value is not default and value is not None and value != default
 
-    is_next = None if opening is None else cast(Callable[[Reader], bool], lambda reader: reader.at(opening))
+    is_next = None if opening is None else methodcaller("at", opening)
     return _Piece(read, lambda op, printer: kind.write(printer, op.properties[key]), is_next, is_set)
 
 

@@ -92,11 +92,13 @@ class Op(SpelledOp):
         for name, field in (fields | aliases).items():
             setattr(cls, name, property(cls.layout.getter(field)))
         own = cls._declared_traits = vars(cls).get("traits", cls._declared_traits)
-        stock = [base for base in cls.__mro__ if not issubclass(base, Op) and "traits" in vars(base)]
+        stock: list[Any] = [
+            base for base in cls.__mro__ if "traits" in vars(base) and not issubclass(base, Op)
+        ]
         cls.traits = OpTraits(lambda: (*own, _RULES, *(_inherited(stock[0].traits, own) if stock else ())))
 
     def __init__(self, **fields: object) -> None:
-        """Each field by name. Optional and variadic ones, and results with an implied type, may be left out."""
+        """Each field by name. Optional and variadic ones, and results of implied type, may be left out."""
         layout = self.layout
         assert fields.keys() <= layout.fields.keys(), (
             f"{self.name} has no field {fields.keys() - layout.fields}"
@@ -140,7 +142,7 @@ class Op(SpelledOp):
         return op
 
     def normalize(self) -> None:
-        """Turn properties as other releases of MLIR or xDSL store them into ours. The op is not yet verified."""
+        """Turn properties as other releases of MLIR or xDSL store them into ours, before verification."""
 
     # Syntax.
 

@@ -79,7 +79,7 @@ def keyword_enum(summary: str, keywords: Sequence[str], type: Attribute = i64) -
         summary,
         lambda a: is_integer_of(a, type) and 0 <= cast(IntegerAttr, a).value.data < len(keywords),
         read,
-        lambda _, attribute: keywords[attribute.value.data],
+        lambda _, attribute: keywords[int(attribute.value.data)],
     )
 
 

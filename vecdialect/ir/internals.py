@@ -29,6 +29,7 @@ OpT = TypeVar("OpT", bound=Operation)
 
 operands_of: Callable[[Operation], tuple[SSAValue, ...]] = attrgetter("_operands")
 successors_of: Callable[[Operation], tuple[Block, ...]] = attrgetter("_successors")
+previous_op: Callable[[Operation], Operation | None] = attrgetter("_prev_op")
 type_of: Callable[[SSAValue], Attribute] = attrgetter("_type")
 
 _allocate = object.__new__
@@ -78,7 +79,7 @@ def result_getter(index: int) -> Callable[[Operation], SSAValue]:
 
 
 def defining_op(value: SSAValue) -> Operation | None:
-    return value.op if value.__class__ is OpResult else None
+    return value.op if type(value) is OpResult else None
 
 
 def users_of(value: SSAValue) -> list[Operation]:

@@ -15,7 +15,7 @@ from xdsl.traits import (
     SymbolTable,
 )
 
-from vecdialect.ir.internals import children_of
+from vecdialect.ir.internals import children_of, previous_op
 
 
 @dataclass(frozen=True)
@@ -64,10 +64,7 @@ def name_of(op: Operation) -> str:
 
 
 def is_masked(op: Operation) -> bool:
-    block = op.parent
-    if block is None or op.prev_op is not None:
-        return False
-    parent = block.parent_op()
+    parent = op.parent_op() if previous_op(op) is None else None
     return parent is not None and structure_of(type(parent)).masking
 
 

@@ -56,7 +56,7 @@ def per_attribute(compute: Callable[[A], T]) -> Callable[[A], T]:
 
 
 @per_attribute
-def is_vector(type: Attribute) -> TypeGuard[VectorType]:
+def is_vector(type: Attribute) -> bool:
     return isinstance(type, VectorType)
 
 
@@ -71,12 +71,12 @@ def is_tensor(type: Attribute) -> TypeGuard[TensorType]:
 
 
 @per_attribute
-def is_float(type: Attribute) -> TypeGuard[AnyFloat]:
+def is_float(type: Attribute) -> bool:
     return isinstance(type, AnyFloat)
 
 
 @per_attribute
-def is_integer(type: Attribute) -> TypeGuard[IntegerType]:
+def is_integer(type: Attribute) -> bool:
     return isinstance(type, IntegerType)
 
 
@@ -85,7 +85,7 @@ def is_index(type: Attribute) -> bool:
 
 
 def is_signless(type: Attribute) -> bool:
-    return is_integer(type) and type.signedness.data is Signedness.SIGNLESS
+    return is_integer(type) and cast(IntegerType, type).signedness.data is Signedness.SIGNLESS
 
 
 @per_attribute
@@ -106,7 +106,7 @@ def lane_count(type: Attribute) -> int:
 @per_attribute
 def scalable_of(type: Attribute) -> tuple[bool, ...]:
     """For each dimension, whether it is multiplied by vscale."""
-    return type.get_scalable_dims() if is_vector(type) else (False,) * rank_of(type)
+    return cast(VectorType, type).get_scalable_dims() if is_vector(type) else (False,) * rank_of(type)
 
 
 @per_attribute

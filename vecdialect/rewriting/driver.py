@@ -43,6 +43,8 @@ def rewrite(root: Operation, rules: RuleSet, rewriter: Rewriter, *, max_iteratio
 def try_rules(op: Operation, rules: RuleSet, rewriter: Rewriter) -> Rule | None:
     """Apply the first rule that fires on `op`, and return it. The rewriter must be active."""
     candidates, producers = rules.candidates(op)
+    if not candidates:
+        return None
     guard = rewriter.guard
     refusals = guard.refusals
     masked = is_masked(op)

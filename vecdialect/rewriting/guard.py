@@ -6,7 +6,7 @@ op that feeds itself, as one in a graph region can, so that a walk from use to d
 
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import TypeVar, cast, overload
+from typing import TypeVar, overload
 
 from xdsl.dialects.builtin import IntegerAttr
 from xdsl.ir import Attribute, Operation, Region, SSAValue
@@ -58,7 +58,7 @@ def constant_of(value: SSAValue) -> Attribute | None:
 def integer_of(value: SSAValue) -> int | None:
     """The signed value of a scalar integer or index constant."""
     constant = constant_of(value)
-    return cast(IntegerAttr, constant).value.data if type(constant) is IntegerAttr else None
+    return constant.value.data if type(constant) is IntegerAttr else None
 
 
 def unordered_ops(region: Region) -> list[Operation]:

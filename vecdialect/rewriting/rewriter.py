@@ -121,7 +121,7 @@ class Rewriter:
 
     def _plan(self, rule: Rule, root: Operation, producers: list[Operation], result: Rewritten) -> Rewrite:
         if callable(result):
-            return Rewrite(rule, root, producers, [], [], cast(Edit, result))
+            return Rewrite(rule, root, producers, [], [], result)
         assert result is not None
         new_ops, values = self._flatten(root, result)
         wanted, given = list(map(type_of, root.results)), list(map(type_of, values))

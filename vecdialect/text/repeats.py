@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from xdsl.dialects.builtin import LocationAttr
-from xdsl.ir import Attribute
+from xdsl.ir import Attribute, SSAValue
 
 from vecdialect.ir.diagnostics import Origin
 from vecdialect.ir.internals import initialize, operands_of, type_of
@@ -21,6 +21,8 @@ from vecdialect.text.syntax import SpelledOp
 # A short line, then the start of something that can be an op, a label or the end of a region.
 LINE = re.compile(rf'([^\n}}^][^\n]{{0,500}}+)\n{GAP}(?=([%}}^"]|\w+\.|return\s))', re.ASCII)
 NAMES = re.compile(rf"(%{SUFFIX}(?:#\d++)?)", re.ASCII)
+
+_new_tuple = tuple[object, ...].__new__  # a named tuple's own constructor is a Python function
 
 
 class Recipe(NamedTuple):
@@ -37,7 +39,7 @@ class Recipe(NamedTuple):
         """The op for a line that starts at `start`, or None if one of its names needs a closer look."""
         kind, wanted, result_types, properties, attributes, location = self
         values = scope.values
-        operands = []
+        operands: list[SSAValue] = []
         for part, type in wanted:
             value = values.get(parts[part])
             if value is None or (type_of(value) is not type and type_of(value) != type):
@@ -50,7 +52,7 @@ class Recipe(NamedTuple):
             (values[parts[1]],) = op.results
             scope.regions[-1].defined.append(parts[1])
             start += len(parts[1]) + len(" = ")
-        op.origin = tuple.__new__(Origin, (scope.source, start))
+        op.origin = _new_tuple(Origin, (scope.source, start))
         if location is not None:
             op.location = location
         return op

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABCMeta
 from collections.abc import Mapping, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -33,7 +34,14 @@ def _guests() -> Any:
     return import_module("vecdialect.text.guest")
 
 
-class SpelledOp(Operation):
+class _Nominal(ABCMeta):
+    """Ops have no virtual subclasses. Searching for them makes each `isinstance` several times slower."""
+
+    __instancecheck__ = type.__instancecheck__
+    __subclasscheck__ = type.__subclasscheck__
+
+
+class SpelledOp(Operation, metaclass=_Nominal):
     default_dialect: ClassVar[str | None] = None
     """The dialect whose ops drop their prefix inside this op, as `return` does inside a function."""
 
