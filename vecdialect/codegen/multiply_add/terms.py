@@ -10,14 +10,12 @@ from xdsl.ir import Operation, SSAValue
 from vecdialect.codegen.multiply_add.policy import Form
 from vecdialect.companions import math
 from vecdialect.companions.arith import AddfOp, NegfOp, SubfOp
-from vecdialect.companions.llvm.intrinsics import CallIntrinsicOp
+from vecdialect.companions.llvm.intrinsics import UNFUSED_MULTIPLY_ADD, CallIntrinsicOp
 from vecdialect.definition.op import Value
 from vecdialect.ir.types import is_vector
 from vecdialect.ops.contract import FMAOp
 from vecdialect.rewriting import producer
 from vecdialect.rules.arith.floating import is_negation
-
-_UNFUSED = "llvm.amdgcn.fmad.ftz"
 
 
 class Term(NamedTuple):
@@ -45,7 +43,7 @@ def terms_of(sum: Operation) -> list[tuple[Term, Term]]:
 
 
 def is_unfused(op: Operation) -> bool:
-    return isinstance(op, CallIntrinsicOp) and op.intrin.data == _UNFUSED and len(op.args) == 3
+    return isinstance(op, CallIntrinsicOp) and op.intrin.data == UNFUSED_MULTIPLY_ADD and len(op.args) == 3
 
 
 def _factors(x: SSAValue, y: SSAValue, negative: bool) -> tuple[Value, Value]:
@@ -65,5 +63,5 @@ def multiply_add(
     x, y = _factors(product.operands[0], product.operands[1], negative)
     type = product.results[0].type
     if form is Form.UNFUSED:
-        return CallIntrinsicOp(_UNFUSED, [x, y, addend], type, FastMathAttr(flags))
+        return CallIntrinsicOp(UNFUSED_MULTIPLY_ADD, [x, y, addend], type, FastMathAttr(flags))
     return FMAOp(x, y, addend) if is_vector(type) else math.FmaOp(x, y, addend, FastMathFlagsAttr(flags))
