@@ -65,7 +65,7 @@ def is_continued(value: SSAValue) -> bool:
 
 
 def last_write(value: SSAValue, box: Box) -> tuple[SSAValue, Link | None]:
-    """The earliest value up the chain that is known to equal `value` inside `box`, and the link that gives it.
+    """The earliest value up the chain known to equal `value` inside `box`, and the link that gives it.
 
     That link may overlap `box`. It is None if the value is where the chain starts.
     """
@@ -83,17 +83,19 @@ def overwritten_by(link: Link) -> Link | None:
 
 def _search(value: SSAValue, box: Box, *, private: bool) -> tuple[SSAValue, Link | None] | None:
     """With `private`, gives None rather than reach a value that has a second use."""
-    for _ in range(_WALKED):
+    index = Rewriter.current().service(_Index)
+    walked: list[Link] = []
+    while defining_op(value) not in index.slots and len(walked) < _WALKED:
         if private and not value.has_one_use():
             return None
         link = link_of(value)
         if link is None or link.box.may_overlap(box):
             return value, link
-        index = Rewriter.current().service(_Index)
-        if link.op in index.slots:
-            break
+        walked.append(link)
         value = link.dest
-    return Rewriter.current().service(_Index).search(value, box, private)
+    if walked:
+        index.add_chain(value, walked)
+    return index.search(value, box, private)
 
 
 @dataclass(eq=False, slots=True)
@@ -124,9 +126,9 @@ class _Strand:
     def latest(self, box: Box, limit: int) -> _Slot | None:
         """The last slot up to number `limit` that may overlap `box`."""
         best = None
-        for slots in self.writes.overlapping(
-            box if box.anchors == self.anchors else box.seen_from(self.anchors)
-        ):
+        if box.anchors != self.anchors:
+            box = box.seen_from(self.anchors)
+        for slots in self.writes.overlapping(box):
             count = bisect_right(slots, limit, key=_number)
             if count and (best is None or slots[count - 1].number > best.number):
                 best = slots[count - 1]
@@ -160,9 +162,10 @@ class _Index(Listener):
     def search(self, value: SSAValue, box: Box, private: bool) -> tuple[SSAValue, Link | None] | None:
         if private:
             self._note_new_uses()
-        while (slot := self.slots.get(defining_op(value)) or self._add_chain(value)) is not None:
+        while (slot := self.slots.get(defining_op(value)) or self.add_chain(value, [])) is not None:
             strand = slot.strand
-            found, first = strand.latest(box, slot.number), strand.first
+            found = slot if slot.link.box.may_overlap(box) else strand.latest(box, slot.number)
+            first = strand.first
             assert first is not None
             if private and not strand.is_private(found or first, slot):
                 return None
@@ -179,8 +182,8 @@ class _Index(Listener):
                     slot.strand.note_uses(slot)
         self._users.clear()
 
-    def _add_chain(self, value: SSAValue) -> _Slot | None:
-        links: list[Link] = []
+    def add_chain(self, value: SSAValue, links: list[Link]) -> _Slot | None:
+        """Index the chain that ends in `value` and the `links` after it, the last of them first."""
         while (slot := self.slots.get(defining_op(value))) is None and (link := link_of(value)) is not None:
             links.append(link)
             value = link.dest

@@ -71,10 +71,7 @@ def from_elements_of_extracts(op: FromElementsOp) -> Rewritten:
         return None
     for element, rest in zip(elements, product(*map(range, shape[depth:]))):
         extract = producer(element, ExtractOp)
-        if (
-            extract is None
-            or extract.vector is not source
-            or extract.constant_position != start[:depth] + rest
-        ):
+        position = start[:depth] + rest
+        if extract is None or extract.vector is not source or extract.constant_position != position:
             return None
     return reshaped(part_at(source, start[:depth]), op.result.type)

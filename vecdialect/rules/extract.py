@@ -142,7 +142,7 @@ def extract_of_shuffle(op: ExtractOp, vector: ShuffleOp) -> Rewritten:
 
 @rule
 def extract_of_shape_cast(op: ExtractOp, vector: ShapeCastOp) -> Rewritten:
-    """shape_cast(x)[p] = x[q] where both positions start at the same lane, or shape_cast(x) if it is all of x"""
+    """shape_cast(x)[p] = x[q] where both start at the same lane, or shape_cast(x) if that is all of x"""
     source, type, position = vector.source, op.result.type, op.constant_position
     if position is not None and ends_with(source.type, type):
         depth = rank_of(source.type) - rank_of(type)

@@ -57,7 +57,7 @@ def insert_into_splat(op: InsertOp, dest: BroadcastOp) -> Rewritten:
 @rule
 def insert_run_of_constants(op: InsertOp, dest: Update) -> Rewritten:
     """A run of inserts of constants into a constant is a constant."""
-    return fold_constant_run(op)
+    return fold_constant_run(op, dest)
 
 
 @rule(priority=-1)

@@ -7,13 +7,23 @@ from xdsl.ir import Attribute, SSAValue
 
 from vecdialect.definition.mixed import Mixed
 from vecdialect.definition.op import Value, value_of
-from vecdialect.ir.types import UNIT, Dim, dims_of, is_vector, lane_count, scalable_of, shape_of
+from vecdialect.ir.types import (
+    UNIT,
+    Dim,
+    dims_of,
+    is_vector,
+    lane_count,
+    per_attribute,
+    scalable_of,
+    shape_of,
+)
 from vecdialect.ops import BroadcastOp, ExtractOp, ShapeCastOp, TransposeOp
 from vecdialect.ops.common import POISON_INDEX
 from vecdialect.ops.positions import PositionedOp
 from vecdialect.rewriting import integer_of, producer
 
 
+@per_attribute
 def size_of(type: Attribute) -> tuple[int, int]:
     """The number of lanes, as a factor and a power of vscale."""
     return lane_count(type), sum(scalable_of(type))

@@ -12,7 +12,7 @@ from vecdialect.rules.movement import reshaped
 
 @rule
 def shuffle_in_order(op: ShuffleOp) -> Rewritten:
-    """shuffle(x, y, [0, 1, …]) = x, likewise for y, and shuffle(x, y, [0, n, 1, n + 1, …]) = interleave(x, y)"""
+    """shuffle(x, y, [0, 1, …]) = x, likewise for y, and shuffle(x, y, [0, n, 1, …]) = interleave(x, y)"""
     picks, rows = op.picks, row_count(op.v1.type)
     if picks[0] == rows and picks == tuple(range(rows, rows + row_count(op.v2.type))):
         return reshaped(op.v2, op.result.type)

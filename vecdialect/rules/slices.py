@@ -70,8 +70,8 @@ def slice_of_one_row(op: ExtractStridedSliceOp) -> Rewritten:
 
 @rule
 def insert_slice_of_every_lane(op: InsertStridedSliceOp) -> Rewritten:
-    """insert_slice(s, x) = s, if both have the same type"""
-    return op.source if shape_of(op.source.type) == shape_of(op.dest.type) else None
+    """insert_slice(s, x) = s, or a cast of it, if s has as many lanes as x"""
+    return reshaped(op.source, op.dest.type) if size_of(op.source.type) == size_of(op.dest.type) else None
 
 
 @rule
@@ -89,4 +89,4 @@ def insert_slice_into_splat(op: InsertStridedSliceOp, source: BroadcastOp, dest:
 @rule
 def insert_slice_run_of_constants(op: InsertStridedSliceOp, dest: Update) -> Rewritten:
     """A run of inserts of constants into a constant is a constant."""
-    return fold_constant_run(op)
+    return fold_constant_run(op, dest)

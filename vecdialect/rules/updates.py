@@ -23,7 +23,7 @@ MAX_FOLDED_LANES = 1 << 20
 
 
 def box_at(position: Sequence[int], whole: Attribute) -> Box:
-    """The lanes that a static position selects. Every box spans its scalable dimensions or one index in them."""
+    """The lanes that a static position selects. A scalable dimension counts at its least size."""
     trailing = shape_of(whole)[len(position) :]
     return Box((*position, *[0] * len(trailing)), (1,) * len(position) + trailing)
 
@@ -50,11 +50,13 @@ def source_of(link: Link) -> SSAValue:
     return operands_of(link.op)[0]
 
 
-def fold_constant_run(op: Update) -> Attribute | Operation | None:
+def fold_constant_run(op: Update, previous: Update) -> Attribute | Operation | None:
     """Fold the inserts of constants into a constant that end at `op`, or just before it.
 
     Folding them one by one would copy the whole vector for each.
     """
+    if constant_of(previous.source) is None:
+        return None
     type = op.dest.type
     if constant_of(op.source) is not None and not op.operands[2:]:
         return None if is_continued(op.result) else _constant_run(op.result)
