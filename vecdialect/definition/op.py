@@ -124,9 +124,11 @@ class Op(SpelledOp):
                 self.add_region(region)
         if successors := layout.runs["successor"].fields:
             self.successors = [block for field in successors for block in _group(field, fields)]
+        Operation.__post_init__(self)  # where xDSL's `ImplicitBuilder` hears of a new op
 
     def __post_init__(self) -> None:
         self.layout.sort_attributes(self.properties, self.attributes)
+        super().__post_init__()
 
     @classmethod
     def from_parts(
