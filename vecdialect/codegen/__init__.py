@@ -1,0 +1,1 @@
+"""Native code: the dot emitter, matrix lowering, LLVM emission and the JIT."""

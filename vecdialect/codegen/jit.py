@@ -1,0 +1,87 @@
+"""Compiles a module for this machine: `jit(text).name(*arguments)`."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, Literal
+
+from xdsl.ir import Operation
+
+from vecdialect.codegen.llvm.emitter import Unit
+from vecdialect.codegen.llvm.functions import emit_module, functions_in
+from vecdialect.codegen.lowering import lower
+from vecdialect.codegen.native.engine import Code, target_machine
+from vecdialect.codegen.native.library import Function, Library
+from vecdialect.codegen.native.signature import Pointees, Signature, pointees_of, signature_of
+from vecdialect.codegen.target import Target
+from vecdialect.definition.verifier import verify
+from vecdialect.dialects import adopt, new_context, read_verified
+from vecdialect.ir.diagnostics import inherit_location
+from vecdialect.ir.hints import did_you_mean
+from vecdialect.ir.internals import walk
+from vecdialect.ir.limits import bulk_work
+from vecdialect.rewriting.rewriter import Listener
+
+
+class CompiledModule:
+    """Has an attribute, and an item, for each function."""
+
+    def __init__(self, library: Library, exports: dict[str, tuple[str, Signature]]) -> None:
+        self.__library, self.__exports = library, exports
+
+    def __getitem__(self, name: str) -> Callable[..., Any]:
+        return getattr(self, name)
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        exports = vars(self).get("_CompiledModule__exports", {})
+        if name not in exports:
+            raise AttributeError(f"the module has no function {name!r}{did_you_mean(name, exports)}")
+        return vars(self).setdefault(name, Function(self.__library, *exports[name]).fastest())
+
+    def __dir__(self) -> list[str]:
+        return list(self.__exports)
+
+
+def jit(source: str | Operation, *, cpu: str = "host") -> CompiledModule:
+    """Compile MLIR text, or a module, which is left as it is.
+
+    Args:
+        cpu: `host`, or the name of a narrower instruction set that this machine also runs, such as `avx2`.
+    """
+    target_machine(cpu)
+    with bulk_work():
+        module = (
+            read_verified(source, "<string>", new_context()) if isinstance(source, str) else _copy(source)
+        )
+        functions = functions_in(module)
+        pointees: Pointees = {pointer: use for f in functions for pointer, use in pointees_of(f).items()}
+        unit, code = _compile(module, cpu, ())
+        # Where modules nest, the outermost function of a name wins.
+        functions.sort(key=lambda function: function.parent_op() is module)
+        exports = {
+            f.sym_name.data: (unit.name_of(f), signature_of(f, unit.symbols, pointees)) for f in functions
+        }
+    return CompiledModule(Library(unit, code, [export for export, _ in exports.values()]), exports)
+
+
+def emit(
+    module: Operation, form: Literal["llvm", "asm"], listeners: Iterable[Listener] = (), *, cpu: str = "host"
+) -> str:
+    """The LLVM IR or the assembly that `jit` would run. `listeners` see each rewrite on the way."""
+    target_machine(cpu)
+    with bulk_work():
+        _, code = _compile(_copy(module), cpu, list(listeners))
+    return code.llvm() if form == "llvm" else code.assembly()
+
+
+def _copy(module: Operation) -> Operation:
+    copy = module.clone()
+    for new, old in zip(walk(copy), walk(module)):
+        inherit_location(new, old)
+    adopt(copy)
+    verify(copy)
+    return copy
+
+
+def _compile(module: Operation, cpu: str, listeners: Iterable[Listener]) -> tuple[Unit, Code]:
+    lower(module, Target.named(cpu), listeners)
+    unit = emit_module(module)
+    return unit, Code(unit.text(), cpu)

@@ -1,0 +1,1 @@
+"""Writes LLVM IR, as text, for the ops that are left once `lowering` has run."""

@@ -1,0 +1,71 @@
+"""Turns code for one scalar or row into code for any vector or tensor."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
+
+from xdsl.ir import Operation
+
+from vecdialect.codegen.llvm.buffers import view_of
+from vecdialect.codegen.llvm.emitter import Emitter, kinds_taken, register
+from vecdialect.codegen.llvm.heap import allocate
+from vecdialect.codegen.llvm.types import FLOATS, refuse
+from vecdialect.codegen.llvm.values import Parts, Value
+from vecdialect.definition.shaped import is_any_memref
+from vecdialect.ir.internals import operands_of
+from vecdialect.ir.types import element_of, is_float, is_tensor
+
+OnRow = Callable[..., Value | Sequence[Value]]
+"""Takes the emitter, the op and a row of each operand, and returns that row of each result."""
+
+OnRowT = TypeVar("OnRowT", bound=OnRow)
+
+
+def lanewise(function: OnRowT) -> OnRowT:
+    """Register `function(e, op, *rows)` for the classes that `op` is annotated with."""
+    register_lanewise(kinds_taken(function), function)
+    return function
+
+
+def register_lanewise(kinds: Iterable[type[Operation]], function: OnRow) -> None:
+    def emit(e: Emitter, op: Operation) -> Parts:
+        require_native_floats(op)
+        return each_row(e, op, function)
+
+    register(kinds, emit)
+
+
+def require_native_floats(op: Operation) -> None:
+    for type in map(element_of, (*op.operand_types, *op.result_types)):
+        if is_float(type) and type.name not in FLOATS:
+            raise refuse(type, "has no native arithmetic")
+
+
+def each_row(e: Emitter, op: Operation, function: OnRow) -> Parts:
+    def on(rows: Iterable[Value]) -> Sequence[Value]:
+        results = function(e, op, *rows)
+        return [results] if isinstance(results, Value) else results
+
+    type = op.results[0].type
+    if is_any_memref(type):
+        raise refuse(type, "has no arithmetic")
+    if not is_tensor(type):
+        return [row for rows in zip(*map(on, zip(*map(e.parts, operands_of(op))))) for row in rows]
+    sources = [view_of(e, operand) for operand in operands_of(op)]
+    for source in sources[1:]:
+        for size, wanted in zip(source.sizes, sources[0].sizes):
+            e.check_equal(size, wanted, "the operands differ in shape")
+    targets = [allocate(e, element_of(result.type), sources[0].sizes) for result in op.results]
+
+    def compute(point: Parts) -> None:
+        rows = list(map(on, zip(*(source.read(e, point) for source in sources))))
+        for target, parts in zip(targets, zip(*rows)):
+            target.write(e, point, list(parts))
+
+    e.for_each(sources[0].sizes, compute)
+    return [part for target, result in zip(targets, op.results) for part in target.parts(e, result.type)]
+
+
+def fastmath_of(op: Operation) -> str:
+    """The op's fast-math flags. LLVM spells them as MLIR does."""
+    flags = getattr(op.properties.get("fastmath") or op.properties.get("fastmathFlags"), "data", ())
+    return " ".join(sorted(flag.value for flag in flags))

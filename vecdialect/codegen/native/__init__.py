@@ -1,0 +1,1 @@
+"""Turns LLVM IR into machine code, and that into functions that Python can call."""

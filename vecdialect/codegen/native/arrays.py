@@ -1,0 +1,184 @@
+"""Python values to and from the bytes of a `Frame`. All that can be wrong with an argument is told here."""
+
+import ctypes
+from collections.abc import Sequence
+from typing import Any, cast
+
+import numpy as np
+from xdsl.dialects.builtin import UnrankedMemRefType
+from xdsl.ir import Attribute
+
+from vecdialect.codegen.llvm.frames import is_plain
+from vecdialect.codegen.llvm.types import MAX_UNRANKED_RANK, layout_of, size_in_memory
+from vecdialect.codegen.native.signature import Parameter
+from vecdialect.ir.layouts import has_identity_layout
+from vecdialect.ir.storage import part_of
+from vecdialect.ir.types import DYNAMIC, bit_width, element_of, is_tensor, is_vector, shape_of
+from vecdialect.semantics.buffers import Buffer, MemRef, row_major, span
+from vecdialect.semantics.scalars import Array, dtype_of, from_bytes, is_integral, to_bytes, wrap
+from vecdialect.semantics.values import Lanes, element_shape, fill_in, scalar_of
+from vecdialect.text.spelling import spell
+
+_COMPLEX = {"f32": np.complex64, "f64": np.complex128}
+
+
+def array_dtype(scalar: Attribute) -> np.dtype[Any]:
+    part = part_of(scalar)
+    return np.dtype(_COMPLEX[part.name]) if part is not scalar and part.name in _COMPLEX else dtype_of(scalar)
+
+
+def integer_range(scalar: Attribute) -> range:
+    """The numbers that spell a value of the type, read as signed or as unsigned."""
+    width = bit_width(scalar)
+    return range(-1 << (width - 1), 1 << width)
+
+
+def _lanes(type: Attribute, given: object) -> Array:
+    """Numbers are converted. An array must have the right dtype already."""
+    scalar = scalar_of(type)
+    dtype = array_dtype(scalar)
+    if isinstance(given, np.ndarray) and cast(Array, given).ndim and not dtype.hasobject:
+        return _checked_dtype(cast(Array, given), scalar)
+    numbers = np.asarray(given, object)
+    listed: list[Any] = [item.item() if isinstance(item, np.generic) else item for item in numbers.flat]
+    allowed = (int,) if is_integral(scalar) else (int, float, complex) if dtype.kind == "c" else (int, float)
+    for number in listed:
+        if not isinstance(number, allowed):
+            raise TypeError(f"expected {spell(type)}, got {number.__class__.__name__}")
+        if is_integral(scalar) and int(cast(int, number)) not in integer_range(scalar):
+            raise ValueError(f"{number} does not fit {spell(scalar)}")
+    with np.errstate(all="ignore"):
+        flat = (
+            wrap(np.array(listed, object), scalar) if is_integral(scalar) else np.array(listed).astype(dtype)
+        )
+    return flat.reshape(numbers.shape)
+
+
+def _checked_dtype(array: Array, scalar: Attribute) -> Array:
+    dtype = array_dtype(scalar)
+    if dtype.hasobject:
+        raise TypeError(f"no NumPy array holds {spell(scalar)}")
+    # A signless integer is just bits, so either signedness will do.
+    same_bits = (
+        dtype.kind == "i" and spell(scalar)[0] == "i" and array.dtype == np.dtype(f"u{dtype.itemsize}")
+    )
+    if array.dtype != dtype and not same_bits:
+        raise TypeError(f"expected dtype {dtype}, got {array.dtype}")
+    return array.view(dtype)
+
+
+def _check_shape(array: Array, shape: Sequence[int]) -> None:
+    if len(shape) != array.ndim or any(size not in (DYNAMIC, had) for size, had in zip(shape, array.shape)):
+        raise ValueError(f"expected shape {_spelled(shape)}, got {_spelled(array.shape)}")
+
+
+def _spelled(numbers: Sequence[int]) -> str:
+    return "(" + ", ".join("?" if number == DYNAMIC else str(number) for number in numbers) + ")"
+
+
+def _in_place(parameter: Parameter, given: object, scalar: Attribute | None) -> Array:
+    if not isinstance(given, np.ndarray):
+        raise TypeError(f"expected a NumPy array, got {type(given).__name__}")
+    array = np.asarray(cast(Array, given))
+    array = array if scalar is None else _checked_dtype(array, scalar)
+    if array.dtype.hasobject or not array.dtype.isnative:
+        raise TypeError(f"native code cannot use dtype {array.dtype}")
+    if not array.flags.aligned:
+        raise ValueError("the array's elements are not aligned")
+    if parameter.written and not array.flags.writeable:
+        raise ValueError("the array is read-only, and the function may write to it")
+    return array
+
+
+def _strides(array: Array, element: Attribute, declared: Sequence[int]) -> list[int]:
+    """In elements. A dimension that is never stepped along may have any stride."""
+    unit, rank = size_in_memory(element), len(declared)
+    wanted = [*declared, *row_major(array.shape[rank:])]
+    units = [unit] * rank + [array.itemsize] * (array.ndim - rank)
+    strides: list[int] = []
+    for size, step, stride, unit, dense in zip(
+        array.shape, array.strides, wanted, units, row_major(array.shape)
+    ):
+        if size == 1 or not array.size:
+            strides.append(dense if stride == DYNAMIC else stride)
+        elif step % unit or stride not in (DYNAMIC, step // unit):
+            in_bytes = [stride if stride == DYNAMIC else stride * unit for stride, unit in zip(wanted, units)]
+            raise ValueError(f"expected strides {_spelled(in_bytes)} in bytes, got {_spelled(array.strides)}")
+        else:
+            strides.append(step // unit)
+    return strides[:rank]
+
+
+def _descriptor(type: Attribute, array: Array) -> list[int]:
+    element, address = element_of(type), array.ctypes.data
+    inner = element_shape(element)
+    if isinstance(type, UnrankedMemRefType):
+        rank = max(0, min(array.ndim - len(inner), MAX_UNRANKED_RANK))
+        _check_shape(array, (DYNAMIC,) * rank + inner)
+        rest = [1] * (MAX_UNRANKED_RANK - rank)
+        return [
+            address,
+            0,
+            rank,
+            *array.shape[:rank],
+            *rest,
+            *_strides(array, element, [DYNAMIC] * rank),
+            *rest,
+        ]
+    _check_shape(array, shape_of(type) + inner)
+    layout, sizes = layout_of(type), array.shape[: array.ndim - len(inner)]
+    strides = _strides(
+        array, element, row_major(sizes) if has_identity_layout(type) else layout[1 + len(sizes) :]
+    )
+    offset = 0 if layout[0] == DYNAMIC else layout[0]
+    dynamic = (field for field, known in zip((offset, *sizes, *strides), layout) if known == DYNAMIC)
+    return [address - offset * size_in_memory(element), *dynamic]
+
+
+def encode(parameter: Parameter, given: object) -> tuple[bytes, Array]:
+    """The bytes of an argument, and the array that they may point into."""
+    type = parameter.type
+    if is_plain(type):
+        array = _lanes(type, given)
+        _check_shape(array, shape_of(type))
+        return to_bytes(array, element_of(type)), array
+    if type.name == "llvm.ptr":
+        array = _in_place(parameter, given, parameter.pointee)
+        if not (array.flags.c_contiguous or array.flags.f_contiguous):
+            raise ValueError("the array is not contiguous")
+        if array.size < parameter.extent:
+            raise ValueError(f"expected at least {parameter.extent} elements, got {array.size}")
+        return np.int64(array.ctypes.data).tobytes(), array
+    if is_tensor(type):
+        given = np.require(_lanes(type, given), requirements="CA")
+    array = _in_place(parameter, given, scalar_of(type))
+    return np.array(_descriptor(type, array), np.int64).tobytes(), array
+
+
+def decode(type: Attribute, raw: bytes) -> Lanes | MemRef:
+    """A value as the interpreter holds it. A memref or tensor still lies in native memory."""
+    element = element_of(type)
+    if is_plain(type):
+        return Lanes(from_bytes(raw, element).reshape(shape_of(type)))
+    base, *words = np.frombuffer(raw, np.int64).tolist()
+    if isinstance(type, UnrankedMemRefType):
+        offset, rank, *lists = words
+        sizes, strides = lists[:rank], lists[MAX_UNRANKED_RANK:][:rank]
+    else:
+        offset, *fields = fill_in(layout_of(type), words)
+        sizes, strides = fields[: len(fields) // 2], fields[len(fields) // 2 :]
+    used, unit, scalar = span(offset, sizes, strides), size_in_memory(element), scalar_of(type)
+    memory = (ctypes.c_char * (len(used) * unit)).from_address(base + used.start * unit)
+    flat = (
+        from_bytes(bytes(memory), scalar)
+        if dtype_of(scalar).hasobject
+        else np.frombuffer(memory, dtype_of(scalar))
+    )
+    memref = MemRef(Buffer(flat), element, offset - used.start, sizes, strides)
+    return Lanes(memref.data) if is_tensor(type) else memref
+
+
+def to_python(type: Attribute, value: Lanes | MemRef) -> object:
+    """A NumPy scalar, or an array of its own."""
+    array = np.array(value.data, order="C").view(array_dtype(scalar_of(type)))
+    return array[()] if is_plain(type) and not is_vector(type) else array
