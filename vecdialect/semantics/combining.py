@@ -7,7 +7,9 @@ import numpy as np
 from xdsl.dialects.vector import CombiningKindFlag as Kind
 from xdsl.ir import Attribute
 
-from vecdialect.ir.types import bit_width, is_float
+from vecdialect.ir.types import is_float
+from vecdialect.ops.reduction import empty_reduction
+from vecdialect.semantics.constants import stored_lanes
 from vecdialect.semantics.scalars import Array, require_arithmetic, signed, unsigned, wrap
 from vecdialect.semantics.values import Lanes, choose, poison_where
 
@@ -73,13 +75,10 @@ def combine_lanes(kind: Kind, element: Attribute, method: Method, *operands: Lan
     return poison_where(data, method(np.logical_or, *[operand.poisoned() for operand in operands]))
 
 
-def _neutral(kind: Kind, element: Attribute, like: Array) -> Array:
-    if is_float(element):
-        numbers = {Kind.ADD: -0.0, Kind.MUL: 1.0, Kind.MINIMUMF: np.inf, Kind.MAXIMUMF: -np.inf}
-        return np.array(numbers.get(kind, np.nan)).astype(like.dtype)
-    half = 1 << (bit_width(element) - 1)
-    numbers = {Kind.MUL: 1, Kind.AND: -1, Kind.MINUI: -1, Kind.MINSI: half - 1, Kind.MAXSI: half}
-    return wrap(numbers.get(kind, 0), element)
+def _neutral(kind: Kind, element: Attribute) -> Array:
+    """What changes no result. For a float sum that is -0, since -0 + 0 is 0."""
+    empty = stored_lanes(empty_reduction(kind, element))
+    return -abs(empty) if kind is Kind.ADD and is_float(element) else empty
 
 
 def reduce_lanes(
@@ -92,7 +91,7 @@ def reduce_lanes(
 ) -> Lanes:
     """Combine `acc` with the active lanes along `axes`, in row-major order."""
     if active is not None:
-        source = choose(active.data, source, Lanes(_neutral(kind, element, source.data)))
+        source = choose(active.data, source, Lanes(_neutral(kind, element)))
         source = poison_where(source.data, source.poison, active.poison)
     kept = [axis for axis in range(source.data.ndim) if axis not in axes]
     shape = (-1, *[source.data.shape[axis] for axis in kept])

@@ -31,3 +31,7 @@ class Unsupported(EvaluationError):
     """The program may be right, but it needs an op, a type or a size that has no meaning here."""
 
     verdict = "cannot be run"
+
+
+class TooLarge(Unsupported):
+    """The run would pass a limit on its size or its length."""

@@ -171,6 +171,12 @@ def _finisher(element: Attribute) -> Callable[[Any], Lanes]:
     return finish
 
 
+def _excluded_by_flags(op: Operation) -> list[np.ufunc]:
+    """Tests for the floats that fast-math flags promise not to meet. Meeting one gives poison."""
+    flags: Any = getattr(op.properties.get("fastmath"), "data", ())
+    return [test for flag, test in (("nnan", np.isnan), ("ninf", np.isinf)) if flag in flags]
+
+
 def _bind_lanewise(function: Callable[..., Any], op: Operation) -> Bound:
     elements = [element_of(value.type) for value in (*operands_of(op), *op.results)]
     for element in elements:
@@ -180,6 +186,8 @@ def _bind_lanewise(function: Callable[..., Any], op: Operation) -> Bound:
     ]
     finishers = [_finisher(element) for element in elements[len(converts) :]]
 
+    excluded = _excluded_by_flags(op)
+
     def general(*operands: Lanes) -> list[Lanes] | Lanes:
         if type(operands[0]) is not Lanes:
             raise Unsupported("it has no meaning on memrefs")
@@ -188,10 +196,13 @@ def _bind_lanewise(function: Callable[..., Any], op: Operation) -> Bound:
         results = as_tuple(function(op, *[convert(x) for convert, x in zip(converts, operands)]))
         poisons = [operand.poison for operand in operands]
         finished = [finish(result) for finish, result in zip(finishers, results)]
+        if excluded:
+            floats = [lanes.data for lanes, of in zip((*operands, *finished), elements) if is_float(of)]
+            poisons += [test(data) for test in excluded for data in floats]
         finished = [poison_where(lanes.data, lanes.poison, *poisons) for lanes in finished]
         return finished if finished[1:] else finished[0]
 
-    if finishers[1:] or converts[2:] or not _is_in_registers(op.results[0].type):
+    if excluded or finishers[1:] or converts[2:] or not _is_in_registers(op.results[0].type):
         return general
     first, second, finish = converts[0], converts[-1], finishers[0]
 

@@ -1,4 +1,4 @@
-"""Transfers. Both work on the vector as the source lays it out: unpermuted, and without broadcast dimensions."""
+"""Transfers work on the vector as the source lays it out: unpermuted, without broadcast dimensions."""
 
 from typing import Any, NamedTuple
 

@@ -10,7 +10,7 @@ import numpy as np
 from xdsl.ir import Attribute
 
 from vecdialect.ir.types import DYNAMIC, Shape, element_of, is_scalable, is_vector, scalable_of, shape_of
-from vecdialect.semantics.errors import Unsupported
+from vecdialect.semantics.errors import TooLarge, Unsupported
 from vecdialect.semantics.scalars import Array, dtype_of
 
 MAX_LANES = 1 << 30
@@ -76,7 +76,7 @@ def using_vscale(vscale: int) -> Generator[None]:
 
 def checked_shape(shape: Sequence[int]) -> Shape:
     if len(shape) > MAX_RANK or math.prod(size or 1 for size in shape) > MAX_LANES:
-        raise Unsupported(f"a value may have at most {MAX_RANK} dimensions and {MAX_LANES} elements")
+        raise TooLarge(f"a value may have at most {MAX_RANK} dimensions and {MAX_LANES} elements")
     return tuple(shape)
 
 

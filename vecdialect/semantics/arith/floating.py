@@ -1,4 +1,4 @@
-"""Float arithmetic, as IEEE 754 defines it. Fast-math flags permit other results but never change these."""
+"""Float arithmetic, as IEEE 754 defines it."""
 
 import numpy as np
 from xdsl.dialects.vector import CombiningKindFlag as Kind

@@ -1,0 +1,176 @@
+"""Folds of constants and poison, for every op.
+
+Lanes are computed by the op's meaning in `semantics`, which is imported late because it needs NumPy.
+Undefined behaviour is never folded. Each rule removes an op.
+"""
+
+import math
+from importlib import import_module
+from typing import Any
+
+from xdsl.ir import Attribute, Operation
+
+from vecdialect import ops
+from vecdialect.definition.elementwise import Elementwise
+from vecdialect.ir.constants import DenseConstant, ints, splat_element
+from vecdialect.ir.internals import operands_of
+from vecdialect.ir.types import element_of, is_index, is_scalable, is_vector, lane_count, with_element
+from vecdialect.ops.common import POISON_INDEX
+from vecdialect.rewriting.chains import is_continued, link_of
+from vecdialect.rewriting.guard import constant_of
+from vecdialect.rewriting.rule import Rewritten, rule
+
+MAX_FOLDED_LANES = 1 << 16
+"""No fold builds or visits more lanes than this. A splat that stays a splat counts as one."""
+MAX_COPIED_LANES = 256
+"""As in MLIR, a larger constant is not copied for an insert while something else uses it."""
+
+# fmt: off
+Inserting = ops.InsertOp | ops.InsertStridedSliceOp
+Rearranging = (
+    Inserting | ops.ExtractOp | ops.ExtractStridedSliceOp | ops.ShapeCastOp | ops.ShuffleOp | ops.InterleaveOp
+    | ops.DeinterleaveOp | ops.FromElementsOp | ops.ToElementsOp
+)
+Moving = Rearranging | ops.BroadcastOp | ops.TransposeOp | ops.ScalableExtractOp | ops.ScalableInsertOp
+Combining = ops.ReductionOp | ops.MultiReductionOp | ops.ContractOp | ops.OuterProductOp
+# fmt: on
+
+
+def _folding() -> Any:
+    return import_module("vecdialect.semantics.folding")
+
+
+def _is_poison(constant: Attribute | None) -> bool:
+    return constant is not None and constant.name == "ub.poison"
+
+
+def _constants(op: Operation) -> list[Attribute] | None:
+    """What the operands are, if each is a constant or poison. Positions do not count."""
+    operands = operands_of(op)
+    if constant_of(operands[0]) is None:
+        return None
+    constants: list[Attribute] = []
+    for value in operands[: len(operands) - len(getattr(op, "dynamic_position", ()))]:
+        if (constant := constant_of(value)) is None:
+            return None
+        constants.append(constant)
+    return constants
+
+
+def _static_position(op: Operation) -> tuple[int, ...]:
+    return ints(op.properties["static_position"]) if "static_position" in op.properties else ()
+
+
+def _is_small(*types: Attribute) -> bool:
+    return not any(is_scalable(type) or not 0 < lane_count(type) <= MAX_FOLDED_LANES for type in types)
+
+
+def _copy_is_wasteful(op: Inserting) -> bool:
+    """A run of inserts into a large constant is folded at its end, with one copy."""
+    if lane_count(op.result.type) <= MAX_COPIED_LANES:
+        return False
+    return not op.dest.has_one_use() or (is_continued(op.result) and link_of(op.result) is not None)
+
+
+# Poison
+
+
+@rule(priority=1)
+def poison_moved(op: Moving | ops.BitcastOp) -> Rewritten:
+    """move(poison, …, poison) = poison"""
+    constants = _constants(op)
+    return [constants[0]] * len(op.results) if constants and all(map(_is_poison, constants)) else None
+
+
+@rule
+def poison_computed(op: Elementwise | Combining | ops.CreateMaskOp) -> Rewritten:
+    """f(…, poison, …) = poison, for an op that uses every operand in every lane"""
+    for value in operands_of(op):
+        if _is_poison(constant := constant_of(value)):
+            unused = op.name == "arith.select" or (isinstance(op, ops.MultiReductionOp) and not op.axes)
+            return None if unused and value is not op.operands[0] else [constant] * len(op.results)
+    return None
+
+
+# Constants
+
+
+@rule(priority=1)
+def splat_moved(op: Moving) -> Rewritten:
+    """move(splat c, …, splat c) = splat c"""
+    constants = _constants(op)
+    if constants is None or POISON_INDEX in _static_position(op):
+        return None
+    if isinstance(op, ops.ShuffleOp):
+        constants = [constant for constant in constants if not _is_poison(constant)]
+    lane = splat_element(constants[0]) if constants else None
+    if lane is None or any(splat_element(constant) != lane for constant in constants[1:]):
+        return None
+    types = [result.type for result in op.results]
+    if lane.type != element_of(types[0]):
+        return None
+    return [DenseConstant.splat(type, lane) if is_vector(type) else lane for type in types]
+
+
+@rule(priority=1)
+def constant_moved(op: Rearranging) -> Rewritten:
+    """move(constants) = the constant with the moved lanes
+
+    A broadcast or transpose of a constant that is no splat stays, as in MLIR.
+    """
+    constants = _constants(op)
+    if constants is None or min(_static_position(op), default=0) < 0 or not _is_small(op.results[0].type):
+        return None
+    if isinstance(op, ops.ShuffleOp):
+        if all(map(_is_poison, constants)):
+            return None
+    elif any(map(_is_poison, constants)):
+        return None
+    return (
+        None
+        if isinstance(op, Inserting) and _copy_is_wasteful(op)
+        else _folding().fold_movement(op, constants)
+    )
+
+
+@rule(priority=1)
+def constant_computed(op: Elementwise) -> Rewritten:
+    """f(constants) = the constant that f gives, lane by lane"""
+    constants = _constants(op)
+    if constants is None or any(map(_is_poison, constants)) or op.name.startswith("llvm."):
+        return None
+    one_lane = all(splat_element(constant) is not None for constant in constants)
+    if not one_lane and not _is_small(op.results[0].type):
+        return None
+    if op.results[0].type != with_element(op.operands[-1].type, element_of(op.results[0].type)):
+        return None  # a tensor of less static shape, which no constant has
+    return _folding().fold_computation(op, constants, one_lane=one_lane)
+
+
+@rule(priority=1)
+def constant_combined(op: Combining | ops.ScanOp) -> Rewritten:
+    """reduce(constants) = the constant that the reduction, scan or product gives"""
+    constants = _constants(op)
+    if (
+        constants is None
+        or any(map(_is_poison, constants))
+        or not _is_small(*op.operand_types, *op.result_types)
+    ):
+        return None
+    if isinstance(op, ops.ContractOp) and math.prod(size for size, _ in op.iteration_dims) > MAX_FOLDED_LANES:
+        return None
+    return _folding().fold_computation(op, constants, one_lane=False)
+
+
+@rule(priority=1)
+def constant_bitcast(op: ops.BitcastOp) -> Rewritten:
+    """bitcast(constant) = the constant with the same bits"""
+    constant = constant_of(op.source)
+    if constant is None or _is_poison(constant):
+        return None
+    if is_index(element_of(op.source.type)) or is_index(element_of(op.result.type)):
+        return None  # its width is the target's to choose
+    if splat_element(constant) is not None and (splat := _folding().fold_splat_bitcast(op, constant)):
+        return splat
+    small = _is_small(op.source.type, op.result.type)
+    return _folding().fold_computation(op, [constant], one_lane=False) if small else None
