@@ -1,18 +1,12 @@
-"""Transfers and the casts, slices and sizes of what they read and write."""
+"""Transfers and the casts, slices and sizes of the tensors that they read and write."""
 
-from vecdialect.companions import memref, tensor
-from vecdialect.ir.types import is_memref, rank_of
+from vecdialect.companions import tensor
+from vecdialect.ir.types import rank_of
 from vecdialect.ops.transfer import TransferReadOp, TransferWriteOp
 from vecdialect.rewriting.guard import producer
 from vecdialect.rewriting.rule import Rewritten, rule
 from vecdialect.rules.shaped import folded, only_forgets
 from vecdialect.rules.transfer.footprints import covers_source
-
-
-@rule(under_mask=True)
-def transfer_of_memref_cast(op: TransferReadOp | TransferWriteOp, source: memref.CastOp) -> Rewritten:
-    """transfer(memref.cast(m)) = transfer(m)"""
-    return op.revised(source=source.source) if is_memref(source.source.type) else None
 
 
 @rule(under_mask=True)

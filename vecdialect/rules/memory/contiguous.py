@@ -1,8 +1,7 @@
-"""Accesses whose addresses can be put more simply."""
+"""Gathers and scatters of adjacent elements."""
 
 from xdsl.ir import Attribute
 
-from vecdialect.companions.memref import CastOp
 from vecdialect.ir.constants import DenseConstant
 from vecdialect.ir.types import (
     bit_width,
@@ -16,29 +15,14 @@ from vecdialect.ir.types import (
 )
 from vecdialect.ops.memory import (
     GatherOp,
-    LoadOp,
     MaskedLoadOp,
     MaskedStoreOp,
     ScatterOp,
-    StoreOp,
     has_adjacent_elements,
-    runs_backwards,
 )
 from vecdialect.ops.step import StepOp
 from vecdialect.rewriting.guard import constant_of, producer
 from vecdialect.rewriting.rule import Rewritten, rule
-from vecdialect.rules.shaped import with_operand
-
-
-@rule
-def access_of_cast(op: LoadOp | StoreOp | MaskedLoadOp | MaskedStoreOp, base: CastOp) -> Rewritten:
-    """load(memref.cast(m)) = load(m), and so for stores, unless only the cast promises a unit stride"""
-    uncast = base.source.type
-    if not is_memref(uncast) or runs_backwards(uncast):
-        return None
-    if has_adjacent_elements(op.base.type) and not has_adjacent_elements(uncast):
-        return None
-    return with_operand(op, op.base, base.source)
 
 
 def _is_padded_in_memory(element: Attribute) -> bool:
