@@ -104,7 +104,9 @@ class Case:
         """`run(a, b, c)` must leave the product in c, and all other memory as it was."""
         a, b, c = self.arrays
         wide = complex if "complex" in self.element else np.int64
-        total = np.einsum("{},{}->{}".format(*self.terms), a.astype(wide), b.astype(wide), optimize=True)
+        # The ones give einsum the sizes of loops that only the output has.
+        factors = a.astype(wide), b.astype(wide), np.ones(c.shape, wide)
+        total = np.einsum("{0},{1},{2}->{2}".format(*self.terms), *factors, optimize=True)
         before = c.copy()
         c[...] = np.asarray(total + (c.astype(wide) if self.fill is None else self.fill)).astype(c.dtype)
         wanted = [memory.copy() for memory in self.memories]

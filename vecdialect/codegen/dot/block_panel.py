@@ -5,8 +5,8 @@
         for each tile of rows:
           for each panel in the block:      multiply_tile
 
-Packing copies each panel of rhs to adjacent, aligned memory. For a row-major rhs it takes no pass of its own:
-the first tile of rows reads rhs where it lies and saves each vector that it loads, and the others read the copy.
+Packing copies each panel of rhs to adjacent, aligned memory. For a row-major rhs it takes no pass of its
+own: the first tile of rows reads rhs in place and saves what it loads, and the others read the copy.
 """
 
 from collections.abc import Callable, Iterator
@@ -20,10 +20,11 @@ from vecdialect.codegen.dot.copies import copy_matrix, row_major_copy
 from vecdialect.codegen.dot.matrices import Matrix, Product, Span
 from vecdialect.codegen.dot.tiles import Depth, multiply_tile
 from vecdialect.codegen.dot.tiling import Run, Strip, Tuning, column_strips, even_block, row_runs
+from vecdialect.codegen.target import CACHE_LINE
 from vecdialect.ir.storage import storage_bytes
 
-# Rows of rhs lie too far apart for the hardware to foresee the next.
-_PREFETCH_ROWS = 8
+# How far ahead of the multiply-adds rhs is fetched into the first-level cache.
+_PREFETCH_ROWS = 12
 # When rhs is read only once or twice, this many of its rows are streamed side by side.
 _STREAMS = 8
 
@@ -74,22 +75,31 @@ class _Panel:
     source: Matrix
     packed: Matrix | None
     spans: list[Span]
+    prefetches: bool
 
     def read_in_place(self, step: Index) -> list[SSAValue]:
         return [self.source.load(self.b, step, span) for span in self.spans]
 
     def read_and_pack(self, step: Index) -> list[SSAValue]:
         assert self.packed is not None
-        b, vectors = self.b, self.read_in_place(step)
+        vectors = self.read_in_place(step)
+        self._prefetch(self.source, step)
         for vector, span in zip(vectors, self.spans):
-            self.source.prefetch(b, b.add(step, _PREFETCH_ROWS), b.add(span.start, span.lanes - 1))
-            self.packed.store(b, vector, step, span._replace(live=None))
+            self.packed.store(self.b, vector, step, span._replace(live=None))
         return vectors
 
     def read_packed(self, step: Index) -> list[SSAValue]:
         assert self.packed is not None
+        self._prefetch(self.packed, step)
         spans = [span._replace(live=None) for span in self.spans] if self.source.is_row_major else self.spans
         return [self.packed.load(self.b, step, span) for span in spans]
+
+    def _prefetch(self, matrix: Matrix, step: Index) -> None:
+        """Each cache line of a later row. A tile of one vector has no load to spare."""
+        if self.prefetches and len(self.spans) > 1:
+            line = CACHE_LINE // storage_bytes(matrix.element)
+            for end in range(line, len(self.spans) * self.spans[0].lanes + 1, line):
+                matrix.prefetch(self.b, self.b.add(step, _PREFETCH_ROWS), end - 1)
 
 
 _Reader = Callable[[_Panel, Index], list[SSAValue]]
@@ -104,7 +114,6 @@ class _BlockPanel:
         self.element_bytes = storage_bytes(element)
         height = tuning.rows_for(self.strips[0].vectors, element)
         self.packs = _packs_rhs(product, tuning, height)
-        self.prefetches = self.packs and result.may_exceed(tuning.target.l2_bytes)
         self.block_depth = self._block_depth(height, lanes * vectors)
 
     def _prefers_masks(self) -> bool:
@@ -120,7 +129,7 @@ class _BlockPanel:
         if not self.packs and rhs.is_row_major and rhs.may_exceed(target.l2_bytes):
             limit = _STREAMS * height
         else:
-            fitting = min(target.l1_bytes * 3 // 4 // height, target.l2_bytes // 4 // width)
+            fitting = min(target.l1_bytes * 3 // 4 // height, target.l2_bytes // 3 // width)
             limit = max(1, fitting // self.element_bytes)
         limit = self.tuning.block_depth or limit
         return (
@@ -173,13 +182,13 @@ class _BlockPanel:
 
     def _panels(self, block: Strip, depth: Depth, space: SSAValue | None) -> Iterator[tuple[Index, _Panel]]:
         """A loop over the panels, with the first column of each."""
-        b = self.b
+        b, prefetches = self.b, self.product.rhs.may_exceed(self.tuning.target.l1_bytes)
         for number in b.range(0, block.panels(b), unrolled=self.tuning.unrolled):
             column = b.add(block.start, b.mul(number, block.width))
             source = self.product.rhs.window(b, depth.start, column, depth.steps, block.columns(b, column))
             shape = (source.rows, source.columns)
             packed = None if space is None else Matrix.of(b, space, (1, 2), (number, 0, 0), shape)
-            yield column, _Panel(b, source, packed, block.spans(b, column))
+            yield column, _Panel(b, source, packed, block.spans(b, column), prefetches)
 
     def _multiply_run(
         self, run: Run, block: Strip, depth: Depth, space: SSAValue | None, read: _Reader

@@ -7,9 +7,8 @@ from xdsl.dialects.builtin import bf16, f16, f32, f64
 from xdsl.ir import Attribute, SSAValue
 
 from vecdialect.codegen.builder import Builder
-from vecdialect.companions import arith
-from vecdialect.companions.arith.casts import Cast
-from vecdialect.ir.types import bit_width, element_of, is_float, is_index, is_signless, with_element
+from vecdialect.companions.linalg.scalars import cast_between
+from vecdialect.ir.types import bit_width, element_of, is_index, is_signless, with_element
 
 
 def fills_lanes(element: Attribute) -> bool:
@@ -22,24 +21,6 @@ def fills_lanes(element: Attribute) -> bool:
 def summed_as(element: Attribute) -> Attribute:
     """Half-precision sums are kept in f32, which is quicker and more accurate, and are rounded once."""
     return f32 if element in (f16, bf16) else element
-
-
-def cast_between(source: Attribute, target: Attribute, *, unsigned: bool = False) -> type[Cast] | None:
-    """The op that converts a number to another type, if one does."""
-    if is_float(source) and is_float(target):
-        wider, narrower = arith.ExtFOp, arith.TruncFOp
-    elif is_signless(source) and is_signless(target):
-        wider, narrower = arith.ExtUIOp if unsigned else arith.ExtSIOp, arith.TruncIOp
-    elif is_signless(source) and is_float(target):
-        return arith.UIToFPOp if unsigned else arith.SIToFPOp
-    elif is_float(source) and is_signless(target):
-        return arith.FPToUIOp if unsigned else arith.FPToSIOp
-    elif (is_index(source) and is_signless(target)) or (is_signless(source) and is_index(target)):
-        return arith.IndexCastOp
-    else:
-        return None
-    growth = bit_width(target) - bit_width(source)
-    return wider if growth > 0 else narrower if growth < 0 else None
 
 
 @dataclass(frozen=True)
@@ -66,7 +47,3 @@ class Conversion:
             assert cast is not None
             value = b.pure(cast, value, with_element(value.type, element))
         return value
-
-
-def arithmetic_of(element: Attribute):
-    return (arith.MulfOp, arith.AddfOp) if is_float(element) else (arith.MuliOp, arith.AddiOp)

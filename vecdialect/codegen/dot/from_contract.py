@@ -24,7 +24,7 @@ from vecdialect.rewriting.guard import constant_of, integer_of
 from vecdialect.rewriting.rewriter import Rewriter
 from vecdialect.rewriting.rule import Edit
 
-# How many ops may stand between a read and the write, for the read to be delayed. A bound keeps the pass linear.
+# How many ops may stand between a delayed read and the write. A bound keeps the pass linear.
 _READ_DISTANCE = 256
 
 

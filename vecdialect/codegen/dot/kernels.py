@@ -10,6 +10,7 @@ from vecdialect.codegen.dot.elements import fills_lanes
 from vecdialect.codegen.dot.loop_nest import multiply_in_loops, points, store_addend
 from vecdialect.codegen.dot.matrices import Matrix, Product
 from vecdialect.codegen.dot.matrix_vector import multiply_column_major, multiply_row_major
+from vecdialect.codegen.dot.narrow import multiply_narrow, plan_narrow
 from vecdialect.codegen.dot.tiling import Tuning
 
 Kernel = Callable[[Builder, Product, Tuning], None]
@@ -71,7 +72,17 @@ def kernel_for(product: Product) -> Kernel | None:
     if result.rows == 1 and (flipped := _matrix_vector_kernel(rhs.transposed())):
         return lambda b, product, tuning: flipped(b, product.transposed(), tuning)
     streamed = rhs if result.is_row_major else lhs
-    return multiply_in_tiles if _is_contiguous(result) and _is_contiguous(streamed) else None
+    return _multiply_matrices if _is_contiguous(result) and _is_contiguous(streamed) else None
+
+
+def _multiply_matrices(b: Builder, product: Product, tuning: Tuning) -> None:
+    product = product if product.result.is_row_major else product.transposed()
+    if (plan := plan_narrow(product, tuning)) is None:
+        multiply_in_tiles(b, product, tuning)
+        return
+    split = b.sub(product.result.columns, plan.columns)
+    multiply_in_tiles(b, product.columns(b, 0, split), tuning)
+    multiply_narrow(b, product.columns(b, split, plan.columns), plan, tuning)
 
 
 def _matrix_vector_kernel(matrix: Matrix) -> Kernel | None:

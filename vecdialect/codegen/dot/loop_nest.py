@@ -6,7 +6,7 @@ from xdsl.ir import SSAValue
 
 from vecdialect.codegen.builder import Builder
 from vecdialect.codegen.dot.contraction import Contraction, Point
-from vecdialect.codegen.dot.elements import arithmetic_of
+from vecdialect.companions.linalg.scalars import arithmetic_of
 
 
 def points(b: Builder, contraction: Contraction, loops: Sequence[int]) -> Iterator[Point]:

@@ -172,6 +172,15 @@ class Product:
             return flipped
         return replace(flipped, tail=lambda b, sums, load: tail(b, sums, lambda x: load(x.transposed())))
 
+    def columns(self, b: Builder, start: Index, count: Index) -> "Product":
+        """The product that gives some of the columns. There must be no tail."""
+
+        def cut(matrix: Matrix) -> Matrix:
+            return matrix.window(b, 0, start, matrix.rows, count)
+
+        addend = cut(self.addend) if isinstance(self.addend, Matrix) else self.addend
+        return Product(self.lhs, cut(self.rhs), cut(self.result), addend)
+
     def start(self, b: Builder, row: Index, span: Span) -> SSAValue:
         """The vector that part of a row's sums begin with."""
         if isinstance(self.addend, Matrix):

@@ -6,15 +6,19 @@ from functools import partial
 
 from xdsl.ir import SSAValue
 
-from vecdialect.codegen.builder import Builder, Condition, Index
+from vecdialect.codegen.builder import Builder, Condition, Index, Values
 from vecdialect.codegen.dot.matrices import Matrix, Product, Span
 from vecdialect.codegen.dot.tiling import Tuning
+from vecdialect.ir.types import element_of
 
 # A tile with no more multiply-adds than this has no loop.
 _MAX_UNROLLED = 64
 
-PanelRow = Callable[[Index], list[SSAValue]]
-"""Gives the vectors of the row of rhs for a step, under a tile's columns."""
+PanelRow = Callable[[Index], Values]
+"""Gives the vectors of rhs that lie under a tile at one step of the sum."""
+
+Factor = Callable[[Index, Index], SSAValue]
+"""Gives the vector of lhs for one row and one step."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,23 @@ class Depth:
     is_first: Condition
 
 
+def add_outer_products(
+    b: Builder, sums: Values, rows: Sequence[Index], steps: Index, lhs: Factor, rhs: PanelRow, tuning: Tuning
+) -> Values:
+    """sums[i][j] += lhs(rows[i], step) · rhs(step)[j], for each step. The sums are listed row by row."""
+    fused = tuning.fuses(element_of(sums[0].type))
+
+    def add_one(step: Index, sums: Values) -> Values:
+        vectors, pending, updated = rhs(step), iter(sums), list[SSAValue]()
+        for row in rows:
+            factor = lhs(row, step)
+            updated += [b.multiply_add(factor, vector, next(pending), fused=fused) for vector in vectors]
+        return updated
+
+    is_short = isinstance(steps, int) and steps * len(sums) <= _MAX_UNROLLED
+    return b.fold(0, steps, 1, sums, add_one, unrolled=tuning.unrolled or is_short)
+
+
 def multiply_tile(
     b: Builder,
     product: Product,
@@ -35,29 +56,24 @@ def multiply_tile(
     rhs_row: PanelRow,
     tuning: Tuning,
 ) -> None:
-    """result[rows, spans] += lhs[rows, depth] · rhs[depth, spans], as one outer product for each step.
+    """result[rows, spans] += lhs[rows, depth] · rhs[depth, spans]
 
     Every load comes before the first store, so rows may repeat and spans may overlap.
     """
-    result, fused = product.result, tuning.fuses(product.result.element)
+    result = product.result
     cells = [(row, span) for row in rows for span in spans]
 
-    def from_addend() -> list[SSAValue]:
+    def from_addend() -> Values:
         return [product.start(b, *cell) for cell in cells]
 
-    def from_result() -> list[SSAValue]:
+    def from_result() -> Values:
         return [result.load(b, *cell) for cell in cells]
 
-    def add_outer_product(step: Index, sums: Sequence[SSAValue]) -> list[SSAValue]:
-        vectors, pending, updated = rhs_row(step), iter(sums), list[SSAValue]()
-        for row in rows:
-            factor = b.broadcast(product.lhs.at(b, row, b.add(depth.start, step)), spans[0].lanes)
-            updated += [b.multiply_add(factor, vector, next(pending), fused=fused) for vector in vectors]
-        return updated
+    def factor(row: Index, step: Index) -> SSAValue:
+        return b.broadcast(product.lhs.at(b, row, b.add(depth.start, step)), spans[0].lanes)
 
-    is_short = isinstance(depth.steps, int) and depth.steps * len(cells) <= _MAX_UNROLLED
     sums = from_result() if product.addend == result else b.branch(depth.is_first, from_addend, from_result)
-    sums = b.fold(0, depth.steps, 1, sums, add_outer_product, unrolled=tuning.unrolled or is_short)
+    sums = add_outer_products(b, sums, rows, depth.steps, factor, rhs_row, tuning)
     if (tail := product.tail) is not None:
         sums = [tail(b, total, partial(_load, b, *cell)) for total, cell in zip(sums, cells)]
     for total, cell in zip(sums, cells):
