@@ -52,9 +52,8 @@ class Program:
             stride = length + rng.choice([0, 0, 3])
             pointer = f"%p{buffer}"
             if offset:
-                pointer = self.emit(
-                    f"llvm.getelementptr {pointer}[{offset}] : (!llvm.ptr) -> !llvm.ptr, {self.element}"
-                )
+                signature = f"(!llvm.ptr) -> !llvm.ptr, {self.element}"
+                pointer = self.emit(f"llvm.getelementptr {pointer}[{offset}] : {signature}")
             if rng.random() < 0.3:
                 step = f"%s{len(self.strides)}"
                 self.strides.append(stride)
@@ -68,7 +67,8 @@ class Program:
 
     def access(self, shape):
         volatile = "true" if self.rng.random() < 0.03 else "false"
-        return f"{{isVolatile = {volatile}, rows = {shape[0]} : i32, columns = {shape[1]} : i32}} : {self.type(shape)}"
+        sizes = f"rows = {shape[0]} : i32, columns = {shape[1]} : i32"
+        return f"{{isVolatile = {volatile}, {sizes}}} : {self.type(shape)}"
 
     def load(self, shape):
         view, pointer, stride, plain = self.place(shape)
@@ -81,10 +81,10 @@ class Program:
 
     def store(self, name, matrix):
         view, pointer, stride, plain = self.place(matrix.shape)
-        view[...] = matrix
+        view[...], type = matrix, self.type(view.shape)
         if plain:
             self.lines.append(
-                f"llvm.store {name}, {pointer} {{alignment = {view.itemsize}}} : {self.type(view.shape)}, !llvm.ptr"
+                f"llvm.store {name}, {pointer} {{alignment = {view.itemsize}}} : {type}, !llvm.ptr"
             )
         else:
             text = f"{name}, {pointer}, <stride = {stride}> {self.access(view.shape)} to !llvm.ptr stride i32"

@@ -76,12 +76,13 @@ class Planner:
             if not isinstance(product, MatrixMultiplyOp) or not fills_lanes(element_of(product.res.type)):
                 continue
             self._number(product.parent)
-            fused = (
-                self._fuse(product, tilings) if self._options.force_fusion or self._spills(product) else None
-            )
-            if fused is not None:
+            registers, multiply_adds = self._work(product)
+            is_long = multiply_adds > _MAX_IN_REGISTERS
+            # Each line of the result needs all of the second factor, which must leave room for the sums.
+            pays = is_long or registers > self._options.processor.registers // 2
+            if (pays or self._options.force_fusion) and (fused := self._fuse(product, tilings)):
                 tilings[fused[0]] = fused[1]
-            elif self.multiply_adds(product) > _MAX_IN_REGISTERS:
+            elif is_long:
                 tilings[product] = Tiling(
                     product, [self._leaf(x, product) for x in self._shapes.inputs(product)]
                 )
@@ -95,17 +96,12 @@ class Planner:
             self._numbers[op], self._epochs[op] = number, epoch
             epoch += bool(effects_of(op) & (Effect.WRITE | Effect.FREE))
 
-    def registers_per_line(self, matrix: Shaped) -> int:
-        return -(-matrix.grid.length // self._options.processor.lanes(element_of(matrix.value.type)))
-
-    def multiply_adds(self, product: MatrixMultiplyOp) -> int:
-        first, second = self._shapes.inputs(product)
-        return first.grid.lines * first.grid.length * self.registers_per_line(second)
-
-    def _spills(self, product: MatrixMultiplyOp) -> bool:
-        """Whether the factors leave too few registers for the sums, which is when tiles pay."""
-        taken = sum(x.grid.lines * self.registers_per_line(x) for x in self._shapes.inputs(product))
-        return taken > self._options.processor.registers * 3 // 4
+    def _work(self, product: MatrixMultiplyOp) -> tuple[int, int]:
+        """The registers that hold the second factor, and the multiply-adds of whole registers."""
+        first, second = (matrix.grid for matrix in self._shapes.inputs(product))
+        lanes = self._options.processor.lanes(element_of(product.res.type))
+        registers = second.lines * -(-second.length // lanes)
+        return registers, first.lines * registers
 
     def _leaf(self, matrix: Shaped, reader: Operation, *, transposed: bool = False) -> Leaf:
         source = self._shapes.source_of(matrix)

@@ -106,9 +106,12 @@ class Lowering:
         if isinstance(op, MatrixTransposeOp):
             return [lines.transpose(b, inputs[0], grid)]
         if isinstance(op, MatrixMultiplyOp):
-            scalars = [[b.extract(line, step) for step in range(op.sizes[1])] for line in inputs[0]]
-            fused = self._options.allow_contract and is_float(element_of(op.res.type))
-            return [lines.multiply(b, scalars, inputs[1], fused=fused)]
+            element = element_of(op.res.type)
+            lanes, fused = (
+                self._options.processor.lanes(element),
+                self._options.allow_contract and is_float(element),
+            )
+            return [lines.multiply(b, inputs[0], inputs[1], lanes, fused=fused)]
         assert isinstance(op, Elementwise)
         pending = iter(inputs)
         operands = [
