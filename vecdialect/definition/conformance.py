@@ -16,7 +16,12 @@ from vecdialect.text.spelling import spell
 
 
 def check_fields(op: Operation, layout: Layout) -> None:
-    _check_properties(op, layout)
+    check_properties(op, layout)
+    check_values(op, layout)
+
+
+def check_values(op: Operation, layout: Layout) -> None:
+    """The numbers and types of the operands, results, regions and successors."""
     groups: dict[str, Sequence[Any]] = {}
     for run in layout.runs.values():
         items = list(run.items(op))
@@ -35,7 +40,7 @@ def check_fields(op: Operation, layout: Layout) -> None:
             _check_like(op, field, groups)
 
 
-def _check_properties(op: Operation, layout: Layout) -> None:
+def check_properties(op: Operation, layout: Layout) -> None:
     for key, field in layout.properties.items():
         value = op.properties.get(key)
         if value is None:

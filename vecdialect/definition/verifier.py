@@ -6,7 +6,8 @@ from typing import cast
 from xdsl.ir import Block, ErasedSSAValue, Operation, Region, SSAValue
 from xdsl.utils.exceptions import DiagnosticException
 
-from vecdialect.definition.conformance import check_fields
+from vecdialect.definition.conformance import check_fields, check_properties, check_values
+from vecdialect.definition.layout import SEGMENTS
 from vecdialect.definition.op import Op
 from vecdialect.ir.diagnostics import LocatedError, op_error
 from vecdialect.ir.dominance import dominator_tree
@@ -68,12 +69,17 @@ class Verifier:
 
     def _plain_op(self, op: Operation) -> None:
         """An op whose validity follows from its class, types and properties."""
-        attributes = (*map(type_of, operands_of(op)), *map(type_of, op.results), *op.properties.values())
-        key = (type(op), len(op.results), *op.properties, *map(id, attributes))
+        properties = op.properties
+        types = (*map(type_of, operands_of(op) + op.results),)
+        signature = (type(op), len(op.results), id(properties.get(SEGMENTS)), *map(id, types))
+        key = (signature, *properties, *map(id, properties.values()))
         if key not in self._valid:
-            check_fields(op, cast(Op, op).layout)
-            cast(Op, op).check()
-            self._valid[key] = attributes
+            ours = cast(Op, op)
+            check_properties(op, ours.layout)
+            if signature not in self._valid:
+                check_values(op, ours.layout)
+            ours.check()
+            self._valid[key] = self._valid[signature] = (types, *properties.values())
 
     def _inside(self, op: Operation) -> None:
         structure, outer = structure_of(type(op)), self._visible

@@ -39,8 +39,8 @@ _MAX_RECENT_SCALARS = 4096
 
 def unchecked(cls: type[A], **fields: object) -> A:
     """An attribute whose fields are known to be valid. xDSL's constructors spend their time checking."""
-    attribute = object.__new__(cls)
-    cast("dict[str, object]", attribute.__dict__).update(fields)
+    attribute: Any = object.__new__(cls)
+    attribute.__dict__.update(fields)
     return attribute
 
 

@@ -45,12 +45,10 @@ def per_attribute(compute: Callable[[A], T]) -> Callable[[A], T]:
 
     @wraps(compute)
     def remembered(attribute: A) -> T:
-        known = cast(dict[str, Any], attribute.__dict__)
-        try:
-            return known[key]
-        except KeyError:
-            answer = known[key] = compute(attribute)
-            return answer
+        known: Any = attribute.__dict__
+        if key not in known:
+            known[key] = compute(attribute)
+        return known[key]
 
     return remembered
 

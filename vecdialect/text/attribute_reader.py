@@ -19,16 +19,17 @@ from xdsl.dialects.builtin import (
 )
 from xdsl.ir import Attribute
 
-from vecdialect.ir.constants import FALSE, TRUE, array_attr, unchecked
+from vecdialect.ir.constants import FALSE, TRUE, array_attr, i64_list, unchecked
 from vecdialect.ir.verbatim import VerbatimAttr, set_blob
 from vecdialect.text.location_reader import LocationReader
-from vecdialect.text.scanner import token
+from vecdialect.text.scanner import IDENTIFIER, token
 from vecdialect.text.spelling import quote, spell
 from vecdialect.text.type_reader import ABSENT
 
 UNIT = UnitAttr()
 
 _SHORT_INTEGERS = token(r"\[((?:-?\d{1,18}+(?:, ?-?\d{1,18}+)*+)?)\]")
+_ASSIGNED_KEY = token(f"({IDENTIFIER}) =")
 _PLAIN_MAP = token(r"(<[^<>/]*+>[^<>/]*+>)")
 _WORDS: dict[str, Attribute] = {"true": TRUE, "false": FALSE, "unit": UNIT}
 
@@ -48,6 +49,8 @@ class AttributeReader(LocationReader):
         if first == "#":
             return self.alias_or_dialect_symbol()
         if first == "[":
+            if (integers := self._short_integers()) is not None:
+                return i64_list(integers)
             return array_attr(self.nested(lambda: self.bracketed("[]", self.attribute)))
         if first == "{":
             return DictionaryAttr(self.nested(self.dictionary))
@@ -66,12 +69,13 @@ class AttributeReader(LocationReader):
         entries: dict[str, Attribute] = {}
 
         def entry() -> None:
-            start, key = self.pos, self._keyword_or_string("attribute name")
+            start, assigned = self.pos, self.match(_ASSIGNED_KEY)
+            key = assigned[1] if assigned else self._keyword_or_string("attribute name")
             if not key:
                 self.error("expected valid attribute name", start)
             if key in entries:
                 self.error(f"duplicate key '{quote(key)[1:-1]}' in dictionary attribute", start)
-            entries[key] = self.attribute() if self.accept("=") else UNIT
+            entries[key] = self.attribute() if assigned or self.accept("=") else UNIT
 
         self.bracketed("{}", entry)
         return entries
@@ -81,9 +85,14 @@ class AttributeReader(LocationReader):
 
     def integer_list(self) -> list[int]:
         """`[1, 2]`"""
+        integers = self._short_integers()
+        return self.bracketed("[]", self.integer) if integers is None else integers
+
+    def _short_integers(self) -> list[int] | None:
+        """A whole list in one step, if it is plainly written."""
         found = self.match(_SHORT_INTEGERS)
         if found is None:
-            return self.bracketed("[]", self.integer)
+            return None
         return list(map(int, found[1].split(","))) if found[1] else []
 
     def optional_symbol_name(self) -> str | None:
