@@ -1,0 +1,88 @@
+"""Rebuilds the values of a web from where their lanes came from."""
+
+from xdsl.ir import Operation
+
+from vecdialect.ir.internals import defining_op, operands_of
+from vecdialect.ir.types import element_of, is_zero_d
+from vecdialect.lanes import plans
+from vecdialect.lanes.choice import worthwhile
+from vecdialect.lanes.plans import CHEAPEST_LIST, Plan, cost_of
+from vecdialect.lanes.provenance import Provenance
+from vecdialect.lanes.search import cheaper_plan
+from vecdialect.lanes.unread import drop_unread
+from vecdialect.lanes.webs import Web, erase_unused, feeders, leaves_web, users
+from vecdialect.rewriting import Rewriter, Rewritten, rule
+from vecdialect.rules.updates import Update
+
+
+@rule
+def rebuild_lanes(op: Operation) -> Rewritten:
+    """A value equals any other whose lanes come from the same places, wherever its own are not poison."""
+
+
+def simplify_web(web: Web, rewriter: Rewriter) -> None:
+    """First whole values from the web's sources, then unread lanes, then each part that is left."""
+    if len(web) == 1 and cost_of(next(iter(web))) < CHEAPEST_LIST:
+        return
+    exits = {op: None for op in web if leaves_web(op, web)}
+    provenance = Provenance(web.__contains__)
+    budgets = _budgets(web, exits)
+    found = {op: plan for op in exits if (plan := _plan(op, provenance, budgets[op])) is not None}
+    fed = [_rebuild(op, found[op], rewriter) for op in worthwhile(web, exits, found)] if found else []
+    erase_unused([op for ops in fed for op in ops], rewriter)
+    web = _remains(web)
+    if len(web) > 1 and any(isinstance(op, Update) for op in web) and drop_unread(web, rewriter):
+        web = _remains(web)
+    if len(web) > 1:
+        _rebuild_parts(web, exits if len(exits) == 1 else {}, rewriter)
+
+
+def _rebuild_parts(web: Web, tried: Web, rewriter: Rewriter) -> None:
+    """Look at each op with those that only it keeps alive. Whatever is shared counts as a source."""
+    shared = {op: None for op in web if len(set(users(op))) > 1 or leaves_web(op, web)}
+    budgets = _budgets(web, shared)
+    provenance = Provenance(lambda op: op in web and (op not in shared or op is root))
+    for root in reversed(web):
+        if root.parent is None or root in tried or budgets[root] < CHEAPEST_LIST:
+            continue
+        if root in shared:
+            provenance.forget(root)
+        elif isinstance(root, Update) and _is_updated(root):
+            continue
+        if (plan := _plan(root, provenance, budgets[root])) is not None:
+            erase_unused(_rebuild(root, plan, rewriter), rewriter)
+
+
+def _is_updated(op: Update) -> bool:
+    return any(isinstance(user, Update) and user.dest is op.result for user in users(op))
+
+
+def _remains(web: Web) -> Web:
+    return {op: None for op in web if op.parent is not None}
+
+
+def _budgets(web: Web, kept: Web) -> dict[Operation, int]:
+    """For each op, the most that can go with it if those in `kept` stay."""
+    budgets: dict[Operation, int] = {}
+    ceiling = sum(map(cost_of, web))
+    for op in web:
+        behind = sum([budgets[feeder] for feeder in set(feeders(op, web)) if feeder not in kept])
+        budgets[op] = min(cost_of(op) + behind, ceiling)
+    return budgets
+
+
+def _plan(op: Operation, provenance: Provenance, budget: int) -> Plan | None:
+    if len(op.results) > 1:
+        return None
+    (result,) = op.results
+    plan = cheaper_plan(provenance.of(result), provenance.sources, budget)
+    if plan is not None and is_zero_d(result.type):
+        plan = plans.broadcast(plan, ())
+    return plan if plan is not None and plan.cost < budget else None
+
+
+def _rebuild(op: Operation, plan: Plan, rewriter: Rewriter) -> list[Operation | None]:
+    """Returns the ops that may have lost their last use."""
+    fed = list(map(defining_op, operands_of(op)))
+    rewriter.apply(rebuild_lanes, op, (), plans.build(plan, element_of(op.results[0].type)))
+    return fed

@@ -1,0 +1,23 @@
+from dataclasses import dataclass
+from importlib import import_module
+
+from xdsl.ir import Operation
+
+from vecdialect.canonical import canonical_rules, new_rewriter
+from vecdialect.passes.base import Environment, Pass
+from vecdialect.rewriting.driver import rewrite
+
+
+@dataclass(frozen=True)
+class VectorSimplifyPass(Pass):
+    """Canonicalize, then rebuild data movement with the cheapest ops that give the same lanes."""
+
+    name = "vector-simplify"
+
+    fold_0d: bool = False
+
+    def run(self, root: Operation, environment: Environment) -> None:
+        rules = canonical_rules(environment.rules)
+        rewriter = new_rewriter(fold_0d=self.fold_0d, listeners=environment.listeners)
+        simplify = import_module("vecdialect.lanes.simplify").simplify  # it brings NumPy
+        simplify(root, rewriter, lambda: rewrite(root, rules, rewriter))
