@@ -24,6 +24,12 @@ def _quotient(kind: Kind, terms: Terms, divisor: int) -> Terms:
     return reduced if common == divisor else {affine.BUILDERS[kind](_sum(reduced), divisor // common): 1}
 
 
+def _without_slack(terms: Terms, divisor: int) -> Terms:
+    """(4x + 2) floordiv 8 = 4x floordiv 8, since 2 cannot carry a multiple of 4 past the next one."""
+    varying = {term: factor for term, factor in terms.items() if term != ONE}
+    return varying if 0 <= terms.get(ONE, 0) < math.gcd(divisor, *varying.values()) else terms
+
+
 def terms_of(expr: AffineExpr) -> Terms:
     if not isinstance(expr, AffineBinaryOpExpr):
         return {ONE: expr.value} if isinstance(expr, AffineConstantExpr) else {expr: 1}
@@ -37,7 +43,9 @@ def terms_of(expr: AffineExpr) -> Terms:
         return {affine.BUILDERS[expr.kind](_sum(lhs), _sum(rhs)): 1}
     if expr.kind is Kind.Mod:
         return _plus(lhs, _quotient(Kind.FloorDiv, lhs, constant), -constant)
-    return _quotient(expr.kind, lhs, constant)
+    return _quotient(
+        expr.kind, _without_slack(lhs, constant) if expr.kind is Kind.FloorDiv else lhs, constant
+    )
 
 
 def _place(term: AffineExpr) -> tuple[int, int]:

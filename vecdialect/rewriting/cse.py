@@ -6,6 +6,7 @@ from functools import cache
 from xdsl.ir import Block, Operation, Region, SSAValue
 from xdsl.traits import Commutative
 
+from vecdialect.definition.op import Op
 from vecdialect.ir.dominance import dominator_tree
 from vecdialect.ir.effects import Effect, effects_of, is_removable
 from vecdialect.ir.internals import (
@@ -78,7 +79,8 @@ def _is_sealed(op: Operation) -> bool:
 def _key(op: Operation) -> Hashable | None:
     """Equal for ops that compute the same. None if a region has branches, which are not compared."""
     if not op.regions:
-        return _head(op, id)
+        # An op that needs a certain parent may tell of that parent, as the index of a loop does.
+        return (_head(op, id), id(op.parent)) if isinstance(op, Op) and op.parents else _head(op, id)
     numbers: dict[int, int] = {}
     parts: list[Hashable] = []
     for inner in walk(op):

@@ -96,6 +96,7 @@ class IndexOp(Op, stock.IndexOp):
 
     name = "linalg.index"
     format = "$dim attr-dict : type($result)"
+    parents = ("linalg.generic", "linalg.reduce")
     traits = traits_def(Pure())
 
     dim = fields.prop(I64)
@@ -106,8 +107,6 @@ class IndexOp(Op, stock.IndexOp):
 
     def check_in_context(self, symbols: Symbols) -> None:
         parent, dim = self.parent_op(), self.dim.value.data
-        if isinstance(parent, Op) and parent.dialect_name() != "linalg":
-            raise self.error("expected parent op with LinalgOp interface")
         if isinstance(parent, GenericOp) and not 0 <= dim < (count := len(parent.iterator_types)):
             raise self.error(
                 f"expected dim ({dim}) to be lower than the number of loops ({count}) "

@@ -156,7 +156,8 @@ class ParallelOp(Op, stock.ParallelOp):
             raise self.error("expects the same number of lower bounds, upper bounds and steps")
         if len(counters) != rank:
             raise self.error(
-                f"expects the same number of induction variables: {len(counters)} as bound and step values: {rank}"
+                f"expects the same number of induction variables: {len(counters)} "
+                f"as bound and step values: {rank}"
             )
         if not all(is_index(counter.type) for counter in counters):
             raise self.error("expects arguments for the induction variable to be of index type")
@@ -164,7 +165,8 @@ class ParallelOp(Op, stock.ParallelOp):
         for what, values in (("reductions", reduced), ("initial values", self.initVals)):
             if len(values) != len(self.results):
                 raise self.error(
-                    f"expects number of results: {len(self.results)} to be the same as number of {what}: {len(values)}"
+                    f"expects number of results: {len(self.results)} "
+                    f"to be the same as number of {what}: {len(values)}"
                 )
             if types_of(values) != types_of(self.results):
                 raise self.error(f"expects the types of its {what} to be the same as its result types")
