@@ -99,6 +99,7 @@ class Emitter(Writer):
         super().__init__(name, ["ptr", *inputs], struct(outputs))
         self.unit, self.context = unit, self.arguments[0]
         self.op: Operation | None = None
+        self.emitted: set[Operation] = set()
         self.labels: dict[Block, Label] = {}
         self.frame: dict[Operation, int] = {}
         self.scratch_scopes: set[Operation] = set()
@@ -116,6 +117,10 @@ class Emitter(Writer):
 
     def parts(self, *values: SSAValue) -> Parts:
         return [part for value in values for part in self._parts[value]]
+
+    def take(self, value: SSAValue) -> Parts:
+        """Like `parts`, but forgets a value that has one use, so a chain of inserts holds one list at a time."""
+        return self._parts.pop(value) if value.has_one_use() else self.parts(value)
 
     def __getitem__(self, value: int | SSAValue) -> Value:
         """A value that has one part, or a static entry of a list of indices."""
@@ -149,6 +154,7 @@ class Emitter(Writer):
         except CannotCompile as reason:
             raise cannot_compile(op, reason) from None
         self.op = outer
+        self.emitted.add(op)
 
     def block(self, block: Block, arguments: Sequence[Value] = ()) -> Parts:
         """Write all but the block's terminator, and return the parts of its operands."""

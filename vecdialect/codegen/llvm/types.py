@@ -55,6 +55,11 @@ def is_number(type: Attribute) -> bool:
     return is_float(type) or is_integer(type) or is_index(type)
 
 
+def is_emulated(scalar: Attribute) -> bool:
+    """Whether this is a short float that LLVM cannot compute with, but `floats` can widen and round to."""
+    return is_float(scalar) and scalar.name not in FLOATS and bit_width(scalar) <= 16
+
+
 @per_attribute
 def scalar_type(type: Attribute) -> str:
     if isinstance(type, ComplexType) and part_of(type).name in FLOATS:

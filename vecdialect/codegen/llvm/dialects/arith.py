@@ -7,8 +7,9 @@ from xdsl.ir import Operation
 from vecdialect.codegen.llvm.buffers import View
 from vecdialect.codegen.llvm.constants import constant_parts, define_buffer
 from vecdialect.codegen.llvm.emitter import Emitter, emits
+from vecdialect.codegen.llvm.floats import narrow, widen
 from vecdialect.codegen.llvm.lanewise import each_row, fastmath_of, lanewise, register_lanewise
-from vecdialect.codegen.llvm.types import CannotCompile, scalar_type
+from vecdialect.codegen.llvm.types import scalar_type
 from vecdialect.codegen.llvm.values import Parts, Value, constant, retyped
 from vecdialect.companions import arith
 from vecdialect.ir.types import bit_width, element_of, is_tensor, shape_of
@@ -43,8 +44,6 @@ _CASTS: dict[type[Operation], str] = {
     arith.ExtSIOp: "sext",
     arith.ExtUIOp: "zext",
     arith.TruncIOp: "trunc",
-    arith.ExtFOp: "fpext",
-    arith.TruncFOp: "fptrunc",
     arith.SIToFPOp: "sitofp",
     arith.UIToFPOp: "uitofp",
     arith.FPToSIOp: "fptosi",
@@ -68,8 +67,6 @@ def _converted(op: Operation, row: Value) -> str:
 
 
 def _cast(e: Emitter, op: Operation, row: Value) -> Value:
-    if isinstance(op, arith.TruncFOp) and op.rounding != "to_nearest_even":
-        raise CannotCompile(f"the processor does not round {op.rounding}")
     return e.cast(_CASTS[type(op)], row, _converted(op, row))
 
 
@@ -85,6 +82,16 @@ def constant_value(e: Emitter, op: arith.ConstantOp) -> Parts:
         return constant_parts(op.value, type)
     base = define_buffer(e.unit, e.unit.symbol_of(op), type, op.value)
     return View.dense(e, element_of(type), base, shape_of(type)).parts(e, type)
+
+
+@emits
+def convert_floats(e: Emitter, op: arith.ExtFOp | arith.TruncFOp) -> Parts:
+    return each_row(e, op, _convert_lanes)
+
+
+def _convert_lanes(e: Emitter, op: arith.ExtFOp | arith.TruncFOp, row: Value) -> Value:
+    mode = op.rounding if isinstance(op, arith.TruncFOp) else "to_nearest_even"
+    return narrow(e, widen(e, row, element_of(op.input.type)), element_of(op.result.type), mode)
 
 
 @lanewise

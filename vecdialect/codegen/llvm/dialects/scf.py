@@ -6,22 +6,30 @@ from xdsl.ir import Region
 
 from vecdialect.codegen.llvm.emitter import Emitter, emits, types_of_parts
 from vecdialect.codegen.llvm.heap import allocation_scope
+from vecdialect.codegen.llvm.tensors import owned_parts
 from vecdialect.codegen.llvm.values import Parts, Value, index
 from vecdialect.codegen.llvm.writer import Label
 from vecdialect.companions import scf
+from vecdialect.definition.bodies import terminator_of
 from vecdialect.ir.constants import ints
+
+
+def _yielded(e: Emitter, region: Region, arguments: Sequence[Value] = ()) -> Parts:
+    e.block(region.block, arguments)
+    terminator = terminator_of(region)
+    return owned_parts(e, terminator, terminator.operands)
 
 
 @emits
 def counted_loop(e: Emitter, op: scf.ForOp) -> Parts:
     def iteration(counter: Value, carried: Parts) -> Parts:
         with allocation_scope(e, op):
-            return e.block(op.body.block, [counter, *carried])
+            return _yielded(e, op.body, [counter, *carried])
 
     below, step = "slt" if op.unsigned is None else "ult", e[op.step]
     if (step.number or 0) <= 0:
         e.check(e.compare("sgt" if op.unsigned is None else "ne", step, 0), "the step is not positive")
-    return e.loop(e.all([op.lb, op.ub, op.step]), e.parts(*op.iter_args), iteration, below)
+    return e.loop(e.all([op.lb, op.ub, op.step]), owned_parts(e, op, op.iter_args), iteration, below)
 
 
 @emits
@@ -39,7 +47,7 @@ def _alternatives(e: Emitter, types: list[str], labels: Sequence[Label], regions
     done = e.label(types)
     for label, region in zip(labels, regions):
         e.start(label)
-        e.jump(done, e.block(region.block) if region.first_block else ())
+        e.jump(done, _yielded(e, region) if region.first_block else ())
     return e.start(done)
 
 

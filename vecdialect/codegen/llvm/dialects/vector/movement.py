@@ -52,7 +52,7 @@ def extract(e: Emitter, op: ops.ExtractOp) -> Parts:
 
 @emits
 def insert(e: Emitter, op: ops.InsertOp) -> Parts:
-    whole, rows, source = op.dest.type, e.parts(op.dest), e.parts(op.source)
+    whole, rows, source = op.dest.type, e.take(op.dest), e.parts(op.source)
     position = e.all(op.position)
     row = _first_row(whole, position)
     if row is None:

@@ -1,0 +1,65 @@
+"""The structured ops that are not products of memrefs, as plain loop nests."""
+
+from collections.abc import Sequence
+
+from xdsl.ir import Operation, SSAValue
+from xdsl.ir.affine import AffineDimExpr
+
+from vecdialect.codegen.lowering.loops import replace_by_loops
+from vecdialect.codegen.lowering.maps import applied
+from vecdialect.codegen.lowering.numbers import size_of
+from vecdialect.companions import linalg, memref, tensor
+from vecdialect.definition.op import Value, value_of
+from vecdialect.definition.shaped import is_ranked
+from vecdialect.ir.internals import walk
+from vecdialect.ir.types import is_memref, is_tensor
+from vecdialect.rewriting.rewriter import Rewriter
+from vecdialect.rewriting.rule import Rewritten, rule
+
+
+def _element(operand: SSAValue, indices: Sequence[SSAValue]) -> Operation:
+    return (memref.LoadOp if is_memref(operand.type) else tensor.ExtractOp)(operand, indices)
+
+
+@rule
+def structured_to_loops(op: linalg.Structured) -> Rewritten:
+    """a structured op = a nest of scf.for that loads an element of each operand, runs the body and stores"""
+    maps = op.maps
+    spans = {
+        expr.position: (operand, dim)
+        for operand, map in zip(op.operands, maps)
+        for dim, expr in enumerate(map.results)
+        if isinstance(expr, AffineDimExpr)
+    }
+    if not maps or len(spans) != maps[0].num_dims or any(map.num_symbols for map in maps):
+        return None
+
+    def lower(rewriter: Rewriter) -> None:
+        def body(before: Operation, indices: Sequence[SSAValue], carried: Sequence[SSAValue]) -> list[Value]:
+            latest = iter(carried)
+            outputs = [next(latest) if is_tensor(output.type) else output for output in op.outputs]
+            places = [(operand, applied(map, indices)) for operand, map in zip((*op.inputs, *outputs), maps)]
+            elements = [
+                value_of(rewriter.insert(_element(operand, at), before))
+                if is_ranked(operand.type)
+                else operand
+                for operand, at in places
+            ]
+            for query in [inner for inner in walk(op) if isinstance(inner, linalg.IndexOp)]:
+                rewriter.replace(query, indices[query.dim.value.data])
+            updated: list[Value] = []
+            for value, (output, at) in zip(
+                rewriter.inline(op.body.block, before, elements), places[len(op.inputs) :]
+            ):
+                if is_tensor(output.type):
+                    updated.append(tensor.InsertOp(value, output, at))
+                else:
+                    rewriter.insert(memref.StoreOp(value, output, at), before)
+            return updated
+
+        loops = [(0, size_of(*spans[loop]), 1) for loop in range(len(spans))]
+        replace_by_loops(
+            rewriter, op, loops, [output for output in op.outputs if is_tensor(output.type)], body
+        )
+
+    return lower

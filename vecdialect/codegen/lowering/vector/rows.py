@@ -1,0 +1,85 @@
+"""A vector as its innermost rows."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import product
+from typing import Protocol
+
+from xdsl.ir import Attribute, Operation, SSAValue
+
+from vecdialect import ops
+from vecdialect.codegen.llvm.types import CannotCompile, part_types, row_length
+from vecdialect.codegen.lowering.numbers import type_of
+from vecdialect.companions import ub
+from vecdialect.definition.op import Value, value_of
+from vecdialect.ir.types import element_of, is_vector, rank_of, shape_of, vector_type
+
+Position = tuple[int, ...]
+
+
+class Picker(Protocol):
+    def __call__(self, position: Position, /) -> SSAValue: ...
+
+
+def is_compilable(op: Operation) -> bool:
+    """If not, the op stays as it is, for the emitter to report."""
+    try:
+        for type in filter(is_vector, (*op.operand_types, *op.result_types)):
+            part_types(type)
+    except CannotCompile:
+        return False
+    return True
+
+
+def positions(shape: Sequence[int]) -> Iterator[Position]:
+    return product(*map(range, shape))
+
+
+def row_positions(type: Attribute) -> Iterator[Position]:
+    return positions(shape_of(type)[:-1])
+
+
+def row_type(type: Attribute) -> Attribute:
+    return vector_type(element_of(type), [row_length(type)])
+
+
+def part_at(vector: Value, position: Position) -> SSAValue:
+    """The row, lane or larger part at a position."""
+    return ops.ExtractOp(vector, position).result if position else value_of(vector)
+
+
+def picker(vector: Value) -> Picker:
+    """Like `part_at`, but each part is extracted once."""
+    return cache(lambda position: part_at(vector, position))
+
+
+def assembled(type: Attribute, parts: Iterable[tuple[Position, Value]]) -> SSAValue:
+    whole = None
+    for position, part in parts:
+        whole = (
+            ops.InsertOp(part, whole or ub.PoisonOp(type), position).result if position else value_of(part)
+        )
+    assert whole is not None
+    return whole
+
+
+def from_rows(type: Attribute, rows: Iterable[Value]) -> SSAValue:
+    return assembled(type, zip(row_positions(type), rows))
+
+
+def spread(value: Value, type: Attribute) -> SSAValue:
+    return value_of(value) if type_of(value) == type else ops.BroadcastOp(value, type).result
+
+
+def reshaped(vector: Value, shape: Sequence[int]) -> SSAValue:
+    type = vector_type(element_of(type_of(vector)), shape)
+    return value_of(vector) if type_of(vector) == type else ops.ShapeCastOp(vector, type).result
+
+
+def transposed(vector: Value, order: Sequence[int]) -> SSAValue:
+    unchanged = list(order) == list(range(rank_of(type_of(vector))))
+    return value_of(vector) if unchanged else ops.TransposeOp(vector, order).result
+
+
+def inverse(order: Sequence[int]) -> list[int]:
+    return sorted(range(len(order)), key=order.__getitem__)
