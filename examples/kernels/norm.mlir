@@ -1,0 +1,16 @@
+// The Euclidean length of x.
+func.func @norm(%x: memref<?xf32>) -> f32 {
+  %c0 = arith.constant 0 : index
+  %c8 = arith.constant 8 : index
+  %zero = arith.constant 0.0 : f32
+  %zeros = arith.constant dense<0.0> : vector<8xf32>
+  %n = memref.dim %x, %c0 : memref<?xf32>
+  %sums = scf.for %i = %c0 to %n step %c8 iter_args(%partial = %zeros) -> (vector<8xf32>) {
+    %xs = vector.transfer_read %x[%i], %zero : memref<?xf32>, vector<8xf32>
+    %next = vector.fma %xs, %xs, %partial : vector<8xf32>
+    scf.yield %next : vector<8xf32>
+  }
+  %total = vector.reduction <add>, %sums : vector<8xf32> into f32
+  %length = math.sqrt %total : f32
+  return %length : f32
+}

@@ -1,0 +1,120 @@
+"""The vectors that embeddings are summed from."""
+
+import json
+import math
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from hashlib import shake_128
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vecdialect.ir.diagnostics import LocatedError
+
+Vector = NDArray[np.float64]
+
+SECTIONS = ("Opcodes", "Types", "Arguments")
+
+_UNTRAINED_LENGTH = 64
+
+
+class Weights(NamedTuple):
+    """What each section is scaled by."""
+
+    opcodes: float = 1.0
+    types: float = 0.5
+    arguments: float = 0.2
+
+    def of(self, section: str) -> float:
+        """Rounded to single precision, in which LLVM keeps its weights."""
+        return float(np.float32(self[SECTIONS.index(section)]))
+
+
+DEFAULT_WEIGHTS = Weights()
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    length: int
+    sections: Mapping[str, Mapping[str, Vector]]
+    """The vectors of each section, already scaled."""
+
+    def lookup(self, section: str, key: str) -> Vector | None:
+        return self.sections[section].get(key)
+
+    @staticmethod
+    def load(path: str | PathLike[str], weights: Weights = DEFAULT_WEIGHTS) -> "Vocabulary":
+        """Read a JSON file. Raises `LocatedError` if it is not a vocabulary."""
+        try:
+            document = json.loads(
+                Path(path).read_bytes(), parse_int=float, object_pairs_hook=_without_repeats
+            )
+            return _from_json(document, weights)
+        except OSError as error:
+            cause = error.strerror
+        except (json.JSONDecodeError, UnicodeError) as error:
+            cause = f"it is not JSON: {error}"
+        except RecursionError:
+            cause = "it is nested too deeply"
+        except ValueError as error:
+            cause = str(error)
+        raise LocatedError(f"vocabulary {str(path)!r}: {cause}")
+
+    @staticmethod
+    def untrained(weights: Weights = DEFAULT_WEIGHTS) -> "Vocabulary":
+        """A vocabulary that has every key. A vector is its key's hash, so it means nothing by itself."""
+        return _Untrained(_UNTRAINED_LENGTH, {section: {} for section in SECTIONS}, weights)
+
+
+@dataclass(frozen=True)
+class _Untrained(Vocabulary):
+    weights: Weights
+
+    def lookup(self, section: str, key: str) -> Vector:
+        digest = shake_128(f"{section}/{key}".encode(errors="surrogateescape")).digest(2 * self.length)
+        return np.frombuffer(digest, "<i2").astype(np.float64) / 2**15 * self.weights.of(section)
+
+
+def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    for key, count in Counter(key for key, _ in pairs).items():
+        if count > 1:
+            raise ValueError(f"the key {key!r} stands {count} times in one object")
+    return dict(pairs)
+
+
+def _from_json(document: object, weights: Weights) -> Vocabulary:
+    if not isinstance(document, dict):
+        raise ValueError(f"expected a JSON object with the sections {', '.join(SECTIONS)}")
+    given = cast(dict[str, object], document)
+    sections = {section: _section(section, given.get(section)) for section in SECTIONS}
+    model, length = next((key, len(numbers)) for key, numbers in sections[SECTIONS[0]].items())
+    scaled: dict[str, dict[str, Vector]] = {section: {} for section in SECTIONS}
+    for section, entries in sections.items():
+        for key, numbers in entries.items():
+            if len(numbers) != length:
+                other = f"{model!r} in section '{SECTIONS[0]}' has length {length}"
+                raise ValueError(f"section '{section}': {key!r} has length {len(numbers)}, but {other}")
+            scaled[section][key] = np.array(numbers) * weights.of(section)
+    return Vocabulary(length, scaled)
+
+
+def _section(name: str, section: object) -> dict[str, list[float]]:
+    if section is None:
+        raise ValueError(f"section '{name}' is missing")
+    if not isinstance(section, dict):
+        raise ValueError(f"section '{name}' is not a JSON object")
+    if not section:
+        raise ValueError(f"section '{name}' is empty")
+    for key, numbers in cast(dict[str, object], section).items():
+        if not isinstance(numbers, list):
+            raise ValueError(f"section '{name}': {key!r} is not a list of numbers")
+        if not numbers:
+            raise ValueError(f"section '{name}': {key!r} has length zero")
+        for index, number in enumerate(cast(list[object], numbers)):
+            if not isinstance(number, float) or not math.isfinite(number):
+                raise ValueError(f"section '{name}': element {index} of {key!r} is not a finite number")
+    return cast(dict[str, list[float]], section)
