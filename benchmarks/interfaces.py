@@ -1,4 +1,4 @@
-"""The same canonicalization through each interface: inside vec-opt, inside stock xdsl-opt, and from Python."""
+"""One canonicalization through each interface: inside vec-opt, inside stock xdsl-opt, and from Python."""
 
 import re
 import subprocess

@@ -45,7 +45,8 @@ def kernels(functions: int, steps: int, seed: int = 0) -> str:
 def calls(functions: int) -> str:
     """Each function calls the one before it."""
     bodies = ["func.func private @f0(f32) -> f32"] + [
-        f"func.func @f{n}(%a: f32) -> f32 {{\n  %r = func.call @f{n - 1}(%a) : (f32) -> f32\n  func.return %r : f32\n}}"
+        f"func.func @f{n}(%a: f32) -> f32 {{\n"
+        f"  %r = func.call @f{n - 1}(%a) : (f32) -> f32\n  func.return %r : f32\n}}"
         for n in range(1, functions)
     ]
     return "\n".join(bodies)

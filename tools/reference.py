@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
-from xdsl.ir import Operation
-
 from vecdialect import ops
 from vecdialect.canonical import all_rules
 from vecdialect.definition.fields import Field
@@ -15,6 +13,20 @@ from vecdialect.rewriting.rule import Rule
 
 DOCS = Path(__file__).parents[1] / "docs"
 NOTICE = "<!-- Generated from the code by `make docs`. -->"
+OPS_HEADING = f"""# Ops
+
+{NOTICE}
+
+The ops of the vector dialect, with their classes in `vecdialect.ops`. A constructor takes a value, or an
+op with one result, for each operand. Each field is an attribute of the op, and a [rule](add-a-rule.md)
+names operands as these tables do. `tests/mlir/ops/syntax.mlir` shows each op's syntax.
+"""
+RULES_HEADING = f"""# Rules
+
+{NOTICE}
+
+The {len(all_rules())} rules of `--canonicalize`, by their file in `vecdialect/rules`. A rule's name is the
+one that `--trace-rewrites` and `--mlir-pass-statistics` show and that `disable-patterns` takes."""
 COUNTS = {"one": "", "optional": "optional ", "many": "variadic "}
 
 
@@ -26,7 +38,9 @@ def field_row(field: Field) -> str:
     allowed = field.kind.summary if field.kind else field.constraint.summary
     if field.like is not None:
         allowed = f"{'follows from' if field.like.transform else 'the type of'} `{field.like.field}`"
-    return f"| `{field.name}` | {COUNTS[field.count]}{field.role} | {'' if field.role == 'region' else allowed} |"
+    if field.role == "region":
+        allowed = "one block"
+    return f"| `{field.name}` | {COUNTS[field.count]}{field.role} | {allowed} |"
 
 
 def op_section(kind: type[Op]) -> Iterator[str]:
@@ -39,18 +53,14 @@ def op_section(kind: type[Op]) -> Iterator[str]:
 
 
 def ops_page() -> Iterator[str]:
-    yield from ("# Ops", "", NOTICE, "")
-    yield "The ops of the vector dialect, with their classes in `vecdialect.ops`. A constructor takes a value, or an"
-    yield "op with one result, for each operand. Each field is an attribute of the op, and a"
-    yield "[rule](add-a-rule.md) names operands as these tables do. `tests/mlir/ops/syntax.mlir` shows each op's syntax."
-    yield ""
+    yield OPS_HEADING
     kinds = [kind for kind in map(vars(ops).__getitem__, ops.__all__) if "name" in vars(kind)]
     for kind in sorted(kinds, key=lambda kind: kind.name):
         yield from op_section(kind)
 
 
 def names(kinds: tuple[type, ...]) -> str:
-    listed = [getattr(kind, "name", "any op") for kind in kinds if issubclass(kind, Operation)]
+    listed = [getattr(kind, "name", f"any `{kind.__name__}`") for kind in kinds]
     return ", ".join(listed if len(listed) < 5 else [*listed[:3], "…"])
 
 
@@ -59,9 +69,7 @@ def family(rule: Rule) -> str:
 
 
 def rules_page() -> Iterator[str]:
-    yield from ("# Rules", "", NOTICE, "")
-    yield f"The {len(all_rules())} rules of `--canonicalize`, by their file in `vecdialect/rules`. A rule's name is the"
-    yield "one that `--trace-rewrites` and `--mlir-pass-statistics` show and that `disable-patterns` takes."
+    yield RULES_HEADING
     for name, rules in groupby(all_rules(), family):
         yield from ("", f"## {name}", "", "| Rule | Root | Law |", "|---|---|---|")
         for rule in rules:

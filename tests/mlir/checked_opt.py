@@ -1,4 +1,4 @@
-"""`checked_opt.py FOLDER ARGS...` is `vec-opt --verify-rewrites ARGS...`, and lists in FOLDER the rules that fired."""
+"""`checked_opt.py FOLDER ARGS` runs `vec-opt --verify-rewrites ARGS`, and lists the fired rules in FOLDER."""
 
 import sys
 import tempfile

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from vecdialect.ir.diagnostics import Diagnostic, LocatedError, Origin, Source
 
 _EXPECTED = re.compile(
-    r"expected-(error|note|remark|warning)(-re)?[ \t]*(?:@([+-]\d{1,9}|above|below|unknown))?[ \t]*\{\{(.*)\}\}"
+    r"expected-(error|note|remark|warning)(-re)?[ \t]*"
+    r"(?:@([+-]\d{1,9}|above|below|unknown))?[ \t]*\{\{(.*)\}\}"
 )
 
 

@@ -26,8 +26,12 @@ def read_mixed(reader: Reader, brackets: str = "[]") -> tuple[list[Reference], l
     return references, reader.bracketed(brackets, entry)
 
 
-def write_mixed(printer: Printer, static: Sequence[int], values: Sequence[SSAValue], brackets: str = "[]") -> str:
-    entries = [str(entry) if isinstance(entry, int) else printer.value(entry) for entry in join_mixed(static, values)]
+def write_mixed(
+    printer: Printer, static: Sequence[int], values: Sequence[SSAValue], brackets: str = "[]"
+) -> str:
+    entries = [
+        str(entry) if isinstance(entry, int) else printer.value(entry) for entry in join_mixed(static, values)
+    ]
     return brackets[0] + ", ".join(entries) + brackets[1]
 
 
