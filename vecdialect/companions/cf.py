@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
 from xdsl.dialects import cf as stock
-from xdsl.dialects.builtin import IntegerType, StringAttr
+from xdsl.dialects.builtin import DenseArrayBase, IntegerType, StringAttr
 from xdsl.ir import Attribute, Block
 from xdsl.irdl import traits_def
 from xdsl.traits import MemoryWriteEffect
@@ -93,7 +93,7 @@ class ConditionalBranchOp(Branch, stock.ConditionalBranchOp):
     then_arguments = variadic_operand()
     else_arguments = variadic_operand()
     branch_weights = optional_prop(
-        PropertyKind(
+        PropertyKind[DenseArrayBase](
             I32_ARRAY.summary,
             I32_ARRAY.holds,
             lambda reader: i32_array(reader.integer_list()),

@@ -45,7 +45,7 @@ def _attributes_at(listed: ArrayAttr[DictionaryAttr] | None, index: int) -> dict
     return {} if listed is None else dict(listed.data[index].data)
 
 
-class FuncOp(Op, stock.FuncOp):
+class FuncOp(Op, stock.FuncOp):  # pyright: ignore[reportIncompatibleMethodOverride]
     name = "func.func"
     default_dialect = "func"
 

@@ -25,7 +25,7 @@ def _quotient(kind: Kind, terms: Terms, divisor: int) -> Terms:
 
 
 def _without_slack(terms: Terms, divisor: int) -> Terms:
-    """(4x + 2) floordiv 8 = 4x floordiv 8, since 2 cannot carry a multiple of 4 past the next one."""
+    """(4x + 2) floordiv 8 = 4x floordiv 8, since 2 cannot reach the next multiple of 4."""
     varying = {term: factor for term, factor in terms.items() if term != ONE}
     return varying if 0 <= terms.get(ONE, 0) < math.gcd(divisor, *varying.values()) else terms
 

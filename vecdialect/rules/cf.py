@@ -1,6 +1,6 @@
 """Branches whose target is known, and blocks that need not stand alone."""
 
-from xdsl.ir import Block, Region, SSAValue
+from xdsl.ir import Block, Operation, Region, SSAValue
 
 from vecdialect.companions import arith
 from vecdialect.companions.cf import AssertOp, BranchOp, ConditionalBranchOp, SwitchOp
@@ -74,11 +74,18 @@ def branch_as_select(op: ConditionalBranchOp) -> Rewritten:
     return BranchOp(op.then_block, *(x if x is y else arith.SelectOp(op.cond, x, y) for x, y in pairs))
 
 
+def _is_only_way_in(op: Operation | None) -> bool:
+    return isinstance(op, BranchOp) and op.successor.has_one_use() and _is_forward(op, op.successor)
+
+
 @rule
 def join_blocks(op: BranchOp) -> Rewritten:
     """br(a) = the ops of a, if nothing else leads to a"""
     source, target = op.parent, op.successor
-    if source is None or not target.has_one_use() or not _is_forward(op, target):
+    if source is None or not _is_only_way_in(op):
+        return None
+    # A run of blocks is joined from its head, so that each op moves once.
+    if source.first_use is not None and _is_only_way_in(source.first_use.operation):
         return None
 
     def edit(rewriter: Rewriter) -> None:
@@ -93,20 +100,33 @@ def join_blocks(op: BranchOp) -> Rewritten:
     return edit
 
 
-def _passed_on(edge: Edge) -> Edge:
-    """Where `edge` leads, if its block does nothing but branch forward; otherwise `edge`."""
-    block, onward = edge.block, edge.block.first_op
-    if not isinstance(onward, BranchOp) or onward.attributes or not _is_forward(onward, onward.successor):
+def _hop_in(block: Block) -> BranchOp | None:
+    """The branch of a block that does nothing but pass control forward."""
+    hop = block.first_op
+    if not isinstance(hop, BranchOp) or hop.attributes or not _is_forward(hop, hop.successor):
+        return None
+    return hop if all(user is hop for argument in block.args for user in users_of(argument)) else None
+
+
+def _past_hop(edge: Edge) -> Edge:
+    if (hop := _hop_in(edge.block)) is None:
         return edge
-    if any(user is not onward for argument in block.args for user in users_of(argument)):
-        return edge
-    given = dict[SSAValue, SSAValue](zip(block.args, edge.arguments))
-    return Edge(onward.successor, [given.get(value, value) for value in onward.arguments])
+    given = dict[SSAValue, SSAValue](zip(edge.block.args, edge.arguments))
+    return Edge(hop.successor, [given.get(value, value) for value in hop.arguments])
 
 
 @rule
 def branch_to_branch(op: Branch) -> Rewritten:
     """br(a) = br(b), if a does nothing but go to b"""
-    edges = op.edges
-    onward = [_passed_on(edge) for edge in edges]
-    return None if all(old is new for old, new in zip(edges, onward)) else op.with_edges(onward)
+    hop = next(filter(None, map(_hop_in, op.successors)), None)
+    path: list[Branch] = [op]
+    while hop is not None:
+        path.append(hop)
+        hop = _hop_in(hop.successor)
+
+    def edit(rewriter: Rewriter) -> None:
+        # The whole path is shortened, from its end, so that no other branch has to walk it again.
+        for branch in reversed(path[:-1]):
+            rewriter.replace(branch, branch.with_edges(list(map(_past_hop, branch.edges))))
+
+    return edit if path[1:] else None

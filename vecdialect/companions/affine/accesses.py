@@ -62,7 +62,7 @@ class AccessOp(Op):
             raise self.error("requires memref and vector types of the same elemental type")
 
 
-class LoadOp(AccessOp, stock.LoadOp):
+class LoadOp(AccessOp, stock.LoadOp):  # pyright: ignore[reportIncompatibleMethodOverride]
     name = "affine.load"
     format = "$memref[custom<subscripts>] attr-dict : type($memref)"
     traits = traits_def(MemoryReadEffect())
@@ -75,7 +75,7 @@ class LoadOp(AccessOp, stock.LoadOp):
         super().__init__(memref, indices, map)
 
 
-class StoreOp(AccessOp, stock.StoreOp):
+class StoreOp(AccessOp, stock.StoreOp):  # pyright: ignore[reportIncompatibleMethodOverride]
     name = "affine.store"
     format = "$value, $memref[custom<subscripts>] attr-dict : type($memref)"
     traits = traits_def(MemoryWriteEffect())
@@ -90,7 +90,7 @@ class StoreOp(AccessOp, stock.StoreOp):
         super().__init__(memref, indices, map, value=value)
 
 
-class VectorLoadOp(AccessOp, stock.VectorLoadOp):
+class VectorLoadOp(AccessOp, stock.VectorLoadOp):  # pyright: ignore[reportIncompatibleMethodOverride]
     name = "affine.vector_load"
     format = "$memref[custom<subscripts>] attr-dict : type($memref), type($result)"
     traits = traits_def(MemoryReadEffect())
@@ -109,7 +109,7 @@ class VectorLoadOp(AccessOp, stock.VectorLoadOp):
         self._check_element(self.result)
 
 
-class VectorStoreOp(AccessOp, stock.VectorStoreOp):
+class VectorStoreOp(AccessOp, stock.VectorStoreOp):  # pyright: ignore[reportIncompatibleMethodOverride]
     name = "affine.vector_store"
     format = "$value, $memref[custom<subscripts>] attr-dict : type($memref), type($value)"
     traits = traits_def(MemoryWriteEffect())

@@ -60,7 +60,7 @@ class MapOp(Op):
             raise self.error("affine map expect at least one result")
 
 
-class ApplyOp(MapOp, stock.ApplyOp):
+class ApplyOp(MapOp, stock.ApplyOp):  # pyright: ignore[reportIncompatibleMethodOverride]
     name = "affine.apply"
 
     @property
@@ -78,7 +78,7 @@ class ApplyOp(MapOp, stock.ApplyOp):
                 raise self.error("dimensional operand cannot be used as a symbol")
 
 
-class MinOp(MapOp, stock.MinOp):
+class MinOp(MapOp, stock.MinOp):  # pyright: ignore[reportIncompatibleMethodOverride]
     name = "affine.min"
 
 

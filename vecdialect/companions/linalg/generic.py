@@ -25,7 +25,7 @@ from vecdialect.text.reader import Reader
 
 MAPS = array_of(AFFINE_MAP, "AffineMap array attribute")
 _ITERATORS = array_of(instance_of(IteratorTypeAttr, "Iterator type"), "Iterator type should be an enum.")
-_ITERATOR_NAMED = {StringAttr(kind.value): IteratorTypeAttr(kind) for kind in IteratorType}
+_ITERATOR_NAMED = {StringAttr(kind): IteratorTypeAttr(kind) for kind in IteratorType}
 
 
 class GenericOp(Variadic, stock.GenericOp):
@@ -85,7 +85,7 @@ class GenericOp(Variadic, stock.GenericOp):
 
     def write(self, printer: Printer) -> str:
         traits = {key: self.properties[key] for key in self.layout.properties if key in self.properties}
-        traits["iterator_types"] = array_attr(StringAttr(kind.data.value) for kind in self.iterator_types)
+        traits["iterator_types"] = array_attr(StringAttr(kind.data) for kind in self.iterator_types)
         head = printer.dictionary(traits) + self.write_operands(printer)
         attributes = printer.dictionary(self.attributes, " attrs = ")
         return f"{head}{attributes} {printer.region(self.body)}{write_arrow_types(printer, self.res)}"

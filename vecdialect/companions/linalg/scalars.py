@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from xdsl.dialects import complex
-from xdsl.dialects.builtin import ComplexType, i1
+from xdsl.dialects.builtin import i1
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from vecdialect.companions import arith
@@ -41,7 +41,7 @@ def arithmetic_of(element: Attribute) -> tuple[Binary, Binary] | None:
         return arith.AndIOp, arith.OrIOp
     if is_signless(element) or is_index(element):
         return arith.MuliOp, arith.AddiOp
-    if isinstance(element, ComplexType) and is_float(part_of(element)):
+    if is_float(part_of(element)):
         return complex.MulOp, complex.AddOp
     return None
 

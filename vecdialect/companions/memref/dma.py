@@ -26,7 +26,7 @@ class _Place(NamedTuple):
 class _Parts(NamedTuple):
     source: _Place
     destination: _Place
-    count: SSAValue
+    length: SSAValue
     tag: _Place
     striding: Sequence[SSAValue]
 
@@ -43,7 +43,7 @@ class DmaStartOp(Op, stock.DmaStartOp):
     src_indices = property(lambda self: self.parts().source.indices)
     dest = property(lambda self: self.parts().destination.memref)
     dest_indices = property(lambda self: self.parts().destination.indices)
-    num_elements = property(lambda self: self.parts().count)
+    num_elements = property(lambda self: self.parts().length)
     tag = property(lambda self: self.parts().tag.memref)
     tag_indices = property(lambda self: self.parts().tag.indices)
 

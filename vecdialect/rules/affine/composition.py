@@ -20,7 +20,7 @@ from vecdialect.ir.affine_sums import simplified
 from vecdialect.rewriting import integer_of, producer
 
 # Each link of a chain may use its input twice, so composing without a limit can double the size each time.
-_MAX_NODES = 200
+_MAX_NODES = 64
 
 
 def _nodes(expr: AffineExpr) -> Iterator[AffineExpr]:

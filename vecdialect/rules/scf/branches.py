@@ -4,7 +4,7 @@ from vecdialect.companions import arith
 from vecdialect.companions.scf import ExecuteRegionOp, IfOp, IndexSwitchOp, YieldOp
 from vecdialect.definition.bodies import terminator_of, yielded
 from vecdialect.ir.constants import FALSE, TRUE, ints
-from vecdialect.ir.internals import children_of, operands_of, ops_in, walk
+from vecdialect.ir.internals import children_of, operands_of, walk
 from vecdialect.rewriting import Rewriter, Rewritten, integer_of, rule
 from vecdialect.rules.bodies import inlined, is_empty, is_outside, keep_results
 
@@ -76,6 +76,24 @@ def empty_else(op: IfOp) -> Rewritten:
 
 
 @rule
+def adjacent_ifs(op: IfOp) -> Rewritten:
+    """if c {a} else {b}; if c {x} else {y} = if c {a; x} else {b; y}, if neither has results"""
+    second = op.next_op
+    if not isinstance(second, IfOp) or second.cond is not op.cond or second.attributes != op.attributes:
+        return None
+
+    def edit(rewriter: Rewriter) -> None:
+        for early, late in zip(op.regions, second.regions):
+            if early.first_block is None:
+                late.move_blocks(early)
+            elif late.first_block is not None:
+                rewriter.inline(late.block, terminator_of(early))
+        rewriter.erase(second)
+
+    return None if op.results or second.results else edit
+
+
+@rule
 def condition_known_inside(op: IfOp) -> Rewritten:
     """if c {a(c)} else {b(c)} = if c {a(true)} else {b(false)}"""
     cond = op.cond
@@ -105,35 +123,5 @@ def if_of_negation(op: IfOp, cond: arith.XOrIOp) -> Rewritten:
     def edit(rewriter: Rewriter) -> None:
         op.regions = op.regions[::-1]
         rewriter.set_operands(op, [cond.lhs])
-
-    return edit
-
-
-@rule
-def adjacent_ifs(op: IfOp) -> Rewritten:
-    """if c {a} else {b}; if c {x} else {y} = if c {a; x} else {b; y}, if the first has no results"""
-    first = op.prev_op
-    if (
-        not isinstance(first, IfOp)
-        or first.cond is not op.cond
-        or first.results
-        or first.attributes != op.attributes
-    ):
-        return None
-
-    def edit(rewriter: Rewriter) -> None:
-        for early, late in zip(first.regions, op.regions):
-            if early.first_block is None:
-                late.move_blocks(early)
-            elif late.first_block is not None:
-                # The later ops move, so that a long run of conditionals is joined in linear time.
-                end = terminator_of(early)
-                for moved in ops_in(late.block):
-                    rewriter.move(moved, end)
-                rewriter.erase(end)
-                late.detach_block(late.block)
-            early.move_blocks(late)
-        rewriter.erase(first)
-        rewriter.changed(op)
 
     return edit

@@ -1,5 +1,7 @@
 """Sizes and ranks that are known."""
 
+from xdsl.ir import Operation
+
 from vecdialect.companions.tensor import (
     CastOp,
     DimOp,
@@ -12,7 +14,7 @@ from vecdialect.companions.tensor import (
 )
 from vecdialect.definition.mixed import join_mixed
 from vecdialect.ir.types import is_tensor, rank_of, shape_of
-from vecdialect.rewriting import Rewritten, rule
+from vecdialect.rewriting import Rewriter, Rewritten, producer, rule
 from vecdialect.rules.shaped import as_result, asked_dim, static_size
 
 
@@ -43,10 +45,23 @@ def dim_of_tensor_cast(op: DimOp, source: CastOp) -> Rewritten:
     return None if is_scalar else DimOp(source.source, op.index)
 
 
+def _earlier_insertions(rewriter: Rewriter) -> dict[Operation, InsertOp | InsertSliceOp]:
+    """For each insertion that was looked through, the first of its chain. It saves walking a chain twice."""
+    return {}
+
+
 @rule
 def dim_of_insertion(op: DimOp, source: InsertOp | InsertSliceOp) -> Rewritten:
     """dim(insert(x, t), i) = dim(t, i), and so for insert_slice"""
-    return DimOp(source.dest, op.index)
+    known, path = Rewriter.current().service(_earlier_insertions), [source]
+    while True:
+        earlier = known.get(path[-1])
+        if earlier is None or earlier.parent is None:
+            earlier = producer(path[-1].dest, (InsertOp, InsertSliceOp))
+        if earlier is None:
+            known |= dict.fromkeys(path[:-1], path[-1])
+            return DimOp(path[-1].dest, op.index)
+        path.append(earlier)
 
 
 @rule
