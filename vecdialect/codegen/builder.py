@@ -49,6 +49,7 @@ class Builder:
         self._scopes = [_Scope(Block(), is_loop=False)]
         self._depths: dict[SSAValue, int] = {}
         self._sums: dict[SSAValue, tuple[SSAValue, int]] = {}
+        self._numbers: dict[int, SSAValue] = {}
         self._pure: list[Operation] = []
 
     # Placing ops.
@@ -184,7 +185,11 @@ class Builder:
     # Indices.
 
     def index(self, index: Index) -> SSAValue:
-        return self.constant(index, INDEX) if isinstance(index, int) else index
+        if not isinstance(index, int):
+            return index
+        if index not in self._numbers:
+            self._numbers[index] = self.constant(index, INDEX)
+        return self._numbers[index]
 
     def indices(self, indices: Sequence[Index]) -> list[SSAValue]:
         return [self.index(index) for index in indices]
@@ -211,7 +216,7 @@ class Builder:
     def mul(self, lhs: Index, rhs: Index) -> Index:
         if isinstance(lhs, int):
             lhs, rhs = rhs, lhs
-        if rhs in (0, 1):
+        if isinstance(rhs, int) and rhs in (0, 1):
             return lhs if rhs == 1 else 0
         return self._binary(arith.MuliOp, operator.mul, lhs, rhs)
 

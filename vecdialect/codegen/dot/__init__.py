@@ -1,7 +1,7 @@
 """Matrix products as loops of vector code.
 
 `from_linalg` and `from_contract` turn an op into a `Contraction`, `isolation` parts its output from its
-operands, and `kernels` hands it to `block_panel`, `matrix_vector` or `loop_nest`.
+operands, and `kernels` hands it to `block_panel`, `narrow`, `stacked`, `matrix_vector` or `loop_nest`.
 """
 
 from collections.abc import Iterable
@@ -15,6 +15,7 @@ from vecdialect.codegen.dot.tiling import Tuning
 from vecdialect.codegen.target import Target
 from vecdialect.companions import linalg
 from vecdialect.ir.internals import walk
+from vecdialect.ir.limits import bulk_work
 from vecdialect.ops import ContractOp
 from vecdialect.rewriting.rewriter import Listener
 from vecdialect.rewriting.rule import Rewritten, rule
@@ -35,6 +36,7 @@ def lower_dot(root: Operation, tuning: Tuning | None = None, listeners: Iterable
         return lower_contract(op, chosen) if isinstance(op, ContractOp) else lower_product(op, chosen)
 
     rewriter = new_rewriter(fold_0d=True, listeners=listeners)
-    for op in products:
-        if (edit := product_to_loops(op)) is not None:
-            rewriter.apply(product_to_loops, op, (), edit)
+    with bulk_work():
+        for op in products:
+            if (edit := product_to_loops(op)) is not None:
+                rewriter.apply(product_to_loops, op, (), edit)

@@ -19,7 +19,15 @@ from vecdialect.codegen.builder import Builder, Index
 from vecdialect.codegen.dot.copies import copy_matrix, row_major_copy
 from vecdialect.codegen.dot.matrices import Matrix, Product, Span
 from vecdialect.codegen.dot.tiles import Depth, multiply_tile
-from vecdialect.codegen.dot.tiling import Run, Strip, Tuning, column_strips, even_block, row_runs
+from vecdialect.codegen.dot.tiling import (
+    Run,
+    Strip,
+    Tuning,
+    column_strips,
+    even_block,
+    first_and_others,
+    row_runs,
+)
 from vecdialect.codegen.target import CACHE_LINE
 from vecdialect.ir.storage import storage_bytes
 
@@ -112,7 +120,7 @@ class _BlockPanel:
         lanes, vectors = tuning.lanes_for(element), tuning.vectors_for(result.rows)
         self.strips = column_strips(b, result.columns, lanes, vectors, masks=self._prefers_masks())
         self.element_bytes = storage_bytes(element)
-        height = tuning.rows_for(self.strips[0].vectors, element)
+        height = tuning.rows_for(self.strips[0].vectors, product.lhs)
         self.packs = _packs_rhs(product, tuning, height)
         self.block_depth = self._block_depth(height, lanes * vectors)
 
@@ -144,10 +152,14 @@ class _BlockPanel:
         return b.scratch(self.product.result.element, [even_block(b, strip.panels(b), fitting), steps, pitch])
 
     def emit(self) -> None:
-        spaces = [self._packing_space(strip) if self.packs else None for strip in self.strips]
-        for depth in self._depth_blocks(self.product.rhs.rows):
-            for strip, space in zip(self.strips, spaces):
-                self._multiply_strip(strip, depth, space)
+        b, rhs = self.b, self.product.rhs
+        for strip in self.strips:
+            for _ in b.when(b.less(strip.start, strip.stop)):
+                # Small products of dynamic size have only masked strips, and cannot spare an allocation.
+                in_place = strip.masked and rhs.is_row_major and not rhs.converts and not self.tuning.pack
+                space = self._packing_space(strip) if self.packs and not in_place else None
+                for depth in self._depth_blocks(rhs.rows):
+                    self._multiply_strip(strip, depth, space)
 
     def _depth_blocks(self, steps: Index) -> Iterator[Depth]:
         b = self.b
@@ -160,7 +172,8 @@ class _BlockPanel:
 
     def _multiply_strip(self, strip: Strip, depth: Depth, space: SSAValue | None) -> None:
         b, result = self.b, self.product.result
-        runs = row_runs(result.rows, self.tuning.rows_for(strip.vectors, result.element))
+        height = self.tuning.rows_for(strip.vectors, self.product.lhs)
+        runs = row_runs(result.rows, height)
         if space is None:
             for run in runs:
                 self._multiply_run(run, strip, depth, None, _Panel.read_in_place)
@@ -170,9 +183,9 @@ class _BlockPanel:
             block = strip._replace(start=start, stop=b.min(b.add(start, width), strip.stop))
             others = runs
             if self.product.rhs.is_row_major:
-                first, rest = runs[0].peel(b)
+                first, rest = first_and_others(b, result.rows, height)
                 self._multiply_run(first, block, depth, space, _Panel.read_and_pack)
-                others = [rest, *runs[1:]]
+                others = [rest]
             else:
                 for _, panel in self._panels(block, depth, space):
                     assert panel.packed is not None

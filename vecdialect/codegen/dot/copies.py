@@ -10,6 +10,8 @@ from vecdialect.codegen.dot.tiling import power_of_two_below
 
 # A square block takes a register for each row, and n log n shuffles.
 _MAX_BLOCK = 16
+# A matrix that turns out smaller than a block is copied an element at a time.
+_DYNAMIC_BLOCK = 8
 
 
 def row_major_copy(b: Builder, matrix: Matrix, lanes: int) -> Matrix:
@@ -24,7 +26,7 @@ def row_major_copy(b: Builder, matrix: Matrix, lanes: int) -> Matrix:
 def copy_matrix(b: Builder, source: Matrix, target: Matrix, lanes: int) -> None:
     """`target` is row-major. Nothing outside either matrix is touched."""
     sizes = (source.columns,) if source.is_row_major else (source.rows, source.columns)
-    side = min(lanes, _MAX_BLOCK, *(size for size in sizes if isinstance(size, int)))
+    side = min(lanes, _MAX_BLOCK, *(size if isinstance(size, int) else _DYNAMIC_BLOCK for size in sizes))
     if side < 2 or not (source.is_row_major or source.is_column_major):
         _copy_scalars(b, source, target)
         return

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
-from xdsl.dialects.builtin import bf16, f16, f32, f64
+from xdsl.dialects.builtin import bf16, f16, f32, f64, i8, i16
 from xdsl.ir import Attribute, SSAValue
 
 from vecdialect.codegen.builder import Builder
@@ -19,8 +19,11 @@ def fills_lanes(element: Attribute) -> bool:
 
 
 def summed_as(element: Attribute) -> Attribute:
-    """Half-precision sums are kept in f32, which is quicker and more accurate, and are rounded once."""
-    return f32 if element in (f16, bf16) else element
+    """The type that sums are kept in, since few processors multiply vectors of the narrowest types.
+
+    A half-precision sum is rounded once, at the end. An i8 sum wraps to the same value either way.
+    """
+    return f32 if element in (f16, bf16) else i16 if element == i8 else element
 
 
 @dataclass(frozen=True)

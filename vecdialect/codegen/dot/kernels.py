@@ -11,6 +11,7 @@ from vecdialect.codegen.dot.loop_nest import multiply_in_loops, points, store_ad
 from vecdialect.codegen.dot.matrices import Matrix, Product
 from vecdialect.codegen.dot.matrix_vector import multiply_column_major, multiply_row_major
 from vecdialect.codegen.dot.narrow import multiply_narrow, plan_narrow
+from vecdialect.codegen.dot.stacked import multiply_stacked, rows_per_vector
 from vecdialect.codegen.dot.tiling import Tuning
 
 Kernel = Callable[[Builder, Product, Tuning], None]
@@ -20,7 +21,7 @@ Roles = tuple[int | None, int | None, int | None]
 
 def contract(b: Builder, contraction: Contraction, tuning: Tuning) -> None:
     """Emit `contraction`, whose output overlaps no other operand."""
-    roles = _roles(contraction)
+    roles, tuning = _roles(contraction), replace(tuning, reassociates=True)
     kernel = None if roles[2] is None else kernel_for(_product(b, contraction, roles, {}))
     if kernel is None or 0 in contraction.sizes:
         multiply_in_loops(b, contraction)
@@ -77,12 +78,14 @@ def kernel_for(product: Product) -> Kernel | None:
 
 def _multiply_matrices(b: Builder, product: Product, tuning: Tuning) -> None:
     product = product if product.result.is_row_major else product.transposed()
-    if (plan := plan_narrow(product, tuning)) is None:
+    if (stack := rows_per_vector(product, tuning)) > 1:
+        multiply_stacked(b, product, stack, tuning)
+    elif (plan := plan_narrow(product, tuning)) is not None:
+        split = b.sub(product.result.columns, plan.columns)
+        multiply_in_tiles(b, product.columns(b, 0, split), tuning)
+        multiply_narrow(b, product.columns(b, split, plan.columns), plan, tuning)
+    else:
         multiply_in_tiles(b, product, tuning)
-        return
-    split = b.sub(product.result.columns, plan.columns)
-    multiply_in_tiles(b, product.columns(b, 0, split), tuning)
-    multiply_narrow(b, product.columns(b, split, plan.columns), plan, tuning)
 
 
 def _matrix_vector_kernel(matrix: Matrix) -> Kernel | None:

@@ -10,7 +10,7 @@ from vecdialect.codegen.builder import Builder, Index
 from vecdialect.codegen.dot.block_panel import multiply_in_tiles
 from vecdialect.codegen.dot.copies import row_major_copy
 from vecdialect.codegen.dot.matrices import Matrix, Product, Span
-from vecdialect.codegen.dot.tiling import SUMS_IN_FLIGHT, Tuning, power_of_two_above
+from vecdialect.codegen.dot.tiling import SUMS_IN_FLIGHT, Tuning, power_of_two_above, power_of_two_below
 from vecdialect.codegen.overlap import Placement, element_address
 from vecdialect.ir.storage import storage_bytes
 from vecdialect.ir.types import DYNAMIC, lane_count
@@ -30,9 +30,7 @@ def multiply_row_major(b: Builder, product: Product, tuning: Tuning) -> None:
     if not vector.is_row_major:
         copy = row_major_copy(b, vector, tuning.lanes_for(vector.element))
         product = replace(product, rhs=copy.transposed())
-    # Beyond the second-level cache, fewer streams that each take a whole cache line at a step are quicker.
-    is_large = matrix.may_exceed(tuning.target.l2_bytes)
-    height = tuning.tile_rows or (SUMS_IN_FLIGHT // 2 if is_large else SUMS_IN_FLIGHT)
+    height = tuning.tile_rows or SUMS_IN_FLIGHT
     full = b.round_down(matrix.rows, height)
     rest = b.sub(matrix.rows, full)
     runs = [(0, full, height), (full, matrix.rows, max(rest, 1) if isinstance(rest, int) else 1)]
@@ -45,7 +43,10 @@ def _multiply_rows(b: Builder, product: Product, first: Index, count: int, tunin
     matrix, vector = product.lhs, product.rhs.transposed()
     element, length = matrix.element, matrix.columns
     register = tuning.lanes_for(element)
-    lanes = register * power_of_two_above(tuning.tile_vectors or min(4, -(-SUMS_IN_FLIGHT // count)))
+    # Sums take half of the registers, if the rows are long enough to repay adding them up.
+    is_short = not isinstance(length, int) or length < _MIN_ALIGNED_STEPS * 2 * register
+    vectors = min(4, -(-(SUMS_IN_FLIGHT if is_short else tuning.target.registers // 2) // count))
+    lanes = register * power_of_two_below(tuning.tile_vectors or vectors)
     if isinstance(length, int):
         lanes = min(lanes, power_of_two_above(length))
     rows = [b.add(first, offset) for offset in range(count)]

@@ -67,7 +67,7 @@ def plan_narrow(product: Product, tuning: Tuning) -> Narrow | None:
     def row_cost(vectors: int, steps: int) -> float:
         if not vectors:
             return 0
-        height = min(rows, tuning.rows_for(min(vectors, tuning.vectors_for(rows)), element))
+        height = min(rows, tuning.rows_for(min(vectors, tuning.vectors_for(rows)), lhs))
         return steps * max(vectors, _LOAD_COST * (1 + vectors / height), SUMS_IN_FLIGHT / height)
 
     def cost(plan: Narrow) -> float:
@@ -113,7 +113,7 @@ def multiply_narrow(b: Builder, product: Product, plan: Narrow, tuning: Tuning) 
         group = lhs.load(b, row, Span(b.sub(lhs.columns, ways), ways))
         return b.shuffle(group, zeros, [ways - left_over + lane % ways for lane in range(lanes)])
 
-    for run in row_runs(result.rows, tuning.rows_for(plan.vectors, result.element)):
+    for run in row_runs(result.rows, tuning.rows_for(plan.vectors, lhs)):
         for first in b.range(run.start, run.stop, run.height):
             rows = run.rows(b, first)
             sums = [b.broadcast(b.constant(-0.0, result.element), lanes)] * (len(rows) * plan.vectors)

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
+from itertools import chain
 
 from xdsl.ir import SSAValue
 
 from vecdialect.codegen.builder import Builder, Condition, Index, Values
 from vecdialect.codegen.dot.matrices import Matrix, Product, Span
-from vecdialect.codegen.dot.tiling import Tuning
-from vecdialect.ir.types import element_of
+from vecdialect.codegen.dot.tiling import SUMS_IN_FLIGHT, Tuning
+from vecdialect.ir.types import element_of, lane_count
 
 # A tile with no more multiply-adds than this has no loop.
 _MAX_UNROLLED = 64
@@ -34,7 +35,8 @@ def add_outer_products(
     b: Builder, sums: Values, rows: Sequence[Index], steps: Index, lhs: Factor, rhs: PanelRow, tuning: Tuning
 ) -> Values:
     """sums[i][j] += lhs(rows[i], step) · rhs(step)[j], for each step. The sums are listed row by row."""
-    fused = tuning.fuses(element_of(sums[0].type))
+    element = element_of(sums[0].type)
+    fused = tuning.fuses(element)
 
     def add_one(step: Index, sums: Values) -> Values:
         vectors, pending, updated = rhs(step), iter(sums), list[SSAValue]()
@@ -43,8 +45,21 @@ def add_outer_products(
             updated += [b.multiply_add(factor, vector, next(pending), fused=fused) for vector in vectors]
         return updated
 
-    is_short = isinstance(steps, int) and steps * len(sums) <= _MAX_UNROLLED
-    return b.fold(0, steps, 1, sums, add_one, unrolled=tuning.unrolled or is_short)
+    if tuning.unrolled or (isinstance(steps, int) and steps * len(sums) <= _MAX_UNROLLED):
+        return b.fold(0, steps, 1, sums, add_one, unrolled=True)
+    count, copies = len(sums), SUMS_IN_FLIGHT // len(sums)
+    if copies < 2 or not tuning.reassociates:
+        return b.fold(0, steps, 1, sums, add_one)
+
+    # So few sums would wait for each other, so copies of them take turns.
+    def add_turn(step: Index, copied: Values) -> Values:
+        turns = (add_one(b.add(step, turn), copied[turn * count :][:count]) for turn in range(copies))
+        return list(chain.from_iterable(turns))
+
+    zeros = b.broadcast(b.constant(-0.0, element), lane_count(sums[0].type))
+    full = b.round_down(steps, copies)
+    copied = b.fold(0, full, copies, [*sums, *[zeros] * (count * (copies - 1))], add_turn)
+    return b.fold(full, steps, 1, [reduce(b.plus, copied[at::count]) for at in range(count)], add_one)
 
 
 def multiply_tile(

@@ -6,15 +6,18 @@ from typing import NamedTuple
 from xdsl.ir import Attribute
 
 from vecdialect.codegen.builder import Builder, Index
-from vecdialect.codegen.dot.matrices import Span
+from vecdialect.codegen.dot.matrices import Matrix, Span
 from vecdialect.codegen.target import Target
+from vecdialect.ir.storage import storage_bytes
 from vecdialect.ir.types import is_float
 
 SUMS_IN_FLIGHT = 8
 """Independent sums that keep a core busy: it has two multiply-add units, with a latency of four cycles."""
 
-# Each row of a tile may need an address register.
-_MAX_TILE_ROWS = 8
+# Rows that lie far apart may each need an address register, and may all fall in one set of the cache.
+_MAX_DISTANT_ROWS = 8
+_MAX_CLOSE_ROWS = 16
+_CLOSE_BYTES = 256
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,8 @@ class Tuning:
     """Emit no loops. The sizes must be static."""
     fused: bool = True
     """Whether a multiply and its add may round once."""
+    reassociates: bool = False
+    """Whether a tile may add its products in any order."""
     min_contract: int = 4096
     """The multiply-adds from which a `vector.contract` counts as large."""
 
@@ -46,11 +51,15 @@ class Tuning:
         few_rows = -(-SUMS_IN_FLIGHT // rows) if isinstance(rows, int) else 0
         return self.tile_vectors or max(usual, few_rows)
 
-    def rows_for(self, vectors: int, element: Attribute) -> int:
+    def rows_for(self, vectors: int, lhs: Matrix) -> int:
         """The height of a tile whose sums fit the registers, beside one row of rhs and one value of lhs."""
-        unfused_product = 0 if self.fuses(element) else 1
+        unfused_product = 0 if self.fuses(lhs.element) else 1
         free = self.target.registers - vectors - 1 - unfused_product
-        return self.tile_rows or max(1, min(free // vectors, _MAX_TILE_ROWS))
+        is_close = (
+            isinstance(lhs.rows, int) and 0 < lhs.row_stride * storage_bytes(lhs.element) <= _CLOSE_BYTES
+        )
+        limit = _MAX_CLOSE_ROWS if is_close and vectors == 1 else _MAX_DISTANT_ROWS
+        return self.tile_rows or max(1, min(free // vectors, limit))
 
 
 class Strip(NamedTuple):
@@ -62,7 +71,7 @@ class Strip(NamedTuple):
     """Of one panel."""
     lanes: int
     masked: bool = False
-    """Whether a panel is one vector, which may reach past `stop`."""
+    """Whether the last vector of a panel may reach past `stop`. It still starts before it."""
 
     @property
     def vectors(self) -> int:
@@ -82,7 +91,9 @@ class Strip(NamedTuple):
         Both compute the same values there, which costs nothing, while a masked store is slow on many cores.
         """
         if self.masked:
-            return [Span(0, self.lanes, self.columns(b, column))]
+            last = self.width - self.lanes
+            whole = [Span(offset, self.lanes) for offset in range(0, last, self.lanes)]
+            return [*whole, Span(last, self.lanes, b.sub(self.columns(b, column), last))]
         offsets = [min(offset, self.width - self.lanes) for offset in range(0, self.width, self.lanes)]
         return [Span(offset, self.lanes) for offset in offsets]
 
@@ -94,7 +105,11 @@ def column_strips(
     width = lanes * vectors
     if not isinstance(columns, int):
         full = b.round_down(columns, width)
-        return [Strip(0, full, width, lanes), Strip(full, columns, lanes, lanes, masked=True)]
+        strips = [Strip(0, full, width, lanes)]
+        if vectors > 2:
+            pairs = b.round_down(b.add(b.sub(columns, full), lanes - 1), 2 * lanes)
+            strips.append(Strip(full, b.min(b.add(full, pairs), columns), 2 * lanes, lanes, masked=True))
+        return [*strips, Strip(strips[-1].stop, columns, lanes, lanes, masked=True)]
     if columns < lanes:
         narrow = power_of_two_below(columns)
         if masks and narrow != columns:
@@ -123,10 +138,11 @@ class Run(NamedTuple):
             return rows
         return [first, *(b.min(row, b.sub(self.stop, 1)) for row in rows[1:])]
 
-    def peel(self, b: Builder) -> tuple["Run", "Run"]:
-        """The first tile, and the others."""
-        second = b.add(self.start, self.height)
-        return self._replace(stop=b.min(second, self.stop)), self._replace(start=second)
+
+def first_and_others(b: Builder, rows: Index, height: int) -> tuple[Run, Run]:
+    """One tile, which takes the odd rows if their number is known, and full tiles for the rest."""
+    first = (rows % height or height) if isinstance(rows, int) else height
+    return Run(0, b.min(first, rows), first), Run(first, rows, height)
 
 
 def row_runs(rows: Index, height: int) -> list[Run]:
@@ -141,6 +157,9 @@ def row_runs(rows: Index, height: int) -> list[Run]:
 
 def even_block(b: Builder, size: Index, limit: Index) -> Index:
     """The length of the fewest equal blocks, none longer than `limit`, that cover `size`."""
+    if not isinstance(size, int) or not isinstance(limit, int):
+        # Dividing at run time would cost small products more than it gains.
+        return b.max(b.min(size, limit), 1)
     size = b.max(size, 1)
     return b.ceil_div(size, b.ceil_div(size, limit))
 
