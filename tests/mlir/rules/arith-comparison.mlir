@@ -154,6 +154,21 @@ func.func @select_on_equality(%x: i8, %y: i8, %z: i8) -> (i8, i8) {
   return %0, %1 : i8, i8
 }
 
+// CHECK-LABEL: @select_on_order(
+// CHECK-NEXT: %0 = arith.cmpi slt, %arg0, %arg1 : i8
+// CHECK-NEXT: %1 = arith.maxsi %arg0, %arg1 : i8
+// CHECK-NEXT: %2 = arith.minui %arg0, %arg1 : i8
+// CHECK-NEXT: %3 = arith.select %0, %arg0, %arg2 : i8
+// CHECK-NEXT: return %1, %2, %3 :
+func.func @select_on_order(%x: i8, %y: i8, %z: i8) -> (i8, i8, i8) {
+  %less = arith.cmpi slt, %x, %y : i8
+  %above = arith.cmpi uge, %x, %y : i8
+  %0 = arith.select %less, %y, %x : i8
+  %1 = arith.select %above, %y, %x : i8
+  %2 = arith.select %less, %x, %z : i8
+  return %0, %1, %2 : i8, i8, i8
+}
+
 // CHECK-LABEL: @select_twice(
 // CHECK-NEXT: %0 = arith.select %arg0, %arg2, %arg3 : i8
 // CHECK-NEXT: %1 = arith.select %arg0, %arg4, %arg3 : i8

@@ -102,7 +102,10 @@ def idempotent(op: Lattice | FloatLattice) -> Rewritten:
 @rule
 def cancels_itself(op: SubiOp | XOrIOp | Remainder | ShRUIOp | ShRSIOp | Quotient) -> Rewritten:
     """x - x = x ^ x = x % x = x >> x = 0 and x / x = 1"""
-    return splat(isinstance(op, Quotient), op.result.type) if op.lhs is op.rhs else None
+    # A constant is left to constant folding, which keeps 0 / 0 for the checker and the interpreter to report.
+    if op.lhs is not op.rhs or splat_integer(op.lhs) is not None:
+        return None
+    return splat(isinstance(op, Quotient), op.result.type)
 
 
 @rule

@@ -1,6 +1,16 @@
 """Choices that are already made, or are really conversions."""
 
-from vecdialect.companions.arith import CmpiOp, ConstantOp, ExtUIOp, SelectOp, XOrIOp
+from vecdialect.companions.arith import (
+    CmpiOp,
+    ConstantOp,
+    ExtUIOp,
+    MaxSIOp,
+    MaxUIOp,
+    MinSIOp,
+    MinUIOp,
+    SelectOp,
+    XOrIOp,
+)
 from vecdialect.ir.types import element_of, is_signless, mask_of
 from vecdialect.rewriting import Rewritten, rule
 from vecdialect.rules.arith.splats import complemented, splat_integer, splat_like
@@ -25,6 +35,16 @@ def select_on_equality(op: SelectOp, cond: CmpiOp) -> Rewritten:
     if cond.relation not in ("eq", "ne") or {cond.lhs, cond.rhs} != {op.lhs, op.rhs}:
         return None
     return op.rhs if cond.relation == "eq" else op.lhs
+
+
+@rule
+def select_on_order(op: SelectOp, cond: CmpiOp) -> Rewritten:
+    """select(x < y, x, y) = min(x, y) and select(x < y, y, x) = max(x, y); likewise <=, > and >="""
+    if cond.relation in ("eq", "ne") or {cond.lhs, cond.rhs} != {op.lhs, op.rhs}:
+        return None
+    least, greatest = (MinSIOp, MaxSIOp) if cond.relation.startswith("s") else (MinUIOp, MaxUIOp)
+    takes_less = cond.relation.endswith(("lt", "le")) == (op.lhs is cond.lhs)
+    return (least if takes_less else greatest)(cond.lhs, cond.rhs)
 
 
 @rule
