@@ -8,6 +8,7 @@ from xdsl.ir import Operation
 from vecdialect.codegen.llvm.emitter import Unit
 from vecdialect.codegen.llvm.functions import emit_module, functions_in
 from vecdialect.codegen.lowering import lower
+from vecdialect.codegen.native.effort import has_products, has_scalar_loops
 from vecdialect.codegen.native.engine import Code, target_machine
 from vecdialect.codegen.native.library import Function, Library
 from vecdialect.codegen.native.signature import Pointees, Signature, pointees_of, signature_of
@@ -82,6 +83,9 @@ def _copy(module: Operation) -> Operation:
 
 
 def _compile(module: Operation, cpu: str, listeners: Iterable[Listener]) -> tuple[Unit, Code]:
+    functions = functions_in(module)
+    tuned = set(filter(has_products, functions))
+    optimize = any(has_scalar_loops(function) for function in functions if function not in tuned)
     lower(module, Target.named(cpu), listeners)
     unit = emit_module(module)
-    return unit, Code(unit.text(), cpu)
+    return unit, Code(unit.text(), cpu, optimize_all_but=list(map(unit.name_of, tuned)) if optimize else None)

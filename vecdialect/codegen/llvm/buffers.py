@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from xdsl.dialects.builtin import Signedness, UnrankedMemRefType
+from xdsl.dialects.builtin import Signedness
 from xdsl.ir import Attribute, SSAValue
 
 from vecdialect.codegen.llvm.emitter import Emitter
 from vecdialect.codegen.llvm.types import (
     MAX_UNRANKED_RANK,
+    is_unranked,
     layout_of,
     part_types,
     refuse,
@@ -40,7 +41,7 @@ class View:
 
     def parts(self, w: Writer, type: Attribute) -> Parts:
         """This view as a value of `type`."""
-        if not isinstance(type, UnrankedMemRefType):
+        if not is_unranked(type):
             fields = (self.offset, *self.sizes, *self.strides)
             return [self.base, *(field for field, known in zip(fields, layout_of(type)) if known == DYNAMIC)]
         if len(self.sizes) > MAX_UNRANKED_RANK:
@@ -81,7 +82,7 @@ class View:
 def view_of(e: Emitter, value: SSAValue, rank: int | None = None) -> View:
     """A ranked memref or tensor, or an unranked memref that is taken to have this `rank`."""
     base, *rest = e.parts(value)
-    if isinstance(value.type, UnrankedMemRefType):
+    if is_unranked(value.type):
         if rank is None or rank > MAX_UNRANKED_RANK:
             raise refuse(value.type, "has no rank")
         sizes, strides = ([e.lane(entries, i) for i in range(rank)] for entries in rest[2:])

@@ -119,7 +119,7 @@ class Emitter(Writer):
         return [part for value in values for part in self._parts[value]]
 
     def take(self, value: SSAValue) -> Parts:
-        """Like `parts`, but forgets a value that has one use, so a chain of inserts holds one list at a time."""
+        """Like `parts`, but forgets a value that has one use: a chain of inserts then holds one list."""
         return self._parts.pop(value) if value.has_one_use() else self.parts(value)
 
     def __getitem__(self, value: int | SSAValue) -> Value:

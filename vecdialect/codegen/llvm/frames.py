@@ -12,9 +12,9 @@ from vecdialect.codegen.llvm.buffers import load, store
 from vecdialect.codegen.llvm.types import is_number, part_types, refuse, size_in_memory
 from vecdialect.codegen.llvm.values import Parts, Value, lanes_in
 from vecdialect.codegen.llvm.writer import Writer
-from vecdialect.definition.shaped import is_any_memref
+from vecdialect.definition.shaped import is_any_memref, is_any_tensor
 from vecdialect.ir.storage import part_of
-from vecdialect.ir.types import is_tensor, is_vector
+from vecdialect.ir.types import is_vector
 
 
 def is_plain(type: Attribute) -> bool:
@@ -23,7 +23,7 @@ def is_plain(type: Attribute) -> bool:
 
 def _word_offsets(type: Attribute) -> list[int]:
     """Of each part, and then of the end."""
-    if not (is_any_memref(type) or is_tensor(type) or type.name == "llvm.ptr"):
+    if not (is_any_memref(type) or is_any_tensor(type) or type.name == "llvm.ptr"):
         raise refuse(type, "cannot pass between Python and native code")
     return list(accumulate((8 * (lanes_in(part) or 1) for part in part_types(type)), initial=0))
 

@@ -8,11 +8,12 @@ from xdsl.ir import Operation
 from vecdialect.codegen.llvm.buffers import view_of
 from vecdialect.codegen.llvm.emitter import Emitter, kinds_taken, register
 from vecdialect.codegen.llvm.heap import allocate
-from vecdialect.codegen.llvm.types import FLOATS, refuse
+from vecdialect.codegen.llvm.types import FLOATS, is_number, refuse
 from vecdialect.codegen.llvm.values import Parts, Value
+from vecdialect.companions.arith.integer import ExtendedProduct
 from vecdialect.definition.shaped import is_any_memref
 from vecdialect.ir.internals import operands_of
-from vecdialect.ir.types import element_of, is_float, is_tensor
+from vecdialect.ir.types import bit_width, element_of, is_float, is_tensor
 
 OnRow = Callable[..., Value | Sequence[Value]]
 """Takes the emitter, the op and a row of each operand, and returns that row of each result."""
@@ -40,8 +41,19 @@ def require_native_floats(op: Operation) -> None:
             raise refuse(type, "has no native arithmetic")
 
 
+def _has_wide_integers(op: Operation) -> bool:
+    """No processor has vectors of them, and LLVM aborts on some when it splits them itself."""
+    limit = 32 if isinstance(op, ExtendedProduct) else 64
+    return any(
+        is_number(t) and bit_width(t) > limit for t in map(element_of, (*op.operand_types, *op.result_types))
+    )
+
+
 def each_row(e: Emitter, op: Operation, function: OnRow) -> Parts:
-    def on(rows: Iterable[Value]) -> Sequence[Value]:
+    def on(rows: Sequence[Value]) -> Sequence[Value]:
+        if rows[0].lanes and _has_wide_integers(op):
+            lanes = [on([e.lane(row, i) for row in rows]) for i in range(rows[0].lanes)]
+            return [e.row_of(scalars) for scalars in zip(*lanes)]
         results = function(e, op, *rows)
         return [results] if isinstance(results, Value) else results
 

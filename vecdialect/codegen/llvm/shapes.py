@@ -3,24 +3,19 @@
 from dataclasses import replace
 from functools import reduce
 
-from xdsl.dialects.builtin import UnrankedMemRefType
 from xdsl.ir import Operation, SSAValue
 
 from vecdialect.codegen.llvm.buffers import View, view_of
 from vecdialect.codegen.llvm.emitter import Emitter
-from vecdialect.codegen.llvm.types import MAX_UNRANKED_RANK, refuse
+from vecdialect.codegen.llvm.types import MAX_UNRANKED_RANK, is_unranked, refuse
 from vecdialect.codegen.llvm.values import Parts, Value, index
 from vecdialect.definition.regrouping import Collapse, Expand
 from vecdialect.definition.shaped import Cast, Dim, Reshape
 from vecdialect.ir.types import DYNAMIC, rank_of, shape_of
 
 
-def _is_unranked(value: SSAValue) -> bool:
-    return isinstance(value.type, UnrankedMemRefType)
-
-
 def _rank(e: Emitter, value: SSAValue) -> Value:
-    return e.parts(value)[2] if _is_unranked(value) else index(rank_of(value.type))
+    return e.parts(value)[2] if is_unranked(value.type) else index(rank_of(value.type))
 
 
 def ranked(e: Emitter, value: SSAValue, rank: int, *, exactly: bool = True) -> View:
@@ -32,8 +27,8 @@ def ranked(e: Emitter, value: SSAValue, rank: int, *, exactly: bool = True) -> V
 
 def cast(e: Emitter, op: Cast) -> Parts:
     type = op.dest.type
-    if _is_unranked(op.dest):
-        return e.parts(op.source) if _is_unranked(op.source) else view_of(e, op.source).parts(e, type)
+    if is_unranked(op.dest.type):
+        return e.parts(op.source) if is_unranked(op.source.type) else view_of(e, op.source).parts(e, type)
     view = ranked(e, op.source, rank_of(type))
     for size, wanted in zip(view.sizes, shape_of(type)):
         if wanted != DYNAMIC:

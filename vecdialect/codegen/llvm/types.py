@@ -5,13 +5,13 @@
 | Scalar | Itself. A float that LLVM lacks is its bit pattern, and a complex number a vector of two |
 | Vector | One LLVM vector for each innermost row. A 0-D vector has one lane |
 | Memref, tensor | The buffer's address, then the offset, sizes and strides that the type leaves open |
-| Unranked memref | Address, offset and rank, then vectors of sizes and of strides |
+| Unranked memref, tensor | Address, offset and rank, then vectors of sizes and of strides |
 | LLVM struct, array | The parts of each member |
 """
 
 import math
 
-from xdsl.dialects.builtin import ComplexType, FunctionType, UnrankedMemRefType
+from xdsl.dialects.builtin import ComplexType, FunctionType, UnrankedMemRefType, UnrankedTensorType
 from xdsl.ir import Attribute
 
 from vecdialect.codegen.llvm.values import Value, constant, retyped, vector
@@ -49,6 +49,10 @@ class CannotCompile(Exception):
 
 def refuse(type: Attribute, reason: str = "") -> CannotCompile:
     return CannotCompile(f"'{spell(type)}' {reason or 'has no native form'}")
+
+
+def is_unranked(type: Attribute) -> bool:
+    return isinstance(type, UnrankedMemRefType | UnrankedTensorType)
 
 
 def is_number(type: Attribute) -> bool:
@@ -109,7 +113,7 @@ def part_types(type: Attribute) -> list[str]:
     if is_memref(type) or is_tensor(type):
         size_in_memory(element_of(type))
         return ["ptr"] + ["i64"] * layout_of(type).count(DYNAMIC)
-    if isinstance(type, UnrankedMemRefType):
+    if is_unranked(type):
         return ["ptr", "i64", "i64"] + [vector(MAX_UNRANKED_RANK, "i64")] * 2
     if (members := members_of(type)) is not None:
         return [part for member in members for part in part_types(member)]
@@ -118,7 +122,7 @@ def part_types(type: Attribute) -> list[str]:
 
 @per_attribute
 def size_in_memory(type: Attribute) -> int:
-    """The bytes that a scalar or vector takes. As in NumPy, each lane has whole bytes, and no row is padded."""
+    """The bytes of a scalar or vector. As in NumPy, each lane has whole bytes, and no row is padded."""
     scalar = element_of(type) if is_vector(type) else type
     if not is_number(part_of(scalar)) or is_scalable(type):
         raise refuse(type, "cannot be kept in memory")

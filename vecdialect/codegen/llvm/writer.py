@@ -134,6 +134,12 @@ class Writer:
     def with_lane(self, dest: Value, scalar: Value, position: Index) -> Value:
         return self.pure(dest.type, f"insertelement {dest}, {scalar}, {index(position)}")
 
+    def row_of(self, scalars: Sequence[Value]) -> Value:
+        row = poison(vector(len(scalars), scalars[0].type))
+        for lane, scalar in enumerate(scalars):
+            row = self.with_lane(row, scalar, lane)
+        return row
+
     def shuffle(self, first: Value, picks: Sequence[int], second: Value | None = None) -> Value:
         """A negative pick gives poison."""
         if list(picks) == list(range(first.lanes)):

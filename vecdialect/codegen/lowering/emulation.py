@@ -34,7 +34,7 @@ def computed_in(wide: Attribute, op: Elementwise) -> Rewritten:
 
 
 def fused_in_f64(op: Operation) -> Rewritten:
-    """The product is exact. The sum is rounded to odd, so that the second rounding cannot meet a false tie."""
+    """The product is exact. The sum is rounded to odd, so that rounding it again meets no false tie."""
     if not involves_emulated(op) or not has_splats(op):
         return None
     a, b, c = (as_float(operand, f64) for operand in op.operands)

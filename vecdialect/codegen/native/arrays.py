@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from typing import Any, cast
 
 import numpy as np
-from xdsl.dialects.builtin import UnrankedMemRefType
 from xdsl.ir import Attribute
 
 from vecdialect.codegen.llvm.frames import is_plain
-from vecdialect.codegen.llvm.types import MAX_UNRANKED_RANK, layout_of, size_in_memory
+from vecdialect.codegen.llvm.types import MAX_UNRANKED_RANK, is_unranked, layout_of, size_in_memory
 from vecdialect.codegen.native.signature import Parameter
+from vecdialect.definition.shaped import is_any_tensor
 from vecdialect.ir.layouts import has_identity_layout
 from vecdialect.ir.storage import part_of
-from vecdialect.ir.types import DYNAMIC, bit_width, element_of, is_tensor, is_vector, shape_of
+from vecdialect.ir.types import DYNAMIC, bit_width, element_of, is_vector, shape_of
 from vecdialect.semantics.buffers import Buffer, MemRef, row_major, span
 from vecdialect.semantics.scalars import Array, dtype_of, from_bytes, is_integral, to_bytes, wrap
 from vecdialect.semantics.values import Lanes, element_shape, fill_in, scalar_of
@@ -112,7 +112,7 @@ def _strides(array: Array, element: Attribute, declared: Sequence[int]) -> list[
 def _descriptor(type: Attribute, array: Array) -> list[int]:
     element, address = element_of(type), array.ctypes.data
     inner = element_shape(element)
-    if isinstance(type, UnrankedMemRefType):
+    if is_unranked(type):
         rank = max(0, min(array.ndim - len(inner), MAX_UNRANKED_RANK))
         _check_shape(array, (DYNAMIC,) * rank + inner)
         rest = [1] * (MAX_UNRANKED_RANK - rank)
@@ -149,7 +149,7 @@ def encode(parameter: Parameter, given: object) -> tuple[bytes, Array]:
         if array.size < parameter.extent:
             raise ValueError(f"expected at least {parameter.extent} elements, got {array.size}")
         return np.int64(array.ctypes.data).tobytes(), array
-    if is_tensor(type):
+    if is_any_tensor(type):
         given = np.require(_lanes(type, given), requirements="CA")
     array = _in_place(parameter, given, scalar_of(type))
     return np.array(_descriptor(type, array), np.int64).tobytes(), array
@@ -161,7 +161,7 @@ def decode(type: Attribute, raw: bytes) -> Lanes | MemRef:
     if is_plain(type):
         return Lanes(from_bytes(raw, element).reshape(shape_of(type)))
     base, *words = np.frombuffer(raw, np.int64).tolist()
-    if isinstance(type, UnrankedMemRefType):
+    if is_unranked(type):
         offset, rank, *lists = words
         sizes, strides = lists[:rank], lists[MAX_UNRANKED_RANK:][:rank]
     else:
@@ -175,7 +175,7 @@ def decode(type: Attribute, raw: bytes) -> Lanes | MemRef:
         else np.frombuffer(memory, dtype_of(scalar))
     )
     memref = MemRef(Buffer(flat), element, offset - used.start, sizes, strides)
-    return Lanes(memref.data) if is_tensor(type) else memref
+    return Lanes(memref.data) if is_any_tensor(type) else memref
 
 
 def to_python(type: Attribute, value: Lanes | MemRef) -> object:

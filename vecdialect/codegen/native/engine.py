@@ -1,6 +1,7 @@
 """The only module that uses llvmlite: it compiles LLVM IR and links it into this process."""
 
 import ctypes
+import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cache
@@ -55,18 +56,27 @@ def _linker() -> Any:
 class Code:
     """A verified LLVM module for one processor."""
 
-    def __init__(self, text: str, cpu: str = "host", *, optimize: bool = False) -> None:
+    def __init__(self, text: str, cpu: str, *, optimize_all_but: Iterable[str] | None = None) -> None:
         llvm, self._machine = _llvm(), target_machine(cpu)
         heading = (
             f'target datalayout = "{self._machine.target_data}"\ntarget triple = "{self._machine.triple}"\n'
         )
         self._module = llvm.parse_assembly(heading + text, llvm.create_context())
         self._module.verify()
-        if optimize:
-            passes = llvm.create_pass_builder(
-                self._machine, llvm.create_pipeline_tuning_options(speed_level=2)
-            )
-            passes.getModulePassManager().run(self._module, passes)
+        self.cpu = cpu
+        if optimize_all_but is not None:
+            self._optimize(optimize_all_but)
+
+    def _optimize(self, spared: Iterable[str]) -> None:
+        llvm = _llvm()
+        for name in spared:
+            for attribute in ("noinline", "optnone"):
+                self._module.get_function(name).add_function_attribute(attribute)
+        passes = llvm.create_pass_builder(self._machine, llvm.create_pipeline_tuning_options(speed_level=2))
+        passes.getModulePassManager().run(self._module, passes)
+        # The mark would also turn off the code generator's optimisations, and llvmlite cannot remove one.
+        text = re.sub(r"(?m)^(attributes #.*) optnone", r"\1", str(self._module))
+        self._module = llvm.parse_assembly(text, llvm.create_context())
 
     def llvm(self) -> str:
         return str(self._module)

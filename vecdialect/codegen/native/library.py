@@ -47,7 +47,7 @@ class _MethodDef(ctypes.Structure):
     ]
 
 
-# CPython reads a built-in's definition while it frees it, when the collector may have cleared all that it holds.
+# CPython reads a built-in's definition while freeing it, after the collector may have cleared its `self`.
 _DEFINITIONS: list[_MethodDef] = []
 
 
@@ -87,7 +87,7 @@ class _Server:
 
 class Library:
     def __init__(self, unit: Unit, code: Code, exports: Sequence[str]) -> None:
-        self.faults, self.uses_heap = unit.faults, uses_heap(unit)
+        self.faults, self.uses_heap, self.cpu = unit.faults, uses_heap(unit), code.cpu
         self.server = _Server(unit.services)
         self._serve = _Serve(self.server)
         self.addresses = code.link(exports, {SERVE: ctypes.cast(self._serve, ctypes.c_void_p).value or 0})
@@ -113,14 +113,16 @@ class Function:
         if not has_quick_entry(self._signature):
             return self
         entry = QuickEntry(self._address, self._signature, uses_heap=self._library.uses_heap)
-        self._quick = Code(entry.text()).link([ENTRY], {})
+        self._quick = Code(entry.text(), self._library.cpu).link([ENTRY], {})
         name = self._signature.name.encode(errors="replace")
         _DEFINITIONS.append(_MethodDef(name, self._quick[ENTRY], _METH_FASTCALL, None))
         return _new_builtin(ctypes.addressof(_DEFINITIONS[-1]), self, None)
 
     @cached_property
     def _general(self) -> Any:
-        return Code(general_entry(self._address, self._arguments, self._results)).link([ENTRY], {})
+        return Code(general_entry(self._address, self._arguments, self._results), self._library.cpu).link(
+            [ENTRY], {}
+        )
 
     def __call__(self, *given: object) -> Any:
         name, parameters = self._signature.name, self._signature.parameters

@@ -5,7 +5,7 @@ from xdsl.dialects import complex as stock
 from vecdialect.codegen.llvm.emitter import Emitter, emits
 from vecdialect.codegen.llvm.lanewise import lanewise
 from vecdialect.codegen.llvm.types import literal, scalar_type
-from vecdialect.codegen.llvm.values import Parts, Value, constant_vector, poison
+from vecdialect.codegen.llvm.values import Parts, Value, constant_vector
 from vecdialect.ir.constants import bits_of
 from vecdialect.ir.storage import part_of
 
@@ -13,15 +13,13 @@ from vecdialect.ir.storage import part_of
 @emits
 def constant(e: Emitter, op: stock.ConstantOp) -> Parts:
     type = op.results[0].type
-    scalar_type(type)
     part = part_of(type)
     return [constant_vector(scalar_type(part), (literal(bits_of(half), part) for half in op.value.data))]
 
 
 @emits
 def create(e: Emitter, op: stock.CreateOp) -> Parts:
-    real, imaginary = e.all(op.operands)
-    return [e.with_lane(e.with_lane(poison(scalar_type(op.results[0].type)), real, 0), imaginary, 1)]
+    return [e.row_of(e.all(op.operands))]
 
 
 @lanewise

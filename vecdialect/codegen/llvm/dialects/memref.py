@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from xdsl.dialects.builtin import UnitAttr, UnrankedMemRefType
+from xdsl.dialects.builtin import UnitAttr
 from xdsl.ir import Attribute
 
 from vecdialect.codegen.llvm import heap, shapes
@@ -14,7 +14,7 @@ from vecdialect.codegen.llvm.lanewise import require_native_floats
 from vecdialect.codegen.llvm.stack import alignment_asked
 from vecdialect.codegen.llvm.types import (
     MAX_UNRANKED_RANK,
-    CannotCompile,
+    is_unranked,
     layout_of,
     refuse,
     scalar_type,
@@ -80,8 +80,7 @@ def alloca_scope(e: Emitter, op: memref.AllocaScopeOp) -> Parts:
 @emits
 def get_global(e: Emitter, op: memref.GetGlobalOp) -> Parts:
     found = e.unit.symbols.lookup(op, op.name_)
-    if not isinstance(found, memref.GlobalOp) or found.initial_value is None:
-        raise CannotCompile("the global is defined outside the module")
+    assert isinstance(found, memref.GlobalOp)
     type, contents = op.memref.type, found.initial_value
     if not has_identity_layout(type):
         raise refuse(type, "is a global with a layout")
@@ -155,7 +154,7 @@ def atomically(e: Emitter, scalar: Attribute, address: Value, update: Callable[[
 
 @emits
 def copy_elements(e: Emitter, op: memref.CopyOp) -> None:
-    ranks = [rank_of(type) for type in op.operand_types if not isinstance(type, UnrankedMemRefType)]
+    ranks = [rank_of(type) for type in op.operand_types if not is_unranked(type)]
     rank = ranks[0] if ranks else MAX_UNRANKED_RANK
     source, target = (shapes.ranked(e, value, rank, exactly=bool(ranks)) for value in op.operands)
     for have, wanted in zip(source.sizes, target.sizes):

@@ -1,16 +1,17 @@
-"""Products that are too small for `lower_dot`, unrolled.
+"""The contractions that `lower_dot` leaves.
 
-Without fast-math flags a contraction adds its products in order and `acc` last, as the interpreter does.
+Without fast-math flags the products are added in order and `acc` last, as in the interpreter.
 """
 
-from collections.abc import Callable, Sequence
-from functools import cache
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache, partial
 
 from xdsl.dialects.builtin import Signedness
-from xdsl.ir import Attribute, SSAValue
+from xdsl.ir import Attribute, Operation, SSAValue
 
 from vecdialect import ops
-from vecdialect.codegen.lowering.emulation import fused_in_f64
+from vecdialect.codegen.builder import Builder, Index
 from vecdialect.codegen.lowering.numbers import as_float, combined, neutral
 from vecdialect.codegen.lowering.vector.rows import (
     from_rows,
@@ -24,49 +25,28 @@ from vecdialect.codegen.lowering.vector.rows import (
     transposed,
 )
 from vecdialect.companions import arith
+from vecdialect.definition.op import Value, value_of
 from vecdialect.ir.storage import signedness_of
 from vecdialect.ir.types import (
     bit_width,
     element_of,
     is_float,
     is_index,
-    is_vector,
+    is_zero_d,
+    rank_of,
+    shape_of,
     vector_type,
     with_element,
 )
 from vecdialect.ops.attributes import Kind
+from vecdialect.rewriting.rewriter import Rewriter
 from vecdialect.rewriting.rule import Rewritten, rule
 
-Point = dict[int, int]
+Point = Mapping[int, Index]
 """The index of each iterator."""
 
-
-def _outer_rows(op: ops.OuterProductOp) -> SSAValue:
-    type, kind = op.result.type, op.kind.data
-    rows: list[SSAValue] = []
-    for position in row_positions(type):
-        lhs, rhs = spread(part_at(op.lhs, position), row_type(type)), spread(op.rhs, row_type(type))
-        if op.acc is None:
-            rows.append(combined(Kind.MUL, lhs, rhs))
-        elif kind is Kind.ADD and is_float(element_of(type)):
-            rows.append(ops.FMAOp(lhs, rhs, part_at(op.acc, position)).result)
-        else:
-            rows.append(combined(kind, combined(Kind.MUL, lhs, rhs), part_at(op.acc, position)))
-    return from_rows(type, rows)
-
-
-@rule
-def outerproduct_to_rows(op: ops.OuterProductOp) -> Rewritten:
-    """outerproduct(x, y, acc)[i] = broadcast(x[i]) * y ∘ acc[i]"""
-    return _outer_rows(op) if is_compilable(op) else None
-
-
-@rule
-def masked_outerproduct_to_select(op: ops.MaskOp) -> Rewritten:
-    """mask(m) { outerproduct(x, y, acc) } = select(m, outerproduct(x, y, acc), acc)"""
-    if not isinstance(inner := op.masked, ops.OuterProductOp) or not is_compilable(inner):
-        return None
-    return _outer_rows(inner) if inner.acc is None else arith.SelectOp(op.mask, _outer_rows(inner), inner.acc)
+# LLVM takes about a millisecond for each step.
+_MAX_UNROLLED_STEPS = 256
 
 
 def _promoted(vector: SSAValue, element: Attribute) -> SSAValue:
@@ -85,62 +65,122 @@ def _promoted(vector: SSAValue, element: Attribute) -> SSAValue:
     return (arith.ExtUIOp if unsigned else arith.ExtSIOp)(vector, type).result
 
 
-def _along(vector: SSAValue, axes: Sequence[int], across: int, lanes: int) -> Callable[[Point], SSAValue]:
-    """Gives the row along iterator `across` at a point of the others. It is a splat if `axes` lack that one."""
-    others = [axis for axis in axes if axis != across]
-    if across in axes:
-        vector = transposed(vector, [axes.index(axis) for axis in (*others, across)])
-    pick, type = picker(vector), vector_type(element_of(vector.type), [lanes])
-    row = cache(lambda position: spread(pick(position), type))
-    return lambda point: row(tuple(point[axis] for axis in others))
+class _Contraction:
+    """Rows run `across` the result's last dimension, or the last iterator if the result is a scalar."""
+
+    def __init__(self, op: ops.ContractOp, mask: SSAValue | None) -> None:
+        self.op, self.mask, self.kind = op, mask, op.kind.data
+        self.sizes = [size for size, _ in op.iteration_dims]
+        self.kept = op.axes[2]
+        self.reduced = [axis for axis in range(len(self.sizes)) if axis not in self.kept]
+        self.across = self.kept[-1] if self.kept else self.reduced.pop()
+        self.lanes = self.sizes[self.across]
+
+    def inputs(self) -> Iterator[tuple[SSAValue, list[int]]]:
+        """The factors and the mask, with `across` last if they have it, and their other iterators."""
+        element = element_of(self.op.result.type)
+        vectors = [_promoted(self.op.lhs, element), _promoted(self.op.rhs, element), self.mask]
+        for vector, axes in zip(vectors, (*self.op.axes[:2], range(len(self.sizes)))):
+            others = [axis for axis in axes if axis != self.across]
+            if vector is not None:
+                order = [axes.index(axis) for axis in (*others, self.across) if axis in axes]
+                yield transposed(vector, order), others
+
+    def term(self, lhs: Value, rhs: Value, active: Value | None = None) -> SSAValue:
+        product = combined(Kind.MUL, lhs, rhs, self.op.fastmath)
+        if active is None:
+            return product
+        return arith.SelectOp(active, product, neutral(self.kind, product.type)).result
+
+    def plus(self, total: Value | None, term: Value) -> SSAValue:
+        return value_of(term) if total is None else combined(self.kind, total, term, self.op.fastmath)
+
+    def unrolled(self) -> SSAValue:
+        op, type = self.op, self.op.result.type
+        readers = [self._reader(vector, axes) for vector, axes in self.inputs()]
+        rows: list[SSAValue] = []
+        for position in row_positions(type):
+            total = None
+            for steps in positions([self.sizes[axis] for axis in self.reduced]):
+                point = dict(zip(self.kept, position)) | dict(zip(self.reduced, steps))
+                term = self.term(*(read(point) for read in readers))
+                total = (
+                    self.plus(total, term)
+                    if self.kept
+                    else ops.ReductionOp(self.kind, term, total, op.fastmath).result
+                )
+            acc = ops.ExtractOp(op.acc, []) if is_zero_d(type) else part_at(op.acc, position)
+            rows.append(self.plus(total, acc))
+        return from_rows(type, rows) if self.kept else spread(rows[0], type)
+
+    def _reader(self, vector: SSAValue, axes: Sequence[int]) -> Callable[[Mapping[int, int]], SSAValue]:
+        pick, type = picker(vector), vector_type(element_of(vector.type), [self.lanes])
+        row = cache(lambda position: spread(pick(position), type))
+        return lambda point: row(tuple(point[axis] for axis in axes))
+
+    def in_loops(self, rewriter: Rewriter, anchor: Operation) -> None:
+        """The operands go to memory, where a loop can pick their rows."""
+        b, type = Builder(anchor), self.op.result.type
+
+        def stored(vector: SSAValue) -> SSAValue:
+            buffer = b.scratch(element_of(vector.type), shape_of(vector.type))
+            b.store(emitted(vector), buffer, [0] * rank_of(vector.type))
+            return buffer
+
+        def emitted(value: SSAValue) -> SSAValue:
+            if isinstance(op := value.owner, Operation) and op.parent is None:
+                for operand in op.operands:
+                    emitted(operand)
+                b.emit(op)
+            return value
+
+        def row(buffer: SSAValue, axes: Sequence[int], point: Point) -> SSAValue:
+            at = [point[axis] for axis in axes]
+            if len(at) == rank_of(buffer.type):
+                return b.broadcast(b.load_scalar(buffer, at), self.lanes)
+            return b.load(buffer, [*at, 0], self.lanes)
+
+        def summed(point: Point, axes: Sequence[int], total: SSAValue) -> SSAValue:
+            if not axes:
+                return emitted(self.plus(total, self.term(*(row(*source, point) for source in sources))))
+            return b.fold(
+                0,
+                self.sizes[axes[0]],
+                1,
+                [total],
+                lambda i, sums: [summed({**point, axes[0]: i}, axes[1:], sums[0])],
+            )[0]
+
+        sources, result = [(stored(vector), axes) for vector, axes in self.inputs()], stored(self.op.acc)
+        for position in b.nest(shape_of(type)[:-1]):
+            total = summed(
+                dict(zip(self.kept, position)), self.reduced, emitted(neutral(self.kind, row_type(type)))
+            )
+            b.store(
+                emitted(self.plus(total, b.load(result, [*position, 0], self.lanes))), result, [*position, 0]
+            )
+        whole = b.emit(ops.LoadOp(result, b.indices([0] * rank_of(type)), type))
+        b.finish(rewriter)
+        rewriter.replace(anchor, whole.result)
 
 
-def _unrolled(op: ops.ContractOp, mask: SSAValue | None) -> Rewritten:
-    """Rows run along the result's last dimension, or along the last iterator if the result is a scalar."""
-    type, kind, flags = op.result.type, op.kind.data, op.fastmath
-    element, sizes = element_of(type), [size for size, _ in op.iteration_dims]
-    if not is_compilable(op) or (
-        not is_float(element) and any(is_float(element_of(t)) for t in op.operand_types)
-    ):
+def _lowered(op: ops.ContractOp, anchor: Operation, mask: SSAValue | None) -> Rewritten:
+    floats = [is_float(element_of(type)) for type in op.operand_types]
+    if not is_compilable(op) or (any(floats) and not floats[-1]):
         return None
-    lhs_axes, rhs_axes, kept = op.axes
-    reduced = [axis for axis in range(len(sizes)) if axis not in kept]
-    across = kept[-1] if kept else reduced.pop()
-    lhs = _along(_promoted(op.lhs, element), lhs_axes, across, sizes[across])
-    rhs = _along(_promoted(op.rhs, element), rhs_axes, across, sizes[across])
-    active = mask and _along(mask, range(len(sizes)), across, sizes[across])
-    any_order = flags is not None and "reassoc" in {flag.value for flag in flags.data}
-    rows: list[SSAValue] = []
-    for position in row_positions(type):
-        acc = part_at(op.acc, position) if kept or not is_vector(type) else ops.ExtractOp(op.acc, []).result
-        total = acc if any_order else None
-        for steps in positions([sizes[axis] for axis in reduced]):
-            point = dict(zip(kept, position)) | dict(zip(reduced, steps))
-            term = combined(Kind.MUL, lhs(point), rhs(point), flags)
-            if active:
-                term = arith.SelectOp(active(point), term, neutral(kind, term.type)).result
-            if not kept:
-                total = ops.ReductionOp(kind, term, total, flags).result
-            else:
-                total = term if total is None else combined(kind, total, term, flags)
-        assert total is not None
-        rows.append(total if any_order else combined(kind, total, acc, flags))
-    return from_rows(type, rows) if kept else spread(rows[0], type)
+    contraction = _Contraction(op, mask)
+    if contraction.kept and math.prod(contraction.sizes) // min(contraction.lanes, 16) > _MAX_UNROLLED_STEPS:
+        return partial(contraction.in_loops, anchor=anchor)
+    return contraction.unrolled()
 
 
 @rule
 def contract_to_rows(op: ops.ContractOp) -> Rewritten:
     """contract(x, y, acc)[i] = (Σₖ broadcast(x[i, k]) * y[k]) + acc[i]"""
-    return _unrolled(op, None)
+    return _lowered(op, op, None)
 
 
 @rule
 def masked_contract_to_rows(op: ops.MaskOp) -> Rewritten:
     """mask(m) { contract(x, y, acc) }[i] = (Σₖ select(m[i, k], broadcast(x[i, k]) * y[k], 0)) + acc[i]"""
-    return _unrolled(op.masked, op.mask) if isinstance(op.masked, ops.ContractOp) else None
-
-
-@rule
-def emulated_vector_fma(op: ops.FMAOp) -> Rewritten:
-    """fma(x, y, z) = truncf(extf(x) * extf(y) + extf(z)), with the sum rounded to odd"""
-    return fused_in_f64(op)
+    return _lowered(op.masked, op, op.mask) if isinstance(op.masked, ops.ContractOp) else None

@@ -9,7 +9,7 @@ from vecdialect import ops
 from vecdialect.codegen.llvm.buffers import View, load, store, view_of
 from vecdialect.codegen.llvm.emitter import Emitter, emits
 from vecdialect.codegen.llvm.types import CannotCompile, part_types, row_length, size_in_memory
-from vecdialect.codegen.llvm.values import Parts, Value, index, poison
+from vecdialect.codegen.llvm.values import Parts, Value, index
 from vecdialect.ir.types import element_of, is_vector, shape_of
 
 
@@ -24,7 +24,7 @@ def _first_row(type: Attribute, position: Sequence[Value]) -> int | None:
 
 
 def _spill(e: Emitter, type: Attribute, rows: Parts, position: Sequence[Value]) -> tuple[Value, Value]:
-    """A copy of a vector on the stack, and the address of a position in it, which is clamped to stay there."""
+    """A copy of a vector on the stack, and the address of a position, clamped to stay inside it."""
     slot, shape = e.shared_slot(size_in_memory(type)), shape_of(type)
     store(e, type, slot, rows)
     inside = [
@@ -90,11 +90,8 @@ def shuffle(e: Emitter, op: ops.ShuffleOp) -> Parts:
 
 @emits
 def from_elements(e: Emitter, op: ops.FromElementsOp) -> Parts:
-    rows = list(map(poison, part_types(op.result.type)))
-    for i, element in enumerate(e.all(op.elements)):
-        row, lane = divmod(i, rows[0].lanes)
-        rows[row] = e.with_lane(rows[row], element, lane)
-    return rows
+    elements, length = e.all(op.elements), row_length(op.result.type)
+    return [e.row_of(elements[i : i + length]) for i in range(0, len(elements), length)]
 
 
 @emits
