@@ -6,7 +6,7 @@ from xdsl.ir import Attribute
 from vecdialect.ir.storage import storage_bytes
 from vecdialect.ir.types import bit_width, element_of, shape_of
 from vecdialect.ops.bitcast import BitcastOp, TypeCastOp
-from vecdialect.semantics.buffers import Buffer, MemRef, row_major
+from vecdialect.semantics.buffers import MemRef, row_major
 from vecdialect.semantics.scalars import Array, dtype_of, from_bytes, to_bytes
 from vecdialect.semantics.table import meaning
 from vecdialect.semantics.values import Lanes, element_shape
@@ -45,7 +45,5 @@ def type_cast(op: TypeCastOp, memref: MemRef) -> MemRef:
     element, sizes = element_of(op.result.type), shape_of(op.result.type)
     start = memref.offset * math.prod(element_shape(memref.element))
     offset, rest = divmod(start, math.prod(element_shape(element)))
-    buffer = memref.buffer
-    if rest:
-        buffer = Buffer(buffer.data[rest:], buffer.tracked_poison()[rest:], base=buffer)
+    buffer = memref.buffer.retyped(memref.buffer.data.dtype, rest * memref.buffer.data.itemsize)
     return MemRef(buffer, element, offset, sizes, row_major(sizes))

@@ -14,18 +14,26 @@ from vecdialect.semantics.errors import UndefinedBehaviour, Unsupported
 from vecdialect.semantics.scalars import Array, dtype_of
 from vecdialect.semantics.values import Lanes, checked_shape, element_shape, scalar_of
 
+_PAGE = 4096
+
 
 class Buffer:
     """One allocation, as a flat array of scalars."""
 
-    def __init__(self, data: Array, poison: Array | None = None, *, base: "Buffer | None" = None) -> None:
+    def __init__(self, data: Array, poison: Array | None = None) -> None:
         self.data = data
         self.poison = poison
-        self.base: Buffer = self if base is None else base.base
-        """The allocation itself, if this one reads its bytes as another type."""
+        self.base: Buffer | None = None
+        """The allocation itself, if this buffer is another reading of its bytes from `start` on."""
+        self.start = 0
         self.live = True
         self.constant = False
-        self.on_heap = False
+        self.can_be_freed = True
+
+    def reading(self, start: int, data: Array, poison: Array | None = None) -> "Buffer":
+        view = Buffer(data, poison)
+        view.base, view.start = self.base or self, self.start + start
+        return view
 
     def tracked_poison(self) -> Array:
         if self.poison is None:
@@ -36,14 +44,17 @@ class Buffer:
         """The bytes from `start` on as elements of `dtype`. Poison does not carry across types."""
         if dtype == self.data.dtype and not start:
             return self
-        if dtype.hasobject or self.data.dtype.hasobject:
-            raise Unsupported("integers wider than 64 bits cannot be read as another type")
         if not 0 <= start <= self.data.nbytes:
             raise UndefinedBehaviour(f"byte {start} is outside the allocation of {self.data.nbytes} bytes")
+        first, misalignment = divmod(start, dtype.itemsize)
+        if dtype == self.data.dtype and not misalignment:
+            return self.reading(start, self.data[first:], self.tracked_poison()[first:])
+        if dtype.hasobject or self.data.dtype.hasobject:
+            raise Unsupported("integers wider than 64 bits cannot be read as another type")
         if self.poison is not None:
             self.poison.fill(False)
         raw = self.data.view(np.uint8)[start:]
-        return Buffer(raw[: raw.size - raw.size % dtype.itemsize].view(dtype), base=self)
+        return self.reading(start, raw[: raw.size - raw.size % dtype.itemsize].view(dtype))
 
 
 def row_major(sizes: Sequence[int]) -> Shape:
@@ -124,7 +135,7 @@ class MemRef:
 
     @property
     def data(self) -> Array:
-        if not self.buffer.base.live:
+        if not (self.buffer.base or self.buffer).live:
             raise UndefinedBehaviour("the memory has been freed")
         if self._data is None:
             self._data = self._view(self.buffer.data)
@@ -149,7 +160,7 @@ class MemRef:
 
     def write(self, where: Any, lanes: Lanes) -> None:
         buffer = self.buffer
-        if buffer.base.constant:
+        if (buffer.base or buffer).constant:
             raise UndefinedBehaviour("the memory is constant")
         self.data[where] = lanes.data[()] if buffer.data.dtype.hasobject else lanes.data
         if lanes.poison is not None:
@@ -173,8 +184,40 @@ class Pointer:
         start, misalignment = divmod(self.offset, dtype.itemsize)
         return MemRef(self.buffer.retyped(dtype, misalignment), element, start, sizes, strides)
 
+    def rebased(self, element: Attribute) -> Buffer:
+        """A buffer of `element` that starts here."""
+        return self.buffer.retyped(dtype_of(element), self.offset)
+
+
+@dataclass(frozen=True)
+class Aggregate:
+    """An LLVM struct or array: the fields that are set, by their position."""
+
+    fields: dict[Shape, "Value"]
+
+
+class AddressSpace:
+    """Gives each allocation an address when one is first asked for, so that runs repeat exactly."""
+
+    def __init__(self) -> None:
+        self._addresses: dict[Buffer, int] = {}
+        self._next = _PAGE << 4
+
+    def address_of(self, buffer: Buffer) -> int:
+        whole = buffer.base or buffer
+        if whole not in self._addresses:
+            self._addresses[whole] = self._next
+            self._next += (whole.data.nbytes // _PAGE + 2) * _PAGE
+        return self._addresses[whole] + buffer.start
+
+    def pointer_to(self, address: int) -> Pointer:
+        for buffer, start in self._addresses.items():
+            if start <= address <= start + buffer.data.nbytes:
+                return Pointer(buffer, address - start)
+        return Pointer(Buffer(np.zeros(0, np.uint8)), address)
+
 
 Shaped: TypeAlias = Lanes | MemRef
 """A tensor or a memref."""
 
-Value: TypeAlias = Lanes | MemRef | Pointer
+Value: TypeAlias = Lanes | MemRef | Pointer | Aggregate

@@ -11,7 +11,7 @@ from vecdialect.ir.types import is_float
 from vecdialect.ops.reduction import empty_reduction
 from vecdialect.semantics.constants import stored_lanes
 from vecdialect.semantics.scalars import Array, require_arithmetic, signed, unsigned, wrap
-from vecdialect.semantics.values import Lanes, choose, poison_where
+from vecdialect.semantics.values import Lanes, choose, joined, poison_where
 
 Method: TypeAlias = Callable[..., Any]
 """How to use a ufunc on arrays: lane by lane, to reduce, or to accumulate."""
@@ -104,8 +104,5 @@ def reduce_lanes(
 
 
 def with_first_row(first: Lanes, rows: Lanes) -> Lanes:
-    def joined(head: Array, tail: Array) -> Array:
-        return np.concatenate((head.reshape((1, *tail.shape[1:])), tail))
-
-    clean = first.poison is None and rows.poison is None
-    return Lanes(joined(first.data, rows.data), None if clean else joined(first.poisoned(), rows.poisoned()))
+    head = first.moved(lambda array: array.reshape((1, *rows.data.shape[1:])))
+    return joined(np.concatenate, [head, rows])

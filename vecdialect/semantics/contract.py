@@ -1,15 +1,16 @@
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from xdsl.ir import Attribute
 
-from vecdialect.ir.types import element_of, is_float
+from vecdialect.ir.types import Shape, element_of, is_float
 from vecdialect.ops.attributes import Kind
 from vecdialect.ops.contract import ContractOp, FMAOp, OuterProductOp
 from vecdialect.semantics.combining import combine_lanes, pairwise, reduce_lanes
 from vecdialect.semantics.errors import Unsupported
 from vecdialect.semantics.rounding import fused_multiply_add, integer_to_float, round_to
-from vecdialect.semantics.scalars import Array, is_unsigned, require_arithmetic, signed, wrap
+from vecdialect.semantics.scalars import Array, is_integral, is_unsigned, require_arithmetic, signed, wrap
 from vecdialect.semantics.table import lanewise, meaning
 from vecdialect.semantics.values import Lanes, checked_shape, choose, poison_where
 
@@ -42,7 +43,7 @@ def outerproduct(
     return poison_where(result.data, result.poison, active.poison)
 
 
-def _promoted(lanes: Lanes, source: Attribute, target: Attribute) -> Lanes:
+def promoted(lanes: Lanes, source: Attribute, target: Attribute) -> Lanes:
     require_arithmetic(source)
     if source == target:
         return lanes
@@ -54,30 +55,49 @@ def _promoted(lanes: Lanes, source: Attribute, target: Attribute) -> Lanes:
     return Lanes((integer_to_float if is_float(target) else wrap)(numbers, target), lanes.poison)
 
 
-@meaning
-def contract(op: ContractOp, lhs: Lanes, rhs: Lanes, acc: Lanes, *, active: Lanes | None = None) -> Lanes:
-    """The operands are first extended to the type of `acc`. The order of a float sum is not defined."""
-    element, kind = element_of(op.result.type), op.kind.data
-    lhs_axes, rhs_axes, kept = op.axes
-    lhs = _promoted(lhs, element_of(op.lhs.type), element)
-    rhs = _promoted(rhs, element_of(op.rhs.type), element)
+def contraction(
+    kind: Kind, element: Attribute, lhs: Lanes, rhs: Lanes, axes: Sequence[Shape], active: Lanes | None = None
+) -> Lanes:
+    """Reduce the products. `axes` gives the loop of each dimension of `lhs`, of `rhs` and of the result."""
+    lhs_axes, rhs_axes, kept = axes
     extents = dict(zip(lhs_axes + rhs_axes, lhs.data.shape + rhs.data.shape))
     reduced = tuple(axis for axis in sorted(extents) if axis not in kept)
-    plain = kind is Kind.ADD and active is None and lhs.poison is None and rhs.poison is None
-    if plain and lhs.data.dtype.kind in "iuf" and math.prod(extents.values()) > _MAX_ORDERED_PRODUCTS:
-        sums = np.einsum(lhs.data, lhs_axes, rhs.data, rhs_axes, kept, optimize=True)
-        return combine_lanes(
-            kind, element, pairwise, Lanes(sums if is_float(element) else wrap(sums, element)), acc
-        )
-    order = reduced + kept
+    if kind is Kind.ADD and active is None and math.prod(extents.values()) > _MAX_ORDERED_PRODUCTS:
+        return _large_sums(element, lhs, rhs, axes)
     checked_shape(list(extents.values()))
 
-    def spread(lanes: Lanes, axes: tuple[int, ...]) -> Lanes:
-        present = [axes.index(axis) for axis in order if axis in axes]
-        shape = [extents[axis] if axis in axes else 1 for axis in order]
+    def spread(lanes: Lanes, axes: Shape) -> Lanes:
+        present = [axes.index(axis) for axis in reduced + kept if axis in axes]
+        shape = [extents[axis] if axis in axes else 1 for axis in reduced + kept]
         return lanes.moved(lambda array: array.transpose(present).reshape(shape))
 
     products = combine_lanes(Kind.MUL, element, pairwise, spread(lhs, lhs_axes), spread(rhs, rhs_axes))
     active = active and spread(active, tuple(sorted(extents)))
-    sums = reduce_lanes(kind, element, products, tuple(range(len(reduced))), None, active)
-    return combine_lanes(kind, element, pairwise, sums, acc)
+    return reduce_lanes(kind, element, products, tuple(range(len(reduced))), None, active)
+
+
+def _large_sums(element: Attribute, lhs: Lanes, rhs: Lanes, axes: Sequence[Shape]) -> Lanes:
+    """In BLAS's order, without holding every product."""
+
+    def summed(a: Array, b: Array) -> Array:
+        return np.asarray(np.einsum(a, axes[0], b, axes[1], axes[2], optimize=True))
+
+    require_arithmetic(element)
+    if is_integral(element):
+        data = wrap(summed(signed(lhs.data, element), signed(rhs.data, element)), element)
+    else:
+        wide = lhs.data.dtype if lhs.data.itemsize >= 4 else np.dtype(np.float32)
+        data = round_to(summed(lhs.data.astype(wide, copy=False), rhs.data.astype(wide, copy=False)), element)
+    if not lhs.has_poison() and not rhs.has_poison():
+        return Lanes(data)
+    tainted = summed(*(np.where(x.poisoned(), np.nan, 0).astype(np.float32) for x in (lhs, rhs)))
+    return poison_where(data, np.isnan(tainted))
+
+
+@meaning
+def contract(op: ContractOp, lhs: Lanes, rhs: Lanes, acc: Lanes, *, active: Lanes | None = None) -> Lanes:
+    """The operands are first extended to the type of `acc`. The order of a float sum is not defined."""
+    element, kind = element_of(op.result.type), op.kind.data
+    lhs = promoted(lhs, element_of(op.lhs.type), element)
+    rhs = promoted(rhs, element_of(op.rhs.type), element)
+    return combine_lanes(kind, element, pairwise, contraction(kind, element, lhs, rhs, op.axes, active), acc)

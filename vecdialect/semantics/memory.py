@@ -38,7 +38,7 @@ def _distances(base: MemRef, shape: Shape) -> Array:
     return total
 
 
-def _locate(base: MemRef, indices: Shape, shape: Shape) -> tuple[Shaped, tuple[Any, ...]]:
+def locate(base: MemRef, indices: Shape, shape: Shape) -> tuple[Shaped, tuple[Any, ...]]:
     if is_vector(base.element):
         return base, element_at(base, indices)
     if (where := _box(base, indices, shape)) is not None:
@@ -49,12 +49,12 @@ def _locate(base: MemRef, indices: Shape, shape: Shape) -> tuple[Shaped, tuple[A
 
 @meaning
 def load(op: ops.LoadOp, base: MemRef, indices: Indices) -> Lanes:
-    return read(*_locate(base, indices, lane_shape(op.result.type)))
+    return read(*locate(base, indices, lane_shape(op.result.type)))
 
 
 @meaning
 def store(op: ops.StoreOp, vector: Lanes, base: MemRef, indices: Indices) -> None:
-    write(*_locate(base, indices, vector.data.shape), vector)
+    write(*locate(base, indices, vector.data.shape), vector)
 
 
 def _load_lanes(base: Shaped, indices: Shape, distances: Array, mask: Array, pass_thru: Lanes) -> Lanes:
@@ -125,11 +125,9 @@ def gather(
     pass_thru: Lanes,
     *,
     active: Lanes | None = None,
-    passthru: Lanes | None = None,
 ) -> Lanes:
     if active is not None:
         mask = mask & defined(active, "a lane of the mask")
-        pass_thru = choose(active.data, pass_thru, passthru or pass_thru)
     return _load_lanes(base, indices, _offsets(op, base, index_vec, mask), mask, pass_thru)
 
 

@@ -42,6 +42,8 @@ def dtype_of(element: Attribute) -> np.dtype[Any]:
         return np.dtype(f"{'u' if is_unsigned(element) else 'i'}{storage_bytes(element)}")
     if element.name in _NUMPY_FLOATS:
         return np.dtype(_NUMPY_FLOATS[element.name])
+    if part_of(element).name in ("f32", "f64"):
+        return np.dtype(f"c{storage_bytes(element)}")
     if element.name in _OPAQUE_FLOATS or part_of(element) is not element:
         return np.dtype(f"V{storage_bytes(element)}")
     if not is_float(element):

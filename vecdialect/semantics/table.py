@@ -9,19 +9,18 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
-from importlib.util import find_spec
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias, TypeVar, get_args
 
 import numpy as np
 from xdsl.ir import Attribute, Operation
 
-from vecdialect.definition.dialect import modules_of
 from vecdialect.ir.internals import operands_of
 from vecdialect.ir.types import element_of, is_float, is_vector
 from vecdialect.semantics.buffers import Value
 from vecdialect.semantics.errors import EvaluationError, UndefinedBehaviour, Unsupported
 from vecdialect.semantics.operands import Convert, Form, data_of
+from vecdialect.semantics.registry import Registry
 from vecdialect.semantics.rounding import round_to
 from vecdialect.semantics.scalars import Array, dtype_of, fills_dtype, require_arithmetic, wrap
 from vecdialect.semantics.values import Lanes, all_poison, lane_shape, poison_where
@@ -39,13 +38,7 @@ class _Entry(NamedTuple):
     bind: Callable[[Callable[..., Any], Any], Bound]
 
 
-_table: dict[type, _Entry] = {}
-
-
-def op_kinds(function: Callable[..., Any]) -> tuple[type, ...]:
-    """The op classes that annotate the first parameter."""
-    annotation = function.__annotations__[function.__code__.co_varnames[0]]
-    return get_args(annotation) or (annotation,)
+_table = Registry[_Entry]("vecdialect.semantics")
 
 
 @cache
@@ -58,7 +51,7 @@ def _parameters(function: Callable[..., Any]) -> list[tuple[str, Form | None]]:
 
 
 def _enter(function: F, bind: Callable[[Callable[..., Any], Any], Bound]) -> F:
-    _table.update(dict.fromkeys(op_kinds(function), _Entry(function, bind)))
+    _table.add(function, _Entry(function, bind))
     return function
 
 
@@ -80,29 +73,17 @@ def meaning(function: F) -> F:
 # Looking up
 
 
-@cache
-def _entry_of(kind: type) -> _Entry | None:
-    for base in kind.__mro__:
-        if base.__module__.startswith(("vecdialect.ops.", "vecdialect.companions.")):
-            family = f"{__package__}.{base.__module__.split('.')[2]}"
-            if find_spec(family):
-                list(modules_of(family))
-        if base in _table:
-            return _table[base]
-    return None
-
-
 def has_meaning(op: Operation) -> bool:
-    return _entry_of(type(op)) is not None
+    return _table.find(type(op)) is not None
 
 
 def moves_lanes(op: Operation) -> bool:
     """Whether each result lane is an operand's lane or poison, whatever the lanes hold."""
-    return (entry := _entry_of(type(op))) is not None and entry.bind is _bind_movement
+    return (entry := _table.find(type(op))) is not None and entry.bind is _bind_movement
 
 
 def bind(op: Operation) -> Bound:
-    entry = _entry_of(type(op))
+    entry = _table.find(type(op))
     if entry is None:
         raise Unsupported("it has no meaning here")
     return entry.bind(entry.function, op)
@@ -186,12 +167,12 @@ def _bind_lanewise(function: Callable[..., Any], op: Operation) -> Bound:
     ]
     finishers = [_finisher(element) for element in elements[len(converts) :]]
 
-    excluded = _excluded_by_flags(op)
+    excluded, in_registers = _excluded_by_flags(op), _is_in_registers(op.results[0].type)
 
     def general(*operands: Lanes) -> list[Lanes] | Lanes:
         if type(operands[0]) is not Lanes:
             raise Unsupported("it has no meaning on memrefs")
-        if len({operand.data.shape for operand in operands}) > 1:
+        if not in_registers and len({operand.data.shape for operand in operands}) > 1:
             raise UndefinedBehaviour("the operands differ in shape")
         results = as_tuple(function(op, *[convert(x) for convert, x in zip(converts, operands)]))
         poisons = [operand.poison for operand in operands]
@@ -202,7 +183,7 @@ def _bind_lanewise(function: Callable[..., Any], op: Operation) -> Bound:
         finished = [poison_where(lanes.data, lanes.poison, *poisons) for lanes in finished]
         return finished if finished[1:] else finished[0]
 
-    if excluded or finishers[1:] or converts[2:] or not _is_in_registers(op.results[0].type):
+    if excluded or finishers[1:] or converts[2:] or not in_registers:
         return general
     first, second, finish = converts[0], converts[-1], finishers[0]
 

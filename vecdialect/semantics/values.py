@@ -141,3 +141,10 @@ def repeated(array: Array, shape: Shape) -> Array:
     result = np.empty(shape, array.dtype)
     result[...] = array
     return result
+
+
+def joined(join: Callable[[list[Array]], Array], parts: Sequence[Lanes]) -> Lanes:
+    data = join([part.data for part in parts])
+    if all(part.poison is None for part in parts):
+        return Lanes(data)
+    return Lanes(data, join([part.poisoned() for part in parts]))

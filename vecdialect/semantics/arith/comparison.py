@@ -3,6 +3,7 @@ import operator
 import numpy as np
 
 from vecdialect.companions.arith.comparison import CmpfOp, CmpiOp, SelectOp
+from vecdialect.definition.shaped import is_any_tensor
 from vecdialect.ir.types import element_of
 from vecdialect.semantics.buffers import Value
 from vecdialect.semantics.errors import UndefinedBehaviour
@@ -41,7 +42,7 @@ def select(op: SelectOp, cond: Lanes, lhs: Value, rhs: Value) -> Value:
         return lhs if defined(cond, "the condition") else rhs
     if not cond.data.ndim:
         chosen = lhs if cond.data else rhs
-    elif cond.data.shape == lhs.data.shape == rhs.data.shape:
+    elif not is_any_tensor(op.cond.type) or cond.data.shape == lhs.data.shape == rhs.data.shape:
         chosen = choose(cond.data, lhs, rhs)
     else:
         raise UndefinedBehaviour("the operands differ in shape")

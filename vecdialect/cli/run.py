@@ -1,0 +1,71 @@
+"""`vec-run`: run a function of an MLIR file, and print its results."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from vecdialect import __version__
+from vecdialect.cli.common import read_source, report, run_command
+from vecdialect.dialects import new_context, read_verified
+from vecdialect.ir.diagnostics import LocatedError
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise LocatedError(f"{message}; see vec-run --help")
+
+
+def _positive(word: str) -> int:
+    if not word.isdecimal() or int(word) < 1:
+        raise argparse.ArgumentTypeError(f"expected a positive integer, but got {word!r}")
+    return int(word)
+
+
+def _parser() -> _Parser:
+    parser = _Parser("vec-run", description="Run a function, and print each of its results on a line.")
+    parser.add_argument("file", nargs="?", default="-", metavar="FILE", help="default: stdin")
+    parser.add_argument("-e", "--entry", default="main", metavar="NAME", help="the function; default main")
+    parser.add_argument("--engine", choices=["interpreter", "jit"], default="interpreter")
+    parser.add_argument(
+        "--arg",
+        action="append",
+        default=[],
+        metavar="VALUE",
+        help="the next argument: a number, a list such as [[1, 2], [3, 4]], or a .npy file",
+    )
+    parser.add_argument("--vscale", type=_positive, default=1, metavar="N", help="default 1")
+    parser.add_argument("--max-steps", type=_positive, metavar="N", help="stop with an error after N ops")
+    parser.add_argument("--allow-unregistered-dialect", action="store_true", help=argparse.SUPPRESS)
+    parser.add_argument("--version", action="version", version=f"vec-run {__version__}")
+    return parser
+
+
+def _joined(words: Sequence[str]) -> list[str]:
+    """Attach each value to its `--arg`, or argparse would take `-inf` for a flag."""
+    rest = iter(words)
+    return [f"--arg={next(rest, '')}" if word == "--arg" else word for word in rest]
+
+
+def run(words: Sequence[str]) -> int:
+    """Run `vec-run` with these arguments, and return its exit status."""
+    options = _parser().parse_args(_joined(words))
+    if options.engine == "jit" and (options.vscale != 1 or options.max_steps):
+        raise LocatedError("--vscale and --max-steps need --engine=interpreter")
+    source = read_source(options.file)
+    module = read_verified(source.text, source.name, new_context(allow_unregistered=True))
+    engines = import_module("vecdialect.cli.run_engines")  # loads NumPy
+    try:
+        warnings = engines.run_entry(module, options)
+    except LocatedError:
+        sys.stdout.flush()  # what the program printed comes before the error
+        raise
+    sys.stdout.flush()
+    for warning in warnings:
+        report(warning)
+    return 0
+
+
+def main() -> NoReturn:
+    run_command(lambda: run(sys.argv[1:]))

@@ -1,0 +1,113 @@
+"""Reads the arguments of `vec-run`, and calls the entry on the interpreter or the JIT."""
+
+import ast
+import math
+import re
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+from xdsl.ir import Attribute, Operation
+
+from vecdialect.companions.func import FuncOp
+from vecdialect.execution.arguments import contents
+from vecdialect.execution.interpreter import Machine, argument_values, find_function
+from vecdialect.execution.printing import format_value
+from vecdialect.ir.diagnostics import Diagnostic, LocatedError, origin_of
+from vecdialect.ir.types import DYNAMIC, element_of, shape_of
+from vecdialect.semantics.buffers import Pointer, Value
+from vecdialect.semantics.errors import EvaluationError
+from vecdialect.semantics.scalars import dtype_of
+from vecdialect.semantics.table import as_tuple
+from vecdialect.semantics.values import Lanes, element_shape, lane_shape, scalar_of, using_vscale
+
+_WORDS = {"true": True, "false": False, "nan": math.nan, "inf": math.inf}
+_MLIR_SPELLING = re.compile(r"\s*(?:dense<([^>]*)>|([^:]*))\s*(?::.*)?", re.DOTALL)
+
+
+def _number_or_list(node: ast.expr) -> Any:
+    match node:
+        case ast.List(items) | ast.Tuple(items):
+            return [_number_or_list(item) for item in items]
+        case ast.UnaryOp(ast.USub(), ast.Constant() | ast.Name() as operand):
+            return -_number_or_list(operand)
+        case ast.Constant(int() | float() as number):
+            return number
+        case ast.Name(word) if word in _WORDS:
+            return _WORDS[word]
+        case _:
+            raise ValueError
+
+
+def _literal(word: str, type: Attribute) -> Any:
+    """One number stands for every lane of a static shape."""
+    try:
+        found = _MLIR_SPELLING.fullmatch(word)
+        value = _number_or_list(
+            ast.parse((found[1] or found[2] or "").strip() if found else "", mode="eval").body
+        )
+    except (ValueError, SyntaxError, RecursionError, MemoryError):
+        raise ValueError(f"{word[:40]!r} is not a number, a list of numbers or a .npy file") from None
+    if isinstance(value, list) or DYNAMIC in shape_of(type):
+        return value
+    shape = (*lane_shape(type), *element_shape(element_of(type)))
+    return np.broadcast_to(np.array(value), shape)
+
+
+def _load(path: str, type: Attribute) -> Any:
+    try:
+        with open(path, "rb") as file:
+            array = np.lib.format.read_array(file, allow_pickle=False)
+    except OSError as error:
+        raise ValueError(f"cannot open {path!r}: {error.strerror}") from None
+    except (ValueError, EOFError, MemoryError):
+        raise ValueError(f"{path!r} is not a .npy file of numbers") from None
+    if array.dtype.kind == "V" and array.itemsize == dtype_of(scalar_of(type)).itemsize:
+        return array.view(dtype_of(scalar_of(type)))  # how NumPy saves the floats of ml_dtypes
+    return array
+
+
+def _arguments(function: FuncOp, words: Sequence[str]) -> list[Value]:
+    given: list[Any] = []
+    for number, (word, type) in enumerate(zip(words, function.function_type.inputs)):
+        try:
+            given.append((_load if word.endswith(".npy") else _literal)(word, type))
+        except (ValueError, EvaluationError) as error:
+            raise LocatedError(f"argument {number}: {getattr(error, 'message', error)}", function) from None
+    return argument_values(function, given, shared=False)
+
+
+def _run_compiled(module: Operation, function: FuncOp, values: Sequence[Value]) -> list[Lanes]:
+    compiled = import_module("vecdialect.codegen.jit").jit(module)[function.sym_name.data]
+    arrays = [value.buffer.data if isinstance(value, Pointer) else value.data for value in values]  # pyright: ignore
+    types = function.function_type.inputs
+    try:
+        results = compiled(
+            *[x.item() if element_of(t) is t and not x.ndim else x for x, t in zip(arrays, types)]
+        )  # pyright: ignore
+    except (TypeError, ValueError, ArithmeticError, AssertionError, MemoryError) as error:
+        raise LocatedError(str(error), function) from None
+    return [Lanes(np.asarray(result)) for result in as_tuple(results)]
+
+
+def run_entry(module: Operation, options: Namespace) -> list[Diagnostic]:
+    """Print what the entry prints and returns, and give the warnings."""
+    function = find_function(module, options.entry.removeprefix("@"), len(options.arg))
+    machine = Machine(options.vscale, options.max_steps, sys.stdout.write)
+    with using_vscale(options.vscale):
+        values = _arguments(function, options.arg)
+        results = (
+            _run_compiled(module, function, values)
+            if options.engine == "jit"
+            else machine.call(function, values)
+        )
+        try:
+            for value, type in zip(results, function.function_type.outputs):
+                print(format_value(contents(value), type, mark_poison=True))
+        except EvaluationError as error:
+            raise error.at(function) from None
+    message = "some of what this prints is poison, so any number may stand there"
+    return [Diagnostic("warning", message, origin_of(op)) for op in machine.poison_printed]

@@ -1,0 +1,114 @@
+"""Python values to and from the interpreter's."""
+
+from typing import Any
+
+import numpy as np
+from xdsl.ir import Attribute
+
+from vecdialect.definition.shaped import is_any_memref, is_any_tensor, is_ranked, may_be_equal
+from vecdialect.ir.types import bit_width, element_of, is_float, shape_of
+from vecdialect.semantics.buffers import Buffer, MemRef, Pointer, Value, row_major
+from vecdialect.semantics.errors import UndefinedBehaviour, Unsupported
+from vecdialect.semantics.memref import require_type
+from vecdialect.semantics.rounding import integer_to_float, round_to
+from vecdialect.semantics.scalars import Array, dtype_of, fills_dtype, is_integral, wrap
+from vecdialect.semantics.values import Lanes, element_shape, lane_shape, poison_where, scalar_of
+from vecdialect.text.spelling import spell
+
+
+def _array_of(given: Any) -> Array:
+    """Python's integers keep their value, however large."""
+    if isinstance(given, np.ndarray | np.generic):
+        return np.asarray(np.ma.getdata(given))  # pyright: ignore
+    objects = np.array(given, object)
+    return objects if all(isinstance(x, int) for x in objects.flat) else np.asarray(given)
+
+
+def _converted(array: Array, element: Attribute) -> Array:
+    dtype = dtype_of(element)
+    integers = array.dtype.kind in "biu" or (
+        array.dtype.hasobject and all(isinstance(x, int) for x in array.flat)
+    )
+    if is_integral(element) and integers:
+        half = 1 << (bit_width(element) - 1)
+        if array.size and not -half <= int(array.min()) <= int(array.max()) < 2 * half:
+            raise ValueError(f"a number does not fit '{spell(element)}'")
+        return wrap(array, element)
+    if array.dtype == dtype and not dtype.hasobject:
+        return array
+    if is_float(element) and integers:
+        return integer_to_float(array, element)
+    if not is_integral(element) and np.can_cast(
+        array.dtype, dtype if dtype.kind == "c" else float, "same_kind"
+    ):
+        return round_to(array, element)
+    raise ValueError(f"expected '{spell(element)}', but got {array.dtype}")
+
+
+def _require_shape(array: Array, type: Attribute) -> None:
+    shaped = is_any_memref(type) or is_any_tensor(type)
+    wanted = (*shape_of(type), *element_shape(element_of(type))) if shaped else lane_shape(type)
+    if not may_be_equal(array.shape, wanted) and (not shaped or is_ranked(type)):
+        raise ValueError(f"shape {array.shape} does not fit '{spell(type)}'")
+
+
+def _shared(array: Array) -> Buffer:
+    buffer = Buffer(array.ravel("K"))
+    buffer.constant = not array.flags.writeable
+    return buffer
+
+
+def to_value(given: Any, type: Attribute, *, shared: bool) -> Value:
+    """Raises ValueError if `given` is not of `type`. The masked lanes of a masked array are poison.
+
+    Args:
+        shared: Whether the caller is to see what is written to a memref, which rules out converting it.
+    """
+    if type.name == "llvm.ptr":
+        if not isinstance(given, np.ndarray) or not (given.flags.c_contiguous or given.flags.f_contiguous):
+            raise ValueError("a pointer needs a contiguous array")
+        return Pointer(_shared(given))  # pyright: ignore[reportUnknownArgumentType]
+    array = _array_of(given)
+    _require_shape(array, type)
+    poison = np.ma.getmaskarray(given) if np.ma.is_masked(given) else None
+    lanes = poison_where(_converted(array, scalar_of(type)), poison)
+    if not is_any_memref(type):
+        return lanes.moved(np.array)
+    if not shared or not isinstance(given, np.ndarray):
+        return MemRef.holding(lanes, type)
+    if array.dtype != lanes.data.dtype:
+        raise ValueError(
+            f"expected an array of {lanes.data.dtype} for '{spell(type)}', but got {array.dtype}"
+        )
+    if array.flags.c_contiguous and poison is None and fills_dtype(scalar_of(type)):
+        sizes = array.shape[: array.ndim - len(element_shape(element_of(type)))]
+        try:
+            return require_type(MemRef(_shared(array), element_of(type), 0, sizes, row_major(sizes)), type)
+        except UndefinedBehaviour:
+            pass  # the type asks for another layout
+    memref = MemRef.holding(lanes, type)
+    memref.buffer.constant = not array.flags.writeable
+    return memref
+
+
+def write_back(value: Value, given: Any) -> None:
+    """Bring an array up to date with the memref that was made of a copy of it."""
+    if isinstance(value, MemRef) and isinstance(given, np.ndarray) and value.buffer.live:
+        array: Array = given  # pyright: ignore[reportUnknownVariableType]
+        if array.flags.writeable and not np.may_share_memory(array, value.buffer.data):
+            array[...] = value.data
+
+
+def contents(value: Value) -> Lanes:
+    if isinstance(value, Lanes | MemRef):
+        return value if isinstance(value, Lanes) else value.read()
+    raise Unsupported("only numbers, vectors, tensors and memrefs can be returned")
+
+
+def from_value(value: Value, type: Attribute) -> Any:
+    """A NumPy scalar or a new array; a masked array if some lane is poison."""
+    lanes = contents(value)
+    data = np.array(lanes.data)
+    if lanes.has_poison():
+        return np.ma.MaskedArray(data, np.array(lanes.poison))
+    return data[()] if element_of(type) is type else data

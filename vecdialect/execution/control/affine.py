@@ -1,0 +1,81 @@
+from collections.abc import Sequence
+from typing import Any
+
+from xdsl.ir.affine import AffineConstraintKind
+
+from vecdialect.companions import affine
+from vecdialect.companions.affine.maps import input_count
+from vecdialect.companions.affine.parallel import grouped
+from vecdialect.execution.control.scf import counter, points
+from vecdialect.execution.machine import Control, Frame, Machine, control
+from vecdialect.ir.constants import ints
+from vecdialect.ir.types import element_of
+from vecdialect.ops.reduction import empty_reduction
+from vecdialect.semantics.affine import results_of, values_of
+from vecdialect.semantics.combining import combine_lanes, pairwise
+from vecdialect.semantics.constants import lanes_of
+from vecdialect.semantics.memref import atomic_kind
+from vecdialect.semantics.operands import numbers_of
+from vecdialect.semantics.values import Lanes, poison_of
+
+
+@control
+def for_loop(op: affine.ForOp, machine: Machine) -> Control:
+    body, lower, upper = machine.region(op.body), op.lower.map, op.upper.map
+    split, count = input_count(lower), input_count(lower) + input_count(upper)
+
+    def run(frame: Frame, *operands: Any) -> Sequence[Any]:
+        inputs = numbers_of(operands[:count])
+        carried: Sequence[Any] = operands[count:]
+        first, last = max(results_of(lower, inputs[:split])), min(results_of(upper, inputs[split:]))
+        for index in counter(first, last, op.step.value.data):
+            carried = body(frame, (index, *carried))
+        return carried
+
+    return run
+
+
+@control
+def branch(op: affine.IfOp, machine: Machine) -> Control:
+    then, otherwise, condition = (
+        machine.region(op.then_region),
+        machine.region(op.else_region),
+        op.condition.data,
+    )
+    sides = [side for constraint in condition.constraints for side in (constraint.lhs, constraint.rhs)]
+    relations = {AffineConstraintKind.ge: int.__ge__, AffineConstraintKind.le: int.__le__}
+    tests = [relations.get(constraint.kind, int.__eq__) for constraint in condition.constraints]
+
+    def run(frame: Frame, *inputs: Lanes) -> Sequence[Any]:
+        values = values_of(sides, condition.num_dims, numbers_of(inputs))
+        holds = all(test(lhs, rhs) for test, lhs, rhs in zip(tests, values[::2], values[1::2]))
+        return (then if holds else otherwise)(frame, ())
+
+    return run
+
+
+@control
+def parallel(op: affine.ParallelOp, machine: Machine) -> Control:
+    body, split = machine.region(op.body), input_count(op.lower.map)
+    kinds, types = [atomic_kind(name) for name in op.reduction_kinds], op.result_types
+
+    def run(frame: Frame, *operands: Lanes) -> Sequence[Any]:
+        inputs = numbers_of(operands)
+        lower = [
+            max(group) for group in grouped(results_of(op.lower.map, inputs[:split]), op.lowerBoundsGroups)
+        ]
+        upper = [
+            min(group) for group in grouped(results_of(op.upper.map, inputs[split:]), op.upperBoundsGroups)
+        ]
+        totals = [
+            poison_of(type) if kind is None else lanes_of(empty_reduction(kind, element_of(type)), type)
+            for kind, type in zip(kinds, types)
+        ]
+        for point in points(lower, upper, ints(op.steps)):
+            totals = [
+                value if kind is None else combine_lanes(kind, element_of(type), pairwise, total, value)
+                for kind, type, total, value in zip(kinds, types, totals, body(frame, point))
+            ]
+        return totals
+
+    return run

@@ -1,0 +1,97 @@
+"""The affine dialect, but for the ops that have regions."""
+
+import math
+from collections.abc import Callable, Sequence
+
+from xdsl.ir.affine import AffineExpr, AffineMap
+
+from vecdialect.companions import affine as ops
+from vecdialect.ir.affine import evaluate
+from vecdialect.ir.constants import ints
+from vecdialect.ir.types import Shape
+from vecdialect.semantics.access import element_at, read, write
+from vecdialect.semantics.buffers import MemRef
+from vecdialect.semantics.errors import UndefinedBehaviour
+from vecdialect.semantics.memory import locate
+from vecdialect.semantics.operands import Indices
+from vecdialect.semantics.table import meaning
+from vecdialect.semantics.values import Lanes, fill_in, index_value, lane_shape, poison_where
+
+
+def values_of(exprs: Sequence[AffineExpr], dim_count: int, inputs: Shape) -> Shape:
+    symbols = inputs[dim_count:]
+    try:
+        return tuple([evaluate(expr, inputs, symbols) for expr in exprs])
+    except ZeroDivisionError:
+        raise UndefinedBehaviour("division by zero") from None
+
+
+def results_of(map: AffineMap, inputs: Shape) -> Shape:
+    return values_of(map.results, map.num_dims, inputs)
+
+
+def _on_numbers(compute: Callable[[Shape], Sequence[int]], inputs: Sequence[Lanes]) -> list[Lanes]:
+    """Index arithmetic, in which poison spreads to every result."""
+    results = [index_value(number) for number in compute(tuple([int(lanes.data) for lanes in inputs]))]
+    poisons = [lanes.poison for lanes in inputs if lanes.poison is not None]
+    return [poison_where(lanes.data, *poisons) for lanes in results] if poisons else results
+
+
+@meaning
+def apply(op: ops.ApplyOp | ops.MinOp | ops.MaxOp, arguments: Sequence[Lanes]) -> Lanes:
+    pick = max if type(op) is ops.MaxOp else min
+    return _on_numbers(lambda inputs: [pick(results_of(op.map.data, inputs))], arguments)[0]
+
+
+def _basis(op: ops.DelinearizeIndexOp | ops.LinearizeIndexOp, dynamic: Shape) -> Shape:
+    """Without its outermost size, which only promises a bound."""
+    basis = fill_in(ints(op.static_basis), dynamic)[op.has_outer_bound :]
+    if min(basis, default=1) <= 0:
+        raise UndefinedBehaviour(f"a size in the basis {list(basis)} is not positive")
+    return basis
+
+
+@meaning
+def delinearize_index(op: ops.DelinearizeIndexOp, linear_index: Lanes, dynamic_basis: Indices) -> list[Lanes]:
+    def digits(inputs: Shape) -> list[int]:
+        found = list(inputs)
+        for size in reversed(_basis(op, dynamic_basis)):
+            found[:1] = divmod(found[0], size)
+        return found
+
+    return _on_numbers(digits, [linear_index])
+
+
+@meaning
+def linearize_index(op: ops.LinearizeIndexOp, multi_index: Sequence[Lanes], dynamic_basis: Indices) -> Lanes:
+    basis = _basis(op, dynamic_basis)
+
+    def number(digits: Shape) -> list[int]:
+        return [sum(digit * math.prod(basis[place:]) for place, digit in enumerate(digits))]
+
+    return _on_numbers(number, multi_index)[0]
+
+
+@meaning
+def load(op: ops.LoadOp, memref: MemRef, indices: Indices) -> Lanes:
+    return memref.read(element_at(memref, results_of(op.map.data, indices)))
+
+
+@meaning
+def store(op: ops.StoreOp, value: Lanes, memref: MemRef, indices: Indices) -> None:
+    memref.write(element_at(memref, results_of(op.map.data, indices)), value)
+
+
+@meaning
+def vector_load(op: ops.VectorLoadOp, memref: MemRef, indices: Indices) -> Lanes:
+    return read(*locate(memref, results_of(op.map.data, indices), lane_shape(op.result.type)))
+
+
+@meaning
+def vector_store(op: ops.VectorStoreOp, value: Lanes, memref: MemRef, indices: Indices) -> None:
+    write(*locate(memref, results_of(op.map.data, indices), value.data.shape), value)
+
+
+@meaning
+def prefetch(op: ops.PrefetchOp) -> None:
+    """A hint, which may point anywhere."""

@@ -1,0 +1,96 @@
+"""Pointers, and the structs through which they become memrefs."""
+
+from typing import Any
+
+import numpy as np
+from xdsl.dialects import llvm as ops
+from xdsl.ir import Attribute
+
+from vecdialect.ir.constants import ints
+from vecdialect.ir.types import element_of, is_float, lane_count
+from vecdialect.semantics.buffers import Aggregate, Buffer, MemRef, Pointer, Value, row_major
+from vecdialect.semantics.constants import lanes_of
+from vecdialect.semantics.errors import UndefinedBehaviour, Unsupported
+from vecdialect.semantics.operands import Index, Indices
+from vecdialect.semantics.rounding import round_to
+from vecdialect.semantics.scalars import dtype_of, from_bits, is_integral, signed, to_bits, wrap
+from vecdialect.semantics.table import meaning
+from vecdialect.semantics.values import Lanes, checked_shape, lane_shape, poison_of
+
+
+@meaning
+def constant(op: ops.ConstantOp) -> Lanes:
+    """The attribute may be of another type than the result, such as `index` for `i64`."""
+    given: Any = getattr(op.value, "type", op.result.type)
+    source, target = element_of(given), element_of(op.result.type)
+    data = lanes_of(op.value, given).data.reshape(lane_shape(op.result.type))
+    if is_integral(source) != is_integral(target):
+        return Lanes(from_bits(to_bits(data, source), target))
+    return Lanes(round_to(data, target) if is_float(source) else wrap(signed(data, source), target))
+
+
+def _is_aggregate(type: Attribute) -> bool:
+    return isinstance(type, ops.LLVMStructType | ops.LLVMArrayType)
+
+
+@meaning
+def undef(op: ops.UndefOp) -> Value:
+    return Aggregate({}) if _is_aggregate(op.res.type) else poison_of(op.res.type)
+
+
+@meaning
+def insertvalue(op: ops.InsertValueOp, container: Aggregate, value: Value) -> Aggregate:
+    path = ints(op.position)
+    kept = {key: field for key, field in container.fields.items() if key[: len(path)] != path}
+    new = value.fields if isinstance(value, Aggregate) else {(): value}
+    return Aggregate(kept | {path + key: field for key, field in new.items()})
+
+
+@meaning
+def extractvalue(op: ops.ExtractValueOp, container: Aggregate) -> Value:
+    path, fields = ints(op.position), container.fields
+    if _is_aggregate(op.res.type):
+        return Aggregate({key[len(path) :]: fields[key] for key in fields if key[: len(path)] == path})
+    return fields.get(path) or poison_of(op.res.type)
+
+
+def _size_in_bytes(type: Attribute) -> int:
+    if isinstance(type, ops.LLVMArrayType):
+        return type.size.data * _size_in_bytes(type.type)
+    return dtype_of(element_of(type)).itemsize << (lane_count(type) - 1).bit_length()
+
+
+@meaning
+def getelementptr(op: ops.GEPOp, ptr: Pointer, ssa_indices: Indices) -> Pointer:
+    given = iter(ssa_indices)
+    offset, type = ptr.offset, op.elem_type
+    for depth, entry in enumerate(ints(op.rawConstantIndices)):
+        if depth:
+            if not isinstance(type, ops.LLVMArrayType):
+                raise Unsupported("only arrays can be indexed into")
+            type = type.type
+        offset += (next(given) if entry == ops.GEP_USE_SSA_VAL else entry) * _size_in_bytes(type)
+    return Pointer(ptr.buffer, offset)
+
+
+@meaning
+def alloca(op: ops.AllocaOp, size: Index) -> Pointer:
+    if size < 0 or op.elem_type is None:
+        raise UndefinedBehaviour("it has no size")
+    buffer = Buffer(np.zeros(checked_shape([size * _size_in_bytes(op.elem_type)]), np.uint8))
+    buffer.can_be_freed = False
+    return Pointer(buffer)
+
+
+def _pointee(ptr: Pointer, type: Attribute) -> MemRef:
+    return ptr.as_memref(element_of(type), lane_shape(type), row_major(lane_shape(type)))
+
+
+@meaning
+def load(op: ops.LoadOp, ptr: Pointer) -> Lanes:
+    return _pointee(ptr, op.results[0].type).read()
+
+
+@meaning
+def store(op: ops.StoreOp, value: Lanes, ptr: Pointer) -> None:
+    _pointee(ptr, op.value.type).write((...,), value)

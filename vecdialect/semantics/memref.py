@@ -1,0 +1,225 @@
+"""The memref dialect, but for the ops that need a whole program: globals, addresses and regions."""
+
+import itertools
+import math
+from collections.abc import Sequence
+
+from xdsl.dialects.vector import CombiningKindFlag as Kind
+from xdsl.ir import Attribute
+
+from vecdialect.companions import memref as ops
+from vecdialect.definition.shaped import may_be_equal
+from vecdialect.ir.layouts import strides_and_offset
+from vecdialect.ir.types import DYNAMIC, element_of, is_memref, shape_of
+from vecdialect.semantics.access import element_at
+from vecdialect.semantics.buffers import MemRef, Value, row_major
+from vecdialect.semantics.combining import combine_lanes, pairwise
+from vecdialect.semantics.errors import UndefinedBehaviour
+from vecdialect.semantics.operands import Index, Indices
+from vecdialect.semantics.scalars import dtype_of
+from vecdialect.semantics.shaped import (
+    Slice,
+    collapsed_sizes,
+    dimension,
+    listed_sizes,
+    require_same_sizes,
+    require_sizes,
+)
+from vecdialect.semantics.table import meaning
+from vecdialect.semantics.values import Lanes, fill_in, index_value, scalar_of
+from vecdialect.text.spelling import spell
+
+# Allocation
+
+
+@meaning
+def alloc(op: ops.AllocOp | ops.AllocaOp, dynamic_sizes: Indices, symbol_operands: Indices) -> MemRef:
+    type = op.memref.type
+    memref = MemRef.allocate(type, require_sizes(fill_in(shape_of(type), dynamic_sizes)), symbol_operands)
+    memref.buffer.can_be_freed = isinstance(op, ops.AllocOp)
+    return memref
+
+
+def _free(memref: MemRef) -> None:
+    whole = memref.buffer.base or memref.buffer
+    if not whole.live:
+        raise UndefinedBehaviour("the memory has already been freed")
+    if not whole.can_be_freed:
+        raise UndefinedBehaviour("the memory is not from 'memref.alloc'")
+    whole.live = False
+
+
+@meaning
+def dealloc(op: ops.DeallocOp, memref: MemRef) -> None:
+    _free(memref)
+
+
+@meaning
+def realloc(op: ops.ReallocOp, source: MemRef, dynamic_size: Index | None) -> MemRef:
+    sizes = shape_of(op.result.type) if dynamic_size is None else (dynamic_size,)
+    result = MemRef.allocate(op.result.type, require_sizes(sizes))
+    kept = (slice(min(*sizes, *source.sizes)),)
+    result.write(kept, source.read(kept))
+    _free(source)
+    return result
+
+
+# Access
+
+
+@meaning
+def load(op: ops.LoadOp, memref: MemRef, indices: Indices) -> Lanes:
+    return memref.read(element_at(memref, indices))
+
+
+@meaning
+def store(op: ops.StoreOp, value: Lanes, memref: MemRef, indices: Indices) -> None:
+    memref.write(element_at(memref, indices), value)
+
+
+@meaning
+def copy(op: ops.CopyOp, source: MemRef, destination: MemRef) -> None:
+    require_same_sizes(source.sizes, destination.sizes)
+    destination.write((...,), source.read())
+
+
+@meaning
+def prefetch(op: ops.PrefetchOp) -> None:
+    """A hint, which may point anywhere."""
+
+
+_KINDS_RENAMED = {
+    "addf": Kind.ADD,
+    "addi": Kind.ADD,
+    "mulf": Kind.MUL,
+    "muli": Kind.MUL,
+    "andi": Kind.AND,
+    "ori": Kind.OR,
+    "xori": Kind.XOR,
+    "maxs": Kind.MAXSI,
+    "maxu": Kind.MAXUI,
+    "mins": Kind.MINSI,
+    "minu": Kind.MINUI,
+}
+
+
+def atomic_kind(name: str) -> Kind | None:
+    """The combining kind of an atomic update; None for `assign`."""
+    return None if name == "assign" else _KINDS_RENAMED.get(name) or Kind(name)
+
+
+@meaning
+def atomic_rmw(op: ops.AtomicRMWOp, value: Lanes, memref: MemRef, indices: Indices) -> Lanes:
+    old, kind = memref.read(element_at(memref, indices)), atomic_kind(op.kind_name)
+    memref.write(
+        indices, value if kind is None else combine_lanes(kind, memref.element, pairwise, old, value)
+    )
+    return old
+
+
+# Queries
+
+
+@meaning
+def dim(op: ops.DimOp, source: MemRef, index: Index) -> Lanes:
+    return dimension(source.sizes, index)
+
+
+@meaning
+def rank(op: ops.RankOp, source: MemRef) -> Lanes:
+    return index_value(len(source.sizes))
+
+
+@meaning
+def extract_strided_metadata(op: ops.ExtractStridedMetaDataOp, source: MemRef) -> list[Value]:
+    base = MemRef(source.buffer, source.element, 0, (), ())
+    return [base, *map(index_value, (source.offset, *source.sizes, *source.strides))]
+
+
+@meaning
+def assume_alignment(op: ops.AssumeAlignmentOp, memref: MemRef) -> MemRef:
+    return memref
+
+
+@meaning
+def distinct_objects(op: ops.DistinctObjectsOp, memrefs: Sequence[MemRef]) -> Sequence[MemRef]:
+    return memrefs
+
+
+# Views
+
+
+def require_type(memref: MemRef, type: Attribute) -> MemRef:
+    require_sizes(memref.sizes, type)
+    if is_memref(type) and (layout := strides_and_offset(type)) is not None and all(memref.sizes):
+        # The stride of a dimension of size 1 is never used.
+        strides = [stride if size > 1 else DYNAMIC for size, stride in zip(memref.sizes, memref.strides)]
+        if not may_be_equal((*strides, memref.offset), (*layout[0], layout[1])):
+            given = f"offset {memref.offset} and strides {list(memref.strides)}"
+            raise UndefinedBehaviour(f"{given} do not fit '{spell(type)}'")
+    return memref
+
+
+@meaning
+def cast(op: ops.CastOp | ops.MemorySpaceCastOp, source: MemRef) -> MemRef:
+    return require_type(source, op.dest.type)
+
+
+@meaning
+def subview(op: ops.SubviewOp, source: MemRef, offsets: Indices, sizes: Indices, strides: Indices) -> MemRef:
+    box, kept = Slice.of(op, offsets, sizes, strides).inside(source.sizes), op.kept
+    offset = source.offset + sum(first * stride for first, stride in zip(box.offsets, source.strides))
+    steps = [box.strides[axis] * source.strides[axis] for axis in kept]
+    return MemRef(source.buffer, source.element, offset, [box.sizes[axis] for axis in kept], steps)
+
+
+@meaning
+def reinterpret_cast(
+    op: ops.ReinterpretCastOp, source: MemRef, offsets: Indices, sizes: Indices, strides: Indices
+) -> MemRef:
+    box = Slice.of(op, offsets, sizes, strides)
+    return MemRef(source.buffer, source.element, box.offsets[0], box.sizes, box.strides)
+
+
+@meaning
+def transpose(op: ops.TransposeOp, source: MemRef) -> MemRef:
+    sizes, strides = ([entries[axis] for axis in op.order] for entries in (source.sizes, source.strides))
+    return MemRef(source.buffer, source.element, source.offset, sizes, strides)
+
+
+@meaning
+def reshape(op: ops.ReshapeOp, source: MemRef, shape: MemRef) -> MemRef:
+    sizes = listed_sizes(shape, source.sizes, op.result.type)
+    return MemRef(source.buffer, source.element, source.offset, sizes, row_major(sizes))
+
+
+@meaning
+def view(op: ops.ViewOp, source: MemRef, byte_shift: Index, sizes: Indices) -> MemRef:
+    type = op.result.type
+    buffer = source.buffer.retyped(dtype_of(scalar_of(type)), source.offset + byte_shift)
+    shape = fill_in(shape_of(type), sizes)
+    return MemRef(buffer, element_of(type), 0, shape, row_major(shape))
+
+
+@meaning
+def collapse_shape(op: ops.CollapseShapeOp, src: MemRef) -> MemRef:
+    strides: list[int] = []
+    for group in op.groups:
+        axes = [axis for axis in group if src.sizes[axis] != 1] or group[-1:]
+        for outer, inner in itertools.pairwise(axes):
+            if src.strides[outer] != src.strides[inner] * src.sizes[inner] and all(src.sizes):
+                raise UndefinedBehaviour(f"dimensions {outer} and {inner} are not contiguous")
+        strides.append(src.strides[axes[-1]])
+    return MemRef(src.buffer, src.element, src.offset, collapsed_sizes(src.sizes, op.groups), strides)
+
+
+@meaning
+def expand_shape(op: ops.ExpandShapeOp, src: MemRef, output_shape: Indices) -> MemRef:
+    sizes = fill_in(op.static_shape, output_shape)
+    require_same_sizes(collapsed_sizes(sizes, op.groups), src.sizes)
+    strides = [
+        stride * math.prod(sizes[axis + 1 : group[-1] + 1])
+        for group, stride in zip(op.groups, src.strides)
+        for axis in group
+    ]
+    return MemRef(src.buffer, src.element, src.offset, sizes, strides or [1] * len(sizes))
