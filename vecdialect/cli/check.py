@@ -1,0 +1,71 @@
+"""`vec-check`: do the functions of two files mean the same?"""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from vecdialect import __version__
+from vecdialect.cli.common import read_source, run_command
+from vecdialect.dialects import new_context, read_verified
+from vecdialect.execution.checking.leave import granted
+from vecdialect.ir.diagnostics import LocatedError, Origin
+
+_EPILOG = """\
+exit status:
+  0  they agree: proved for pure data movement, otherwise tested
+  1  they differ, and a counterexample is shown; or an input is invalid
+  2  there is no telling, and the reason is shown"""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise LocatedError(f"{message}; see vec-check --help")
+
+
+def _parser() -> _Parser:
+    parser = _Parser(
+        "vec-check",
+        description="Check that each function in AFTER does what the one of its name in BEFORE does.",
+        epilog=_EPILOG,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("before", metavar="BEFORE", help="the original; - for stdin")
+    parser.add_argument("after", metavar="AFTER", help="the rewritten file; - for stdin")
+    parser.add_argument("--trials", type=int, default=200, metavar="N", help="inputs to test; default 200")
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="draw other inputs; default 0")
+    parser.add_argument(
+        "--allow",
+        action="append",
+        default=[],
+        choices=["contract", "reassoc", "nsz", "arcp", "afn", "flush"],
+        help="let AFTER round as if every op in BEFORE had this fast-math flag",
+    )
+    parser.add_argument("--allow-unregistered-dialect", action="store_true", help=argparse.SUPPRESS)
+    parser.add_argument("--version", action="version", version=f"vec-check {__version__}")
+    return parser
+
+
+def run(words: Sequence[str]) -> int:
+    """Run `vec-check` with these arguments, and return its exit status."""
+    arguments = _parser().parse_args(words)
+    if arguments.before == arguments.after == "-":
+        raise LocatedError("only one of BEFORE and AFTER can be standard input")
+    if arguments.trials < 1 or arguments.seed < 0:
+        raise LocatedError("--trials must be at least 1, and --seed at least 0")
+    context = new_context(allow_unregistered=True)
+    sources = [read_source(path) for path in (arguments.before, arguments.after)]
+    for source in sources:
+        if not source.text.strip():  # as a tool that crashed leaves it
+            raise LocatedError("the file is empty", Origin(source, 0))
+    before, after = (read_verified(source.text, source.name, context) for source in sources)
+    check = import_module("vecdialect.execution.checking.equivalence").check_equivalent  # loads NumPy
+    with granted(*arguments.allow):
+        report = check(before, after, trials=arguments.trials, seed=arguments.seed)
+    print(report)
+    return report.status
+
+
+def main() -> NoReturn:
+    run_command(lambda: run(sys.argv[1:]))

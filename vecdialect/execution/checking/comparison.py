@@ -1,0 +1,114 @@
+"""Whether one run does what another did. Where the first gave poison, the second may give anything."""
+
+from collections.abc import Callable, Iterator
+from itertools import zip_longest
+
+import numpy as np
+from xdsl.ir import Attribute
+
+from vecdialect.execution.checking.latitude import Hazard, Latitude, Latitudes
+from vecdialect.execution.checking.numbers import is_number
+from vecdialect.execution.checking.outcomes import Outcome, Sight
+from vecdialect.execution.checking.showing import show, show_lane
+from vecdialect.ir.floats import format_of
+from vecdialect.ir.types import is_float
+from vecdialect.semantics.scalars import Array, is_opaque, to_bits
+from vecdialect.semantics.values import Lanes
+
+
+def first_difference(
+    before: Outcome, after: Outcome, hazards: Hazard, latitudes: Callable[[], Latitudes]
+) -> str | None:
+    """A description of the first thing that differs and may not."""
+    for old, new in _pairs(before, after):
+        if old is None or new is None:
+            only = old or new
+            assert only is not None
+            return f"only {'after' if old is None else 'before'} has {only.what}: {_shown(only)}"
+        if isinstance(old.value, str) or isinstance(new.value, str) or old.element != new.element:
+            if not (isinstance(old.value, str) and isinstance(new.value, str) and old.value == new.value):
+                return _sides(f"{old.what} differs", old, new)
+        elif np.shape(old.value.data) != np.shape(new.value.data):
+            shapes = (list(np.shape(lanes.data)) for lanes in (old.value, new.value))
+            return "{} has the shape {} before and {} after".format(old.what, *shapes)
+        elif (lane := _wrong_lane(old, old.value, new.value, hazards, latitudes)) is not None:
+            assert old.element is not None
+            was, now = (show_lane(lanes, lane, old.element) for lanes in (old.value, new.value))
+            if not lane:
+                return f"{old.what} is {was} before and {now} after"
+            return _sides(f"{old.what} differs in lane {list(lane)}: {was} before, {now} after", old, new)
+    return None
+
+
+def _pairs(before: Outcome, after: Outcome) -> Iterator[tuple[Sight | None, Sight | None]]:
+    yield from _by_name(before.results, after.results)
+    yield from _by_name(before.memory, after.memory)
+    for name in before.globals | after.globals:
+        first = (before.globals.get(name) or after.globals[name])[0]
+        yield before.globals.get(name, (first,))[-1], after.globals.get(name, (first,))[-1]
+    yield from zip_longest(before.calls, after.calls)
+    # The same text may be printed in other pieces.
+    if before.output() != after.output() or any(map(_has_poison, after.printed)):
+        yield from zip_longest(before.printed, after.printed)
+
+
+def _by_name(before: list[Sight], after: list[Sight]) -> Iterator[tuple[Sight, Sight | None]]:
+    """What only the second run shows, such as that its result is no copy, is no fault."""
+    named = {sight.what: sight for sight in after}
+    return ((sight, named.get(sight.what)) for sight in before)
+
+
+def _has_poison(sight: Sight) -> bool:
+    return isinstance(sight.value, Lanes) and sight.value.has_poison()
+
+
+def _shown(sight: Sight) -> str:
+    if isinstance(sight.value, str) or sight.element is None:
+        return str(sight.value)
+    return show(sight.value, sight.element)
+
+
+def _sides(heading: str, old: Sight, new: Sight) -> str:
+    return f"{heading}\n  before: {_shown(old)}\n  after:  {_shown(new)}"
+
+
+def _wrong_lane(
+    sight: Sight, old: Lanes, new: Lanes, hazards: Hazard, latitudes: Callable[[], Latitudes]
+) -> tuple[int, ...] | None:
+    element, lhs, rhs = sight.element, np.asarray(old.data), np.asarray(new.data)
+    assert element is not None
+    if new.poison is None and lhs.dtype != object and lhs.tobytes() == rhs.tobytes():
+        return None
+    wrong = np.asarray(to_bits(lhs, element) != to_bits(rhs, element) if is_number(element) else lhs != rhs)
+    defined = ~old.poisoned()
+    if not ((wrong | new.poisoned()) & defined).any():
+        return None
+    latitude = latitudes().of(sight.result)
+    if latitude.rules_out(hazards):
+        return None
+    if is_float(element) and latitude:
+        wrong = wrong & ~_close(
+            _as_doubles(lhs, element), _as_doubles(rhs, element), latitude, latitudes().precision
+        )
+    wrong = np.asarray((wrong | new.poisoned()) & defined)
+    return tuple(map(int, np.unravel_index(wrong.argmax(), wrong.shape))) if wrong.any() else None
+
+
+def _as_doubles(data: Array, element: Attribute) -> Array:
+    if not is_opaque(element):
+        return data.astype(np.float64)
+    return np.vectorize(lambda bits: format_of(element).to_float(int(bits)), [float])(to_bits(data, element))
+
+
+def _close(lhs: Array, rhs: Array, latitude: Latitude, precision: int) -> Array:
+    close = np.zeros(lhs.shape, bool)
+    if latitude & Latitude.NAN_BITS:
+        close |= np.isnan(lhs) & np.isnan(rhs)
+    if latitude & Latitude.ZERO_SIGN:
+        close |= (lhs == 0) & (rhs == 0)
+    if latitude & Latitude.ROUNDING:
+        # Constants and division round even on whole inputs. Cancellation makes the error relative to the
+        # terms, for which the largest lane and the inputs' size of about 1 stand in.
+        scale = np.abs(lhs[np.isfinite(lhs)]).max(initial=1.0)
+        close |= np.abs(lhs - rhs) <= scale * 2.0 ** (-2 * (precision - 1) / 3)
+    return close

@@ -1,0 +1,156 @@
+"""Compares two functions: by proof if they only move lanes, else by trials."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import cast
+
+from xdsl.ir import Attribute
+
+from vecdialect.companions.func import FuncOp
+from vecdialect.execution.checking.comparison import first_difference
+from vecdialect.execution.checking.inputs import Inputs, Trial
+from vecdialect.execution.checking.latitude import Hazard, Latitudes, reachable_ops
+from vecdialect.execution.checking.outcomes import Observer
+from vecdialect.execution.checking.proof import numbered_inputs, only_moves_lanes
+from vecdialect.execution.checking.showing import show
+from vecdialect.execution.checking.verdicts import Finding, Verdict
+from vecdialect.ir.diagnostics import LocatedError
+from vecdialect.ir.layouts import has_identity_layout
+from vecdialect.semantics.buffers import MemRef, Value
+from vecdialect.semantics.errors import TooLarge, UndefinedBehaviour, Unsupported
+from vecdialect.semantics.values import Lanes, scalar_of, using_vscale
+from vecdialect.text.spelling import spell
+
+_ATTEMPTS_PER_TRIAL = 3
+_LANES_PER_STEP = 2000
+"""About how many lanes are made up, copied and compared in the time that one op takes to run."""
+
+
+@dataclass(frozen=True)
+class Effort:
+    trials: int
+    """How many trials to make on which the first function is defined."""
+    steps: int
+    """How many ops one run may take. No trial starts once all together have taken as many."""
+    lanes: int
+    """How many lanes one input may have."""
+    seed: int = 0
+
+
+def compare_functions(before: FuncOp, after: FuncOp, effort: Effort) -> Finding:
+    if before.function_type != after.function_type:
+        old, new = spell(before.function_type), spell(after.function_type)
+        return Finding(Verdict.UNKNOWN, f"its type has changed from {old} to {new}")
+    try:
+        return _Comparison(before, after, effort).finding()
+    except Unsupported as error:
+        return Finding(Verdict.UNKNOWN, _reason(error))
+
+
+def _reason(error: LocatedError) -> str:
+    origin = error.diagnostics[0].origin
+    return error.message if origin is None else f"{origin}: {error.message}"
+
+
+class _Comparison:
+    def __init__(self, before: FuncOp, after: FuncOp, effort: Effort) -> None:
+        self.before, self.after, self.effort = before, after, effort
+        self.types = before.function_type.inputs.data
+        old_ops, new_ops = reachable_ops(before), reachable_ops(after)
+        self.inputs = Inputs(self.types, old_ops + new_ops, effort.seed, effort.lanes)
+        self.old, self.new = Observer(before, old_ops, self.inputs), Observer(after, new_ops, self.inputs)
+        self.latitudes = cache(partial(Latitudes, before))
+        self.lanes = self.longest = 0
+        self.called_out = False
+
+    def finding(self) -> Finding:
+        if not self.inputs.is_scalable and only_moves_lanes(self.before) and only_moves_lanes(self.after):
+            proof = self._prove()
+            if proof.verdict is not Verdict.DIFFERENT:
+                return proof
+            tested = self._test()  # lane numbers make poor floats, so look for a plainer counterexample
+            return tested if tested.verdict is Verdict.DIFFERENT else proof
+        return self._test()
+
+    def _prove(self) -> Finding:
+        trial = self.inputs.trial(0)
+        with using_vscale(1):
+            for values in numbered_inputs(self.types, self.effort.lanes):
+                try:
+                    difference = self._difference(trial, values, Hazard.NONE)
+                except UndefinedBehaviour as error:
+                    return Finding(Verdict.UNKNOWN, f"it is undefined on every input: {_reason(error)}")
+                if difference is not None:
+                    return self._counterexample(trial, values, difference)
+        return Finding(
+            Verdict.PROVED, "by numbering the lanes" if self.types else "by running it: it has no inputs"
+        )
+
+    def _test(self) -> Finding:
+        vscales, failures = list[int](), list[LocatedError]()
+        for number in range(self.effort.trials * _ATTEMPTS_PER_TRIAL):
+            trial = self.inputs.trial(number)
+            if not self._has_inputs() and number and (not self.inputs.is_scalable or number >= 8):
+                break
+            try:
+                with using_vscale(trial.vscale):
+                    values = self.inputs.values(trial)
+                    hazards = trial.style.hazards if self._has_inputs() else Hazard.NONE
+                    if (difference := self._difference(trial, values, hazards)) is not None:
+                        return self._counterexample(trial, values, difference)
+                self.inputs.was_defined(trial)
+                vscales.append(trial.vscale)
+            except (UndefinedBehaviour, TooLarge) as error:
+                failures.append(error)
+            spent = self.old.steps + self.new.steps + self.lanes // _LANES_PER_STEP
+            if len(vscales) >= self.effort.trials or (spent > self.effort.steps and number >= 3):
+                break
+        if not vscales:
+            undefined = all(isinstance(error, UndefinedBehaviour) for error in failures)
+            heading = "it was undefined on every input that was tried; on the first, " if undefined else ""
+            return Finding(Verdict.UNKNOWN, heading + _reason(failures[0]))
+        detail = f"on {len(vscales)} input{'s' * (len(vscales) > 1)}"
+        if self.inputs.is_scalable:
+            detail += f" at vscale {', '.join(map(str, sorted(set(vscales))))}"
+        return Finding(
+            Verdict.TESTED, detail + (f" ({len(failures)} more gave no result before)" if failures else "")
+        )
+
+    def _has_inputs(self) -> bool:
+        return bool(self.types) or self.called_out
+
+    def _difference(self, trial: Trial, values: Sequence[Value], hazards: Hazard) -> str | None:
+        """Raises `UndefinedBehaviour` if the first function has it."""
+        self.lanes += sum(map(_size, values))
+        # An extreme index may make a loop endless, which should cost little once it is known what is usual.
+        limit = min(self.effort.steps, 1000 + 30 * self.longest) if self.longest else self.effort.steps
+        before = self.old.run(trial, values, limit)
+        self.longest, self.called_out = max(self.longest, before.steps), self.called_out or bool(before.calls)
+        try:
+            after = self.new.run(trial, values, self.effort.steps + 4 * before.steps)
+        except UndefinedBehaviour as error:
+            return f"only after has undefined behaviour: {_reason(error)}"
+        except TooLarge as error:
+            raise Unsupported(f"only after gives no result: {_reason(error)}") from None
+        return first_difference(before, after, hazards, self.latitudes)
+
+    def _counterexample(self, trial: Trial, values: Sequence[Value], difference: str) -> Finding:
+        lines = [f"vscale = {trial.vscale}"] if self.inputs.is_scalable else []
+        for number, (value, type) in enumerate(zip(values, self.types)):
+            first = next(position for position, other in enumerate(values) if other is value)
+            shown = f"%arg{first}" if first < number else _described(value, type)
+            lines.append(f"%arg{number} = {shown} : {spell(type)}")
+        inputs = "".join(f"\n  {line}" for line in lines)
+        return Finding(Verdict.DIFFERENT, f"{difference}\ngiven{inputs}" if lines else difference)
+
+
+def _size(value: Value) -> int:
+    return (value.data if isinstance(value, Lanes) else value.buffer.data).size
+
+
+def _described(value: Value, type: Attribute) -> str:
+    if isinstance(value, MemRef):
+        layout = f" with strides {list(value.strides)} and offset {value.offset}"
+        return show(value.read(), scalar_of(type)) + ("" if has_identity_layout(type) else layout)
+    return show(cast(Lanes, value), scalar_of(type))

@@ -1,0 +1,153 @@
+"""Runs a function and lists all that the world outside can see of the run."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, cast
+
+from xdsl.dialects.builtin import SymbolRefAttr
+from xdsl.ir import Attribute, Operation
+
+from vecdialect.companions.func import FuncOp
+from vecdialect.execution.checking.inputs import Fill, Inputs, Trial, copied
+from vecdialect.execution.machine import Machine
+from vecdialect.ir.layouts import has_identity_layout
+from vecdialect.ir.structure import name_of
+from vecdialect.ir.types import is_memref
+from vecdialect.semantics.buffers import MemRef, Value
+from vecdialect.semantics.errors import UndefinedBehaviour, Unsupported
+from vecdialect.semantics.values import Lanes, scalar_of
+from vecdialect.text.spelling import spell
+
+
+class Sight(NamedTuple):
+    """Lanes of an element type, or a fact in words."""
+
+    what: str
+    value: Lanes | str
+    element: Attribute | None = None
+    result: int | None = None
+    """The result whose lanes these are, unless they are in memory or printed."""
+
+
+@dataclass
+class Outcome:
+    results: list[Sight]
+    memory: list[Sight]
+    globals: dict[str, tuple[Sight, Sight]]
+    """The first and last contents of each global that the run touched and could change."""
+    calls: list[Sight]
+    printed: list[Sight]
+    output: Callable[[], str]
+    """The printed text. Ask before the next run."""
+    steps: int
+
+
+class Observer:
+    """Runs one function many times.
+
+    A function without a body may do anything. Its nth call in a trial gives the same results, and leaves the
+    same contents in the memory that it is passed, whichever function makes it.
+    """
+
+    def __init__(self, function: FuncOp, ops: Sequence[Operation], inputs: Inputs) -> None:
+        self._function, self._inputs = function, inputs
+        self._machines: dict[int, Machine] = {}
+        self._globals = {_global_name(op): op for op in ops if op.name == "memref.get_global"}
+        self._calls: list[Sight] = []
+        self._trial: Trial
+        self.steps = 0
+        """Of all runs together."""
+
+    def run(self, trial: Trial, values: Sequence[Value], max_steps: int) -> Outcome:
+        if trial.vscale not in self._machines:
+            self._machines[trial.vscale] = Machine(trial.vscale, outside=self._outside)
+        machine, signature = self._machines[trial.vscale], self._function.function_type
+        machine.restart()
+        machine.max_steps, self._trial, self._calls, values = max_steps, trial, [], copied(values)
+        try:
+            returned = machine.call(self._function, values)
+        finally:
+            self.steps += machine.steps
+        results = [
+            sight
+            for number, (value, type) in enumerate(zip(returned, signature.outputs))
+            for sight in _result_sights(number, value, type, values)
+        ]
+        memory = [
+            sight
+            for number, (value, type) in enumerate(zip(values, signature.inputs))
+            if isinstance(value, MemRef)
+            for sight in _memory_sights(f"%arg{number}", value, type)
+        ]
+        printed = [
+            Sight(f"printed item {number}", repr(item))
+            if isinstance(item, str)
+            else Sight(f"printed item {number}", item.lanes, scalar_of(item.type))
+            for number, item in enumerate(machine.printed)
+        ]
+        globals = dict(self._global_sights(machine))
+        return Outcome(results, memory, globals, self._calls, printed, machine.output, machine.steps)
+
+    def _global_sights(self, machine: Machine) -> Iterator[tuple[str, tuple[Sight, Sight]]]:
+        for name, last in machine.globals.items():
+            if not last.buffer.constant:
+                if (op := self._globals.get(name)) is None:
+                    raise Unsupported(
+                        f"global @{name} is not a memref, so there is no comparing its contents"
+                    )
+                (first,), type = Machine(machine.vscale).run([op], {}).values(), op.results[0].type
+                yield name, (_sight(f"global @{name}", first, type), _sight(f"global @{name}", last, type))
+
+    def _outside(self, op: Operation, operands: Sequence[Value]) -> Sequence[Value]:
+        name = str(op.properties["callee"]) if op.name == "func.call" else repr(name_of(op))
+        self._calls.append(Sight("a call", name))
+        for number, (ssa, value) in enumerate(zip(op.operands, operands)):
+            self._calls.append(_sight(f"argument {number} of {name}", value, ssa.type))
+        fill = self._inputs.filler(self._trial, stream=len(self._calls))
+        for ssa, value in zip(op.operands, operands):
+            if isinstance(value, MemRef) and not value.buffer.base.constant:
+                _overwrite(value, scalar_of(ssa.type), fill)
+        return [self._inputs.made_up(result.type, fill) for result in op.results]
+
+
+def _global_name(op: Operation) -> str:
+    return cast(SymbolRefAttr, op.properties["name"]).root_reference.data
+
+
+def _overwrite(memref: MemRef, element: Attribute, fill: Fill) -> None:
+    data, _ = fill(element, memref.data.size, 7)
+    memref.write((...,), Lanes(data.reshape(memref.data.shape)))
+
+
+def _sight(what: str, value: Value, type: Attribute) -> Sight:
+    if isinstance(value, Lanes):
+        return Sight(what, value, scalar_of(type))
+    if not isinstance(value, MemRef):
+        raise Unsupported(f"there is no comparing values of type {spell(type)}")
+    try:
+        return Sight(what, value.read(), scalar_of(type))
+    except UndefinedBehaviour as error:
+        return Sight(what, error.message)
+
+
+def _result_sights(number: int, value: Value, type: Attribute, arguments: Sequence[Value]) -> Iterator[Sight]:
+    sight = _sight(f"result {number}", value, type)
+    if not isinstance(value, MemRef):
+        yield sight._replace(result=number)
+        return
+    yield sight
+    for position, argument in enumerate(arguments):
+        if isinstance(argument, MemRef) and argument.buffer is value.buffer.base and all(value.sizes):
+            strides = [stride if size > 1 else "any" for stride, size in zip(value.strides, value.sizes)]
+            place = f"in %arg{position}, at offset {value.offset} with strides {strides}"
+            yield Sight(f"the place of result {number}", place)
+
+
+def _memory_sights(name: str, memref: MemRef, type: Attribute) -> Iterator[Sight]:
+    buffer = memref.buffer
+    if buffer.live and is_memref(type) and has_identity_layout(type):
+        yield Sight(f"the memory of {name}", Lanes(memref.data, memref.poison), scalar_of(type))
+        return
+    yield _sight(f"the memory of {name}", memref, type)
+    if buffer.live:
+        yield Sight(f"the allocation around {name}", Lanes(buffer.data, buffer.poison), scalar_of(type))

@@ -1,0 +1,53 @@
+"""What a check found."""
+
+import textwrap
+from dataclasses import dataclass
+from enum import Enum
+
+from vecdialect.text.spelling import spell_symbol
+
+
+class Verdict(Enum):
+    PROVED = "proved"
+    TESTED = "tested"
+    DIFFERENT = "differs"
+    UNKNOWN = "cannot tell"
+
+    @property
+    def agrees(self) -> bool:
+        return self in (Verdict.PROVED, Verdict.TESTED)
+
+
+@dataclass(frozen=True)
+class Finding:
+    verdict: Verdict
+    detail: str
+    """How they were found to agree, the counterexample, or why there is no telling."""
+
+    def __str__(self) -> str:
+        if self.verdict is Verdict.DIFFERENT:
+            return f"differs\n{textwrap.indent(self.detail, '  ')}"
+        if self.verdict is Verdict.UNKNOWN:
+            return f"cannot tell: {self.detail}"
+        return f"agrees, {self.verdict.value} {self.detail}"
+
+
+@dataclass(frozen=True)
+class Report:
+    """True if there was something to compare and all of it agrees."""
+
+    functions: dict[str, Finding]
+    """By name, without the `@`. A function in a nested module is `module::name`."""
+
+    @property
+    def status(self) -> int:
+        """The exit status of `vec-check`: 0 if they agree, 1 if they differ, 2 if there is no telling."""
+        verdicts = {finding.verdict for finding in self.functions.values()}
+        return 1 if Verdict.DIFFERENT in verdicts else 2 if Verdict.UNKNOWN in verdicts or not verdicts else 0
+
+    def __bool__(self) -> bool:
+        return self.status == 0
+
+    def __str__(self) -> str:
+        lines = [f"{spell_symbol(name)}: {finding}" for name, finding in self.functions.items()]
+        return "\n".join(lines) or "cannot tell: there is no function with a body to compare"

@@ -1,0 +1,126 @@
+"""Copies a few ops, with as much of what feeds them as is asked for, into a function that can be run."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from xdsl.ir import Block, Operation, Region, SSAValue
+
+from vecdialect.companions.func import FuncOp, ReturnOp
+from vecdialect.definition.op import Op
+from vecdialect.ir.effects import Effect, effects_of
+from vecdialect.ir.internals import add_arguments, defining_op, initialize, link, operands_of, type_of, walk
+from vecdialect.ir.structure import structure_of
+
+Mapping = dict[SSAValue, SSAValue]
+
+
+def copy_of(op: Operation, values: Mapping) -> Operation:
+    """A detached copy that uses the mapped values. The mapping gains the results."""
+    if op.regions or op.successors or not isinstance(op, Op):
+        return op.clone(values, clone_name_hints=False)
+    operands, types = [values[value] for value in operands_of(op)], list(map(type_of, op.results))
+    copy = initialize(object.__new__(type(op)), operands, types, {**op.properties}, {**op.attributes})
+    values.update(zip(op.results, copy.results))
+    return copy
+
+
+def free_values(ops: Iterable[Operation], also: Iterable[SSAValue] = ()) -> list[SSAValue]:
+    """The values that `ops` use, and those in `also`, unless the ops define them."""
+    inner = [op for top in ops for op in (walk(top) if top.regions else (top,))]
+    defined: set[SSAValue] = {result for op in inner for result in op.results}
+    defined.update(a for op in inner for region in op.regions for block in region.blocks for a in block.args)
+    used = dict.fromkeys([*(value for op in inner for value in operands_of(op)), *also])
+    return [value for value in used if value not in defined]
+
+
+@dataclass
+class Fragment:
+    """Ops in their order, and the values that they offer to the rest of the program."""
+
+    ops: Sequence[Operation]
+    outputs: Sequence[SSAValue]
+    stand_ins: Mapping
+    """For each free value that the ops use, the program's value that it stands for."""
+
+    @staticmethod
+    def live(ops: Sequence[Operation], outputs: Sequence[SSAValue]) -> "Fragment":
+        return Fragment(ops, outputs, {value: value for value in free_values(ops, outputs)})
+
+    @staticmethod
+    def snapshot(op: Operation) -> "Fragment":
+        """A copy that outlives `op`. It uses no value of the program, so rules see the uses that they would."""
+        free = free_values([op])
+        stand_ins = add_arguments(Block(), list(map(type_of, free)))
+        copy = copy_of(op, dict(zip(free, stand_ins)))
+        return Fragment([copy], copy.results, dict(zip(stand_ins, free)))
+
+    def paste(self, values: Mapping, block: Block, before: Operation | None = None) -> list[SSAValue]:
+        """Copy the ops into `block`, where `values` maps the program's values. Returns the outputs there."""
+        own = {stand_in: values[value] for stand_in, value in self.stand_ins.items()}
+        for op in self.ops:
+            link(copy_of(op, own), block, before)
+        return [own[value] for value in self.outputs]
+
+
+@dataclass
+class Window:
+    """What feeds some fragments: `context` is run, and `leaves` are taken to be arbitrary."""
+
+    context: list[Operation]
+    leaves: list[SSAValue]
+    is_widest: bool
+
+    @staticmethod
+    def around(fragments: Iterable[Fragment], depth: int, shown: Iterable[Operation]) -> "Window":
+        """The `shown` ops, all constants, and the ops up to `depth` uses away that do not touch memory."""
+        inside, reached, leaves = set(shown), dict[Operation, list[SSAValue]](), dict[SSAValue, None]()
+        level = tops = [value for fragment in fragments for value in fragment.stand_ins.values()]
+        is_widest = True
+        while level:
+            following: list[SSAValue] = []
+            for value in level:
+                op = defining_op(value)
+                if op in reached:
+                    continue
+                if op is None or effects_of(op) not in (Effect.NONE, Effect.ALLOC):
+                    leaves[value] = None
+                elif depth > 0 or op in inside or structure_of(type(op)).constant:
+                    reached[op] = free_values([op])
+                    following += reached[op]
+                else:
+                    leaves[value], is_widest = None, False
+            level, depth = following, depth - 1
+        return Window(
+            _in_order(tops, reached), [v for v in leaves if defining_op(v) not in reached], is_widest
+        )
+
+    def function(self, name: str, fragment: Fragment) -> FuncOp:
+        block, inputs = Block(), list(map(type_of, self.leaves))
+        values: Mapping = dict(zip(self.leaves, add_arguments(block, inputs)))
+        for op in self.context:
+            link(copy_of(op, values), block)
+        outputs = fragment.paste(values, block)
+        link(ReturnOp(*outputs), block)
+        return FuncOp(name, inputs, list(map(type_of, outputs)), Region(block))
+
+
+class CyclicError(Exception):
+    """Ops in a graph region feed each other, so there is no order to run them in."""
+
+
+def _in_order(tops: Sequence[SSAValue], feeds: dict[Operation, list[SSAValue]]) -> list[Operation]:
+    done: dict[Operation, None] = {}
+    started: set[Operation] = set()
+    pending = [(defining_op(value), False) for value in reversed(tops)]
+    while pending:
+        op, fed = pending.pop()
+        if op is None or op not in feeds or op in done:
+            continue
+        if fed:
+            done[op] = None
+        elif op in started:
+            raise CyclicError
+        else:
+            started.add(op)
+            pending += [(op, True), *((defining_op(value), False) for value in reversed(feeds[op]))]
+    return list(done)
