@@ -48,10 +48,16 @@ def terms_of(expr: AffineExpr) -> Terms:
     )
 
 
-def _place(term: AffineExpr) -> tuple[int, int]:
-    """Dimensions come first, then symbols, then the other terms as they were met, then the constant."""
+def _place(term: AffineExpr) -> tuple[int, ...]:
+    """Dimensions come first, then symbols, then the other terms as they were met, then the constant.
+
+    A product of two inputs follows the first of them.
+    """
     if isinstance(term, AffineDimExpr | AffineSymExpr):
         return int(isinstance(term, AffineSymExpr)), term.position
+    factors = affine.operands_of(term, Kind.Mul)
+    if factors and all(isinstance(factor, AffineDimExpr | AffineSymExpr) for factor in factors):
+        return *_place(factors[0]), *_place(factors[1])
     return 2, term == ONE
 
 

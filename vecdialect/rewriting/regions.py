@@ -1,12 +1,34 @@
 """Simplifies the graph of a region's blocks."""
 
-from xdsl.ir import BlockArgument, Operation, Region, SSAValue
+from xdsl.ir import Block, BlockArgument, Operation, Region, SSAValue
 
 from vecdialect.definition.branching import Branch, Edge
 from vecdialect.ir.dominance import reachable_blocks
 from vecdialect.ir.effects import is_removable
 from vecdialect.ir.internals import blocks_in, defining_op, operands_of, ops_in, successors_of, walk
 from vecdialect.rewriting.rewriter import Rewriter
+
+
+class BlockOrder:
+    """Tells forward edges from those that close a loop.
+
+    A loop that a folded branch has cut off stays until the next sweep. Its header then has one predecessor,
+    and joining the two would make ops feed themselves.
+    """
+
+    def __init__(self, rewriter: Rewriter) -> None:
+        self._ranks: dict[Region, dict[Block, int]] = {}
+
+    def is_forward(self, source: Block, target: Block) -> bool:
+        region = source.parent
+        assert region is not None
+        if region not in self._ranks:
+            self._ranks[region] = {block: rank for rank, block in enumerate(reachable_blocks(region))}
+        ranks = self._ranks[region]
+        return source in ranks and ranks[source] < ranks.get(target, -1)
+
+    def forget(self, region: Region) -> None:
+        self._ranks.pop(region, None)
 
 
 def erase_unreachable_blocks(region: Region, rewriter: Rewriter) -> bool:
@@ -65,4 +87,5 @@ def _erase_dead_arguments(region: Region, rewriter: Rewriter) -> bool:
 
 
 def simplify_region(region: Region, rewriter: Rewriter) -> bool:
+    rewriter.service(BlockOrder).forget(region)
     return erase_unreachable_blocks(region, rewriter) | _erase_dead_arguments(region, rewriter)

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from xdsl.ir import Operation, Region, SSAValue
 
-from vecdialect.definition.bodies import terminator_of
-from vecdialect.ir.internals import operands_of
+from vecdialect.definition.bodies import terminator_of, types_of, yielded
 from vecdialect.rewriting import ERASE, Rewriter, Rewritten
 
 
@@ -27,20 +26,28 @@ def is_empty(region: Region) -> bool:
     return region.first_block is not None and region.first_block.first_op is region.first_block.last_op
 
 
+def rebuilt(op: Operation, operands: Sequence[SSAValue], rewriter: Rewriter) -> Operation:
+    """An op ahead of `op` that takes over its regions, with a result for each value that they yield."""
+    new = type(op).create(
+        operands=operands,
+        result_types=types_of(yielded(op.regions[0])),
+        properties=dict(op.properties),
+        attributes=dict(op.attributes),
+    )
+    rewriter.insert(new, op)
+    for region in op.regions:
+        new.add_region(op.detach_region(region))
+    return new
+
+
 def keep_results(
     op: Operation, kept: Sequence[int], operands: Sequence[SSAValue], rewriter: Rewriter
 ) -> None:
     """Replace `op` by one with these operands, whose regions yield only the results in `kept`."""
-    types = [op.results[index].type for index in kept]
-    narrow = type(op).create(
-        operands=operands, result_types=types, properties=dict(op.properties), attributes=dict(op.attributes)
-    )
-    rewriter.insert(narrow, op)
     for region in op.regions:
-        terminator = terminator_of(region)
-        rewriter.set_operands(terminator, [operands_of(terminator)[index] for index in kept])
-        narrow.add_region(op.detach_region(region))
-    for index, result in zip(kept, narrow.results):
+        values = yielded(region)
+        rewriter.set_operands(terminator_of(region), [values[index] for index in kept])
+    for index, result in zip(kept, rebuilt(op, operands, rewriter).results):
         rewriter.replace_uses(op.results[index], result)
     rewriter.erase(op)
 
@@ -50,7 +57,7 @@ def only_yielded(body: Region, initial: Sequence[SSAValue], *, runs: bool) -> Re
     if not is_empty(body):
         return None
     results: list[SSAValue] = []
-    for value, argument, first in zip(operands_of(terminator_of(body)), body.block.args[1:], initial):
+    for value, argument, first in zip(yielded(body), body.block.args[1:], initial):
         if value is argument:
             results.append(first)
         elif runs and is_outside(value, body):

@@ -1,36 +1,19 @@
 """Branches whose target is known, and blocks that need not stand alone."""
 
-from xdsl.ir import Block, Operation, Region, SSAValue
+from xdsl.ir import Block, Operation, SSAValue
 
 from vecdialect.companions import arith
 from vecdialect.companions.cf import AssertOp, BranchOp, ConditionalBranchOp, SwitchOp
 from vecdialect.definition.branching import Branch, Edge
-from vecdialect.ir.dominance import reachable_blocks
 from vecdialect.ir.internals import ops_in, users_of
 from vecdialect.rewriting import ERASE, Rewriter, Rewritten, integer_of, rule
-
-
-class _Order:
-    """Tells forward edges from those that close a loop.
-
-    A loop that a folded branch has cut off stays until the next sweep. Its header then has one predecessor,
-    and joining the two would make ops feed themselves.
-    """
-
-    def __init__(self, rewriter: Rewriter) -> None:
-        self._ranks: dict[Region, dict[Block, int]] = {}
-
-    def is_forward(self, source: Block, target: Block) -> bool:
-        region = source.parent
-        assert region is not None
-        if region not in self._ranks:
-            self._ranks[region] = {block: rank for rank, block in enumerate(reachable_blocks(region))}
-        ranks = self._ranks[region]
-        return source in ranks and ranks[source] < ranks.get(target, -1)
+from vecdialect.rewriting.regions import BlockOrder
 
 
 def _is_forward(branch: Branch, target: Block) -> bool:
-    return branch.parent is not None and Rewriter.current().service(_Order).is_forward(branch.parent, target)
+    return branch.parent is not None and Rewriter.current().service(BlockOrder).is_forward(
+        branch.parent, target
+    )
 
 
 def _jump(edge: Edge) -> BranchOp:

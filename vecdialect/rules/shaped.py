@@ -5,9 +5,9 @@ from typing import TypeVar
 
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from vecdialect.definition.op import Op
+from vecdialect.definition.op import Op, Value, value_of
 from vecdialect.definition.regrouping import Groups, Regrouping
-from vecdialect.definition.shaped import Dim, is_ranked
+from vecdialect.definition.shaped import Cast, Dim, is_ranked
 from vecdialect.definition.slicing import Box, Index
 from vecdialect.ir.constants import int_attr
 from vecdialect.ir.internals import operands_of
@@ -29,6 +29,10 @@ def with_operand(op: OpT, old: SSAValue, new: SSAValue) -> OpT:
 def with_attributes_of(model: Operation, op: OpT) -> OpT:
     op.attributes = dict(model.attributes)
     return op
+
+
+def cast_if_needed(cast: type[Cast], value: Value, type: Attribute) -> Value:
+    return value if value_of(value).type == type else cast(value, type)
 
 
 def as_result(index: Index) -> Result:

@@ -145,7 +145,7 @@ func.func @idle_loops(%x: f32, %y: f32, %n: index) -> (f32, f32) {
 
 // CHECK-LABEL: @conditions(
 // CHECK-NEXT: vector.print %arg0 : index
-// CHECK-NEXT: affine.if affine_set<()[s0] : (s0 - 3 >= 0)>()[%arg0] {
+// CHECK-NEXT: affine.if affine_set<()[s0] : (s0 * 2 - 3 >= 0)>()[%arg0] {
 // CHECK-NEXT:   vector.print %arg0 : index
 // CHECK-NEXT: }
 // CHECK-NEXT: return
@@ -157,7 +157,8 @@ func.func @conditions(%n: index) {
   affine.if affine_set<(i, j) : (j >= 0, i - 3 >= 0)>(%c2, %n) {
     vector.print %c2 : index
   }
-  affine.if affine_set<()[s] : (s - 3 >= 0)>()[%n] {
+  %twice = affine.apply affine_map<(i) -> (i * 2)>(%n)
+  affine.if affine_set<(i) : (i - 3 >= 0)>(%twice) {
     vector.print %n : index
   }
   return

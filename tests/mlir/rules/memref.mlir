@@ -279,3 +279,14 @@ func.func @collapse_of_cast(%m: memref<2x4xf32>) -> memref<?xf32> {
   %r = memref.collapse_shape %c [[0, 1]] : memref<?x4xf32> into memref<?xf32>
   return %r : memref<?xf32>
 }
+
+// CHECK-LABEL: @reinterpret_by_metadata(
+// CHECK-NEXT: %base_buffer, %offset, %sizes, %strides = memref.extract_strided_metadata %arg0 : memref<?xf32, strided<[2], offset: ?>> -> memref<f32>, index, index, index
+// CHECK-NEXT: %reinterpret_cast = memref.reinterpret_cast %arg0 to offset: [%sizes], sizes: [%offset], strides: [2] : memref<?xf32, strided<[2], offset: ?>> to memref<?xf32, strided<[2], offset: ?>>
+// CHECK-NEXT: return %arg0, %reinterpret_cast :
+func.func @reinterpret_by_metadata(%m: memref<?xf32, strided<[2], offset: ?>>) -> (memref<?xf32, strided<[2], offset: ?>>, memref<?xf32, strided<[2], offset: ?>>) {
+  %base, %offset, %size, %stride = memref.extract_strided_metadata %m : memref<?xf32, strided<[2], offset: ?>> -> memref<f32>, index, index, index
+  %same = memref.reinterpret_cast %base to offset: [%offset], sizes: [%size], strides: [2] : memref<f32> to memref<?xf32, strided<[2], offset: ?>>
+  %swapped = memref.reinterpret_cast %base to offset: [%size], sizes: [%offset], strides: [2] : memref<f32> to memref<?xf32, strided<[2], offset: ?>>
+  return %same, %swapped : memref<?xf32, strided<[2], offset: ?>>, memref<?xf32, strided<[2], offset: ?>>
+}

@@ -286,3 +286,28 @@ func.func @whiles(%x: i32, %y: i32) -> i32 {
   }
   return %r : i32
 }
+
+// CHECK-LABEL: @adjacent_with_results(
+// CHECK-NEXT: %0:2 = scf.if %arg0 -> (vector<4xf32>, vector<4xf32>) {
+// CHECK-NEXT:   %1 = arith.negf %arg1 : vector<4xf32>
+// CHECK-NEXT:   scf.yield %1, %1 : vector<4xf32>, vector<4xf32>
+// CHECK-NEXT: } else {
+// CHECK-NEXT:   %1 = arith.mulf %arg1, %arg1 : vector<4xf32>
+// CHECK-NEXT:   scf.yield %arg1, %1 : vector<4xf32>, vector<4xf32>
+// CHECK-NEXT: }
+// CHECK-NEXT: return %0#0, %0#1 :
+func.func @adjacent_with_results(%c: i1, %v: vector<4xf32>) -> (vector<4xf32>, vector<4xf32>) {
+  %a = scf.if %c -> vector<4xf32> {
+    %n = arith.negf %v : vector<4xf32>
+    scf.yield %n : vector<4xf32>
+  } else {
+    scf.yield %v : vector<4xf32>
+  }
+  %b = scf.if %c -> vector<4xf32> {
+    scf.yield %a : vector<4xf32>
+  } else {
+    %square = arith.mulf %a, %a : vector<4xf32>
+    scf.yield %square : vector<4xf32>
+  }
+  return %a, %b : vector<4xf32>, vector<4xf32>
+}

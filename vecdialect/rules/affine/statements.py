@@ -3,7 +3,14 @@
 import operator
 from collections.abc import Callable
 
-from xdsl.ir.affine import AffineConstraintKind, AffineMap
+from xdsl.dialects.builtin import AffineSetAttr
+from xdsl.ir.affine import (
+    AffineConstantExpr,
+    AffineConstraintExpr,
+    AffineConstraintKind,
+    AffineMap,
+    AffineSet,
+)
 
 from vecdialect.companions.affine import ForOp, IfOp, LoadOp, PrefetchOp, StoreOp
 from vecdialect.companions.affine.accesses import AccessOp
@@ -73,17 +80,39 @@ def idle_affine_for(op: ForOp) -> Rewritten:
     return list(op.inits) if span == 0 else only_yielded(op.body, op.inits, runs=bool(span))
 
 
+def _differences(condition: AffineSet) -> AffineMap:
+    """What each constraint compares with zero."""
+    sides = tuple(affine.sub(constraint.lhs, constraint.rhs) for constraint in condition.constraints)
+    return AffineMap(condition.num_dims, condition.num_symbols, sides)
+
+
 @rule
 def constant_affine_if(op: IfOp) -> Rewritten:
     """if set {a} else {b} = a if every constraint is known to hold, and b if one is known to fail"""
     given = op.condition.data
-    sides = tuple(affine.sub(constraint.lhs, constraint.rhs) for constraint in given.constraints)
-    simpler = normal_form(AffineMap(given.num_dims, given.num_symbols, sides), op.args)
-    values = map(affine.constant_of, simpler.results if simpler else sides)
-    verdicts = [
-        None if value is None else _HOLDS[each.kind](value, 0)
-        for each, value in zip(given.constraints, values)
-    ]
+    values = zip(given.constraints, map(affine.constant_of, _differences(given).results))
+    verdicts = [None if value is None else _HOLDS[each.kind](value, 0) for each, value in values]
     if False in verdicts:
         return inlined(op, op.else_region)
     return None if None in verdicts else inlined(op, op.then_region)
+
+
+@rule
+def compose_condition(op: IfOp) -> Rewritten:
+    """if set(apply(g)(x), constant) = if (set∘g)(x), simplified"""
+    given, zero = op.condition.data, AffineConstantExpr(0)
+    simpler = normal_form(_differences(given), op.args)
+    if simpler is None:
+        return None
+
+    def edit(rewriter: Rewriter) -> None:
+        sides = zip(given.constraints, simpler.results)
+        constraints = tuple(
+            AffineConstraintExpr(old.kind, side, zero, canonicalize=False) for old, side in sides
+        )
+        op.properties["condition"] = AffineSetAttr(
+            AffineSet(len(simpler.dims), len(simpler.symbols), constraints)
+        )
+        rewriter.set_operands(op, simpler.operands)
+
+    return edit

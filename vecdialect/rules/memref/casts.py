@@ -1,6 +1,6 @@
 """Casts that say nothing, and ops that need not see a cast."""
 
-from xdsl.ir import Attribute, Operation
+from functools import partial
 
 from vecdialect.companions.memref import (
     AtomicRMWOp,
@@ -15,12 +15,9 @@ from vecdialect.companions.memref import (
 from vecdialect.definition.shaped import shapes_may_be_equal
 from vecdialect.ir.types import is_memref
 from vecdialect.rewriting import Rewritten, producer, rule
-from vecdialect.rules.shaped import with_operand
+from vecdialect.rules.shaped import cast_if_needed, with_operand
 
-
-def seen_as(op: Operation, type: Attribute) -> Operation:
-    """`op`, followed by a cast if its result is not of `type`."""
-    return op if op.results[0].type == type else CastOp(op, type)
+seen_as = partial(cast_if_needed, CastOp)
 
 
 @rule

@@ -6,6 +6,7 @@ from vecdialect.companions.memref import (
     CastOp,
     CollapseShapeOp,
     ExpandShapeOp,
+    ExtractStridedMetaDataOp,
     ReinterpretCastOp,
     SubviewOp,
     TransposeOp,
@@ -13,9 +14,9 @@ from vecdialect.companions.memref import (
 from vecdialect.companions.memref.regrouping import collapsed_type
 from vecdialect.companions.memref.slices import subview_type
 from vecdialect.definition.slicing import Box
-from vecdialect.ir.layouts import has_identity_layout
+from vecdialect.ir.layouts import has_identity_layout, strides_and_offset
 from vecdialect.ir.types import rank_of, shape_of
-from vecdialect.rewriting import Rewritten, rule
+from vecdialect.rewriting import Rewritten, producer, rule
 from vecdialect.rules.memref.casts import seen_as
 from vecdialect.rules.shaped import (
     chained,
@@ -41,7 +42,7 @@ def whole_subview(op: SubviewOp) -> Rewritten:
     source, result = op.source.type, op.result.type
     if not is_whole(op.box, source) or not CastOp.converts(source, result):
         return None
-    return op.source if source == result else CastOp(op.source, result)
+    return seen_as(op.source, result)
 
 
 @rule
@@ -69,6 +70,32 @@ def subview_of_cast(op: SubviewOp, source: CastOp) -> Rewritten:
 def reinterpret_of_view(op: ReinterpretCastOp, source: ReinterpretCastOp | CastOp | SubviewOp) -> Rewritten:
     """reinterpret_cast(view(m)) = reinterpret_cast(m), since only the base pointer is taken"""
     return with_operand(op, op.source, source.source)
+
+
+@rule
+def reinterpret_of_base_buffer(op: ReinterpretCastOp, source: ExtractStridedMetaDataOp) -> Rewritten:
+    """reinterpret_cast(the base buffer of m) = reinterpret_cast(m)"""
+    return with_operand(op, op.source, source.source)
+
+
+def _describes(op: ReinterpretCastOp, whole: SSAValue) -> bool:
+    """Whether each number that `op` lists is in the type of `whole`, or was read from its metadata."""
+    layout, listed = strides_and_offset(whole.type), [index for part in folded_box(op.box) for index in part]
+    if layout is None or rank_of(whole.type) != rank_of(op.result.type):
+        return False
+    for place, (index, number) in enumerate(zip(listed, (layout[1], *shape_of(whole.type), *layout[0])), 1):
+        read = None if isinstance(index, int) else producer(index, ExtractStridedMetaDataOp)
+        if index != number and not (read and read.source is whole and read.results[place] is index):
+            return False
+    return True
+
+
+@rule
+def reinterpret_as_itself(op: ReinterpretCastOp) -> Rewritten:
+    """reinterpret_cast(m, the offset, sizes and strides of m) = m"""
+    if not _describes(op, op.source) or not CastOp.converts(op.source.type, op.result.type):
+        return None
+    return seen_as(op.source, op.result.type)
 
 
 @rule

@@ -1,12 +1,19 @@
 """Conditionals whose choice is known or does not matter."""
 
+from collections.abc import Sequence
+
+from xdsl.ir import Region, SSAValue
+
 from vecdialect.companions import arith
 from vecdialect.companions.scf import ExecuteRegionOp, IfOp, IndexSwitchOp, YieldOp
 from vecdialect.definition.bodies import terminator_of, yielded
 from vecdialect.ir.constants import FALSE, TRUE, ints
 from vecdialect.ir.internals import children_of, operands_of, walk
 from vecdialect.rewriting import Rewriter, Rewritten, integer_of, rule
-from vecdialect.rules.bodies import inlined, is_empty, is_outside, keep_results
+from vecdialect.rules.bodies import inlined, is_empty, is_outside, keep_results, rebuilt
+
+# Joining two conditionals rebuilds all their results, which a long run would do again and again.
+_MAX_JOINED_RESULTS = 32
 
 
 @rule
@@ -75,22 +82,35 @@ def empty_else(op: IfOp) -> Rewritten:
     return edit
 
 
+def _append(early: Region, late: Region, results: Sequence[SSAValue], rewriter: Rewriter) -> None:
+    """Let `early`, which gives `results`, go on with the ops of `late` and yield its values too."""
+    if early.first_block is None:
+        late.move_blocks(early)
+    elif late.first_block is not None:
+        end, known = terminator_of(early), dict(zip(results, yielded(early)))
+        for user in late.walk():
+            if not known.keys().isdisjoint(operands_of(user)):
+                rewriter.set_operands(user, [known.get(value, value) for value in operands_of(user)])
+        rewriter.set_operands(end, [*known.values(), *rewriter.inline(late.block, end)])
+
+
 @rule
 def adjacent_ifs(op: IfOp) -> Rewritten:
-    """if c {a} else {b}; if c {x} else {y} = if c {a; x} else {b; y}, if neither has results"""
+    """if c {a} else {b}; if c {x} else {y} = if c {a; x} else {b; y}"""
     second = op.next_op
     if not isinstance(second, IfOp) or second.cond is not op.cond or second.attributes != op.attributes:
         return None
+    results = [*op.results, *second.results]
 
     def edit(rewriter: Rewriter) -> None:
         for early, late in zip(op.regions, second.regions):
-            if early.first_block is None:
-                late.move_blocks(early)
-            elif late.first_block is not None:
-                rewriter.inline(late.block, terminator_of(early))
+            _append(early, late, op.results, rewriter)
+        for old, new in zip(results, rebuilt(op, [op.cond], rewriter).results):
+            rewriter.replace_uses(old, new)
         rewriter.erase(second)
+        rewriter.erase(op)
 
-    return None if op.results or second.results else edit
+    return edit if len(results) <= _MAX_JOINED_RESULTS else None
 
 
 @rule

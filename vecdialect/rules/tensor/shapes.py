@@ -1,6 +1,6 @@
 """Casts and reshapes."""
 
-from xdsl.ir import Attribute, Operation, SSAValue
+from functools import partial
 
 from vecdialect.companions.tensor import (
     CastOp,
@@ -13,17 +13,13 @@ from vecdialect.companions.tensor import (
 )
 from vecdialect.companions.tensor.types import tensor_like
 from vecdialect.definition.mixed import join_mixed, split_mixed
-from vecdialect.definition.op import Value, value_of
 from vecdialect.definition.shaped import is_static
 from vecdialect.ir.constants import DenseConstant
 from vecdialect.ir.types import DYNAMIC, is_tensor, shape_of
 from vecdialect.rewriting import Rewritten, constant_of, rule
-from vecdialect.rules.shaped import chained, folded, only_forgets, undoes, with_attributes_of
+from vecdialect.rules.shaped import cast_if_needed, chained, folded, only_forgets, undoes, with_attributes_of
 
-
-def seen_as(value: Value, type: Attribute) -> SSAValue | Operation:
-    """`value`, cast if it is not of `type`."""
-    return value if value_of(value).type == type else CastOp(value, type)
+seen_as = partial(cast_if_needed, CastOp)
 
 
 @rule
