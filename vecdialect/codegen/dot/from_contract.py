@@ -17,12 +17,23 @@ from vecdialect.ir.effects import Effect, effects_of
 from vecdialect.ir.internals import defining_op, is_unused, users_of
 from vecdialect.ir.layouts import strides_and_offset
 from vecdialect.ir.structure import is_masked
-from vecdialect.ir.types import bit_width, element_of, is_float, is_scalable, is_vector, shape_of
+from vecdialect.ir.types import (
+    DYNAMIC,
+    bit_width,
+    element_of,
+    is_float,
+    is_memref,
+    is_scalable,
+    is_vector,
+    shape_of,
+)
 from vecdialect.ops import BroadcastOp, ContractOp, Kind, TransferReadOp, TransferWriteOp
+from vecdialect.ops.attributes import IteratorType
 from vecdialect.ops.transfer import TransferOp
 from vecdialect.rewriting.guard import constant_of, integer_of
 from vecdialect.rewriting.rewriter import Rewriter
 from vecdialect.rewriting.rule import Edit
+from vecdialect.rules.transfer.footprints import spans
 
 # How many ops may stand between a delayed read and the write. A bound keeps the pass linear.
 _READ_DISTANCE = 256
@@ -89,11 +100,16 @@ def _replace(op: ContractOp, write: TransferWriteOp, tuning: Tuning, rewriter: R
 def _only_write(op: ContractOp) -> TransferWriteOp | None:
     users = users_of(op.result)
     write = users[0] if len(users) == 1 else None
-    return write if isinstance(write, TransferWriteOp) and write.parent is op.parent else None
+    if not isinstance(write, TransferWriteOp) or write.parent is not op.parent:
+        return None
+    return write if is_memref(write.source.type) else None
 
 
 def _is_eligible(op: ContractOp, tuning: Tuning) -> bool:
     if op.kind.data is not Kind.ADD or is_masked(op) or any(map(is_scalable, op.operand_types)):
+        return False
+    parallel = {loop for loop, kind in enumerate(op.iterator_types) if kind.data is IteratorType.PARALLEL}
+    if parallel != set(op.axes[2]):
         return False
     is_read = all(isinstance(defining_op(factor), TransferReadOp) for factor in (op.lhs, op.rhs))
     is_large = prod(size for size, _ in op.iteration_dims) >= tuning.min_contract
@@ -109,7 +125,10 @@ def _widens(factor: Attribute, total: Attribute) -> bool:
 def _is_plain(transfer: TransferOp) -> bool:
     """Whether each lane is an element of its own, in a strided memref."""
     buffer = transfer.source.type
-    if strides_and_offset(buffer) is None or is_vector(element_of(buffer)) or transfer.mask is not None:
+    if strides_and_offset(buffer) is None or element_of(buffer) != element_of(transfer.vector.type):
+        return False
+    is_too_small = any(DYNAMIC != size < extent for size, extent in zip(shape_of(buffer), _extents(transfer)))
+    if transfer.mask is not None or is_too_small:
         return False
     for axis, size, inside in zip(transfer.axes, shape_of(transfer.vector.type), transfer.inside):
         if axis is None:
@@ -132,10 +151,13 @@ def _delayed_read(vector: SSAValue, write: Operation) -> TransferReadOp | None:
     return read if op is write else None
 
 
+def _extents(transfer: TransferOp) -> tuple[int, ...]:
+    return tuple(size for size, _ in spans(transfer))
+
+
 def _window(b: Builder, transfer: TransferOp) -> SSAValue:
     """The part of the memref that `transfer` touches. Equal parts are one value."""
-    extents = dict(zip(transfer.axes, shape_of(transfer.vector.type)))
-    sizes = tuple(extents.get(axis, 1) for axis in range(len(transfer.indices)))
+    sizes = _extents(transfer)
     if sizes == shape_of(transfer.source.type):
         return transfer.source
     starts: list[Index] = [0 if integer_of(index) == 0 else index for index in transfer.indices]
