@@ -1,6 +1,7 @@
 """Compiles a module for this machine: `jit(text).name(*arguments)`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from typing import Any, Literal
 
 from xdsl.ir import Operation
@@ -25,20 +26,25 @@ from vecdialect.rewriting.rewriter import Listener
 class CompiledModule:
     """Has an attribute, and an item, for each function."""
 
+    _names: Sequence[str] = ()
+
     def __init__(self, library: Library, exports: dict[str, tuple[str, Signature]]) -> None:
-        self.__library, self.__exports = library, exports
+        self._function = cache(lambda name: Function(library, *exports[name]).fastest())
+        self._names = list(exports)
 
     def __getitem__(self, name: str) -> Callable[..., Any]:
-        return getattr(self, name)
+        if name not in self._names:
+            raise KeyError(f"the module has no function {name!r}{did_you_mean(name, self._names)}")
+        return self._function(name)
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
-        exports = vars(self).get("_CompiledModule__exports", {})
-        if name not in exports:
-            raise AttributeError(f"the module has no function {name!r}{did_you_mean(name, exports)}")
-        return vars(self).setdefault(name, Function(self.__library, *exports[name]).fastest())
+        try:
+            return vars(self).setdefault(name, self[name])
+        except KeyError as error:
+            raise AttributeError(*error.args) from None
 
     def __dir__(self) -> list[str]:
-        return list(self.__exports)
+        return list(self._names)
 
 
 def jit(source: str | Operation, *, cpu: str = "host") -> CompiledModule:

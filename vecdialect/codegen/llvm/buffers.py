@@ -97,6 +97,11 @@ def sizes_of(e: Emitter, type: Attribute, dynamic_sizes: Sequence[SSAValue]) -> 
     return [e[next(dynamic) if size == DYNAMIC else size] for size in shape_of(type)]
 
 
+def check_same_sizes(e: Emitter, first: Sequence[Value], second: Sequence[Value]) -> None:
+    for size, wanted in zip(first, second):
+        e.check_equal(size, wanted, "the operands differ in shape")
+
+
 def alignment_of(type: Attribute) -> int:
     return min(8, storage_bytes(part_of(element_of(type))))
 

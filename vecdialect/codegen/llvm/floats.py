@@ -46,44 +46,52 @@ def widen(e: Emitter, value: Value, scalar: Attribute) -> Value:
 
 def narrow(e: Emitter, value: Value, scalar: Attribute, mode: str) -> Value:
     """Floats of LLVM's, rounded to any format by one of the modes of `arith.truncf`."""
-    nearest = (
-        as_native(e, value, FLOATS[scalar.name]) if scalar.name in FLOATS else _nearest(e, value, scalar)
+    native = scalar.name in FLOATS
+    if mode == "to_nearest_even" and native:
+        return as_native(e, value, FLOATS[scalar.name])
+    size = e.intrinsic("fabs", value)
+    bits = _bits(e, as_native(e, size, FLOATS[scalar.name])) if native else _nearest(e, size, scalar)
+    if mode != "to_nearest_even":
+        bits = _directed(e, as_native(e, value, "double"), bits, scalar, mode)
+    negative = e.compare("slt", _bits(e, value), 0)
+    if format_of(scalar).specials is Specials.NAN_NEGATIVE_ZERO:
+        negative = e.binary("and", negative, e.compare("ne", bits, 0))
+    signed = e.select(negative, e.binary("or", bits, -format_of(scalar).sign_bit), bits)
+    return e.cast("bitcast", signed, retyped(value.type, scalar_type(scalar)))
+
+
+def _directed(e: Emitter, exact: Value, nearest: Value, scalar: Attribute, mode: str) -> Value:
+    """The bits of the nearest magnitude, or of the next one up or down."""
+
+    def magnitude(bits: Value) -> Value:
+        number = e.cast("bitcast", bits, retyped(bits.type, scalar_type(scalar)))
+        return as_native(e, widen(e, number, scalar), "double")
+
+    size, rounded, above = e.intrinsic("fabs", exact), magnitude(nearest), e.binary("add", nearest, 1)
+    # Past the largest number of a format without NaNs comes -0.
+    short = e.binary(
+        "and", e.compare("olt", rounded, size, "fcmp"), e.compare("ugt", magnitude(above), rounded, "fcmp")
     )
-    if mode == "to_nearest_even":
-        return nearest
-    # The result is the nearest float or its neighbour, whose bits differ by one.
-    bits = _bits(e, nearest) if scalar.name in FLOATS else nearest
-
-    def magnitude(pattern: Value) -> Value:
-        number = widen(e, e.cast("bitcast", pattern, nearest.type), scalar)
-        return e.intrinsic("fabs", as_native(e, number, "double"))
-
-    exact = as_native(e, value, "double")
-    size, rounded, above = e.intrinsic("fabs", exact), magnitude(bits), e.binary("add", bits, 1)
-    short, long = (e.compare(relation, rounded, size, "fcmp") for relation in ("olt", "ogt"))
     if mode == "to_nearest_away":
         tie = e.compare(
             "oeq", e.binary("fsub", magnitude(above), size), e.binary("fsub", size, rounded), "fcmp"
         )
-        return e.cast("bitcast", e.select(e.binary("and", short, tie), above, bits), nearest.type)
+        return e.select(e.binary("and", short, tie), above, nearest)
     relation = {"upward": "ogt", "downward": "olt"}.get(mode, "false")
     outward = e.compare(relation, exact, float_constant(exact.type, f64, 0), "fcmp")
-    has_larger = e.compare("ugt", magnitude(above), rounded, "fcmp")
-    away = e.select(e.binary("and", short, has_larger), above, bits)
-    return e.cast(
-        "bitcast", e.select(outward, away, e.select(long, e.binary("sub", bits, 1), bits)), nearest.type
-    )
+    below = e.select(e.compare("ogt", rounded, size, "fcmp"), e.binary("sub", nearest, 1), nearest)
+    return e.select(outward, e.select(short, above, nearest), below)
 
 
-def _nearest(e: Emitter, value: Value, scalar: Attribute) -> Value:
+def _nearest(e: Emitter, size: Value, scalar: Attribute) -> Value:
+    """The bits of the emulated float that is nearest to a magnitude, ties to even."""
     target = format_of(scalar)
     if not is_emulated(scalar) or not target.signed:
         raise refuse(scalar, "cannot be rounded to in native code")
     # bf16 is the upper half of f32, subnormals too. Any other format lies within the normal range of f64.
-    upper_half = scalar.name == "bf16" and value.element != "double"
+    upper_half = scalar.name == "bf16" and size.element != "double"
     source, wide = (F32, f32) if upper_half else (F64, f64)
-    value = as_native(e, value, FLOATS[wide.name])
-    size, dropped = e.intrinsic("fabs", value), source.fraction_bits - target.fraction_bits
+    size, dropped = as_native(e, size, FLOATS[wide.name]), source.fraction_bits - target.fraction_bits
     bits = _bits(e, size)
     odd = e.binary("and", e.binary("lshr", bits, dropped), 1)
     bias = ((source.bias - target.bias) << source.fraction_bits) - (1 << dropped - 1) + 1
@@ -95,8 +103,5 @@ def _nearest(e: Emitter, value: Value, scalar: Attribute) -> Value:
         tiny = e.compare("olt", size, float_constant(size.type, f64, 2.0 ** (1 - target.bias)), "fcmp")
         result = e.select(tiny, subnormal, result)
     result = e.intrinsic("umin", result, constant(result.type, target.from_float(math.inf)))
-    result = e.select(e.compare("ord", value, value, "fcmp"), result, target.from_float(math.nan))
-    sign = e.binary("and", e.binary("lshr", _bits(e, value), source.width - target.width), target.sign_bit)
-    if target.specials is Specials.NAN_NEGATIVE_ZERO:
-        sign = e.select(e.compare("ne", result, 0), sign, 0)
-    return e.resize(e.binary("or", result, sign), scalar_type(scalar))
+    result = e.select(e.compare("ord", size, size, "fcmp"), result, target.from_float(math.nan))
+    return e.resize(result, scalar_type(scalar))

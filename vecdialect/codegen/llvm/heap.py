@@ -7,14 +7,17 @@ freeing what is not listed is a fault rather than a crash.
 
 from collections.abc import Generator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 from xdsl.ir import Attribute, Operation
 
 from vecdialect.codegen.llvm.buffers import View
 from vecdialect.codegen.llvm.emitter import HEAP, SCRATCH, Emitter, Unit
-from vecdialect.codegen.llvm.types import size_in_memory
+from vecdialect.codegen.llvm.types import layout_of, refuse, size_in_memory
 from vecdialect.codegen.llvm.values import NULL, Index, Value, constant, index
 from vecdialect.codegen.llvm.writer import Writer
+from vecdialect.ir.layouts import has_identity_layout
+from vecdialect.ir.types import DYNAMIC, element_of
 
 ALIGNMENT = 64
 
@@ -109,6 +112,26 @@ def allocate(
     base = e.call("ptr", routine, head, total, index(max(alignment, ALIGNMENT)))
     e.check(e.compare("ne", base, NULL), "cannot allocate: the size is negative or too large")
     return View.dense(e, element, base, sizes)
+
+
+def allocate_as(
+    e: Emitter, type: Attribute, sizes: Sequence[Value], alignment: int = 0, chain: int = HEAP
+) -> View:
+    """A buffer with the layout of a memref or tensor type."""
+    element = element_of(type)
+    if has_identity_layout(type):
+        return allocate(e, element, sizes, alignment, chain)
+    offset, strides = layout_of(type)[0], layout_of(type)[1 + len(sizes) :]
+    if any(entry != DYNAMIC and entry < 0 for entry in (offset, *strides)):
+        raise refuse(type, "reaches below the start of its buffer")
+    # What the layout leaves open is row-major.
+    steps, step = list[Value](), index(1)
+    for size, stride in zip(reversed(sizes), reversed(strides)):
+        steps.insert(0, step if stride == DYNAMIC else index(stride))
+        step = e.mul(steps[0], size)
+    view = View(element, index(0), index(0 if offset == DYNAMIC else offset), sizes, steps)
+    room = e.add(view.position(e, sizes), 1)
+    return replace(view, base=allocate(e, element, [room], alignment, chain).base)
 
 
 def release(e: Emitter, base: Value) -> None:

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from xdsl.ir import Operation
 
-from vecdialect.codegen.llvm.buffers import view_of
+from vecdialect.codegen.llvm.buffers import check_same_sizes, view_of
 from vecdialect.codegen.llvm.emitter import Emitter, kinds_taken, register
 from vecdialect.codegen.llvm.heap import allocate
 from vecdialect.codegen.llvm.types import FLOATS, is_number, refuse
@@ -64,8 +64,7 @@ def each_row(e: Emitter, op: Operation, function: OnRow) -> Parts:
         return [row for rows in zip(*map(on, zip(*map(e.parts, operands_of(op))))) for row in rows]
     sources = [view_of(e, operand) for operand in operands_of(op)]
     for source in sources[1:]:
-        for size, wanted in zip(source.sizes, sources[0].sizes):
-            e.check_equal(size, wanted, "the operands differ in shape")
+        check_same_sizes(e, source.sizes, sources[0].sizes)
     targets = [allocate(e, element_of(result.type), sources[0].sizes) for result in op.results]
 
     def compute(point: Parts) -> None:

@@ -62,9 +62,9 @@ def affine_access_to_access(
         case affine.VectorStoreOp():
             return ops.StoreOp(op.value, op.memref, indices)
         case affine.PrefetchOp():
-            is_write, is_data = bool(bits_of(op.isWrite)), bool(bits_of(op.isDataCache))
+            is_write, is_data = bool(bits_of(op.is_write)), bool(bits_of(op.is_data))
             return memref.PrefetchOp(
-                op.memref, indices, bits_of(op.localityHint), is_write=is_write, is_data=is_data
+                op.memref, indices, bits_of(op.locality), is_write=is_write, is_data=is_data
             )
 
 

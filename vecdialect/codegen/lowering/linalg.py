@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from xdsl.dialects.linalg.abstract_ops import LinalgStructuredOperation
 from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineDimExpr
 
@@ -22,16 +23,24 @@ def _element(operand: SSAValue, indices: Sequence[SSAValue]) -> Operation:
 
 
 @rule
-def structured_to_loops(op: linalg.Structured) -> Rewritten:
+def structured_to_loops(op: LinalgStructuredOperation) -> Rewritten:
     """a structured op = a nest of scf.for that loads an element of each operand, runs the body and stores"""
-    maps = op.maps
+    try:
+        maps = [map.data for map in op.get_indexing_maps()]
+    except NotImplementedError:  # some of xDSL's named ops
+        return None
     spans = {
         expr.position: (operand, dim)
         for operand, map in zip(op.operands, maps)
         for dim, expr in enumerate(map.results)
         if isinstance(expr, AffineDimExpr)
     }
-    if not maps or len(spans) != maps[0].num_dims or any(map.num_symbols for map in maps):
+    if (
+        not maps
+        or op.body.first_block is None
+        or len(spans) != maps[0].num_dims
+        or any(map.num_symbols for map in maps)
+    ):
         return None
 
     def lower(rewriter: Rewriter) -> None:

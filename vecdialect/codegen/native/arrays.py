@@ -2,7 +2,7 @@
 
 import ctypes
 from collections.abc import Sequence
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 from xdsl.ir import Attribute
@@ -11,51 +11,26 @@ from vecdialect.codegen.llvm.frames import is_plain
 from vecdialect.codegen.llvm.types import MAX_UNRANKED_RANK, is_unranked, layout_of, size_in_memory
 from vecdialect.codegen.native.signature import Parameter
 from vecdialect.definition.shaped import is_any_tensor
+from vecdialect.execution.arguments import contents, to_value
 from vecdialect.ir.layouts import has_identity_layout
-from vecdialect.ir.storage import part_of
-from vecdialect.ir.types import DYNAMIC, bit_width, element_of, is_vector, shape_of
-from vecdialect.semantics.buffers import Buffer, MemRef, row_major, span
-from vecdialect.semantics.scalars import Array, dtype_of, from_bytes, is_integral, to_bytes, wrap
+from vecdialect.ir.types import DYNAMIC, element_of, shape_of
+from vecdialect.semantics.buffers import Buffer, MemRef, Pointer, Value, row_major, span
+from vecdialect.semantics.scalars import Array, dtype_of, from_bytes, to_bytes
 from vecdialect.semantics.values import Lanes, element_shape, fill_in, scalar_of
 from vecdialect.text.spelling import spell
 
-_COMPLEX = {"f32": np.complex64, "f64": np.complex128}
-
-
-def array_dtype(scalar: Attribute) -> np.dtype[Any]:
-    part = part_of(scalar)
-    return np.dtype(_COMPLEX[part.name]) if part is not scalar and part.name in _COMPLEX else dtype_of(scalar)
-
-
-def integer_range(scalar: Attribute) -> range:
-    """The numbers that spell a value of the type, read as signed or as unsigned."""
-    width = bit_width(scalar)
-    return range(-1 << (width - 1), 1 << width)
-
 
 def _lanes(type: Attribute, given: object) -> Array:
-    """Numbers are converted. An array must have the right dtype already."""
+    """Numbers and lists are converted. An array must have the right dtype already."""
     scalar = scalar_of(type)
-    dtype = array_dtype(scalar)
-    if isinstance(given, np.ndarray) and cast(Array, given).ndim and not dtype.hasobject:
+    if isinstance(given, np.ndarray) and cast(Array, given).ndim and not dtype_of(scalar).hasobject:
         return _checked_dtype(cast(Array, given), scalar)
-    numbers = np.asarray(given, object)
-    listed: list[Any] = [item.item() if isinstance(item, np.generic) else item for item in numbers.flat]
-    allowed = (int,) if is_integral(scalar) else (int, float, complex) if dtype.kind == "c" else (int, float)
-    for number in listed:
-        if not isinstance(number, allowed):
-            raise TypeError(f"expected {spell(type)}, got {number.__class__.__name__}")
-        if is_integral(scalar) and int(cast(int, number)) not in integer_range(scalar):
-            raise ValueError(f"{number} does not fit {spell(scalar)}")
     with np.errstate(all="ignore"):
-        flat = (
-            wrap(np.array(listed, object), scalar) if is_integral(scalar) else np.array(listed).astype(dtype)
-        )
-    return flat.reshape(numbers.shape)
+        return np.asarray(contents(to_value(given, type, shared=False)).data)
 
 
 def _checked_dtype(array: Array, scalar: Attribute) -> Array:
-    dtype = array_dtype(scalar)
+    dtype = dtype_of(scalar)
     if dtype.hasobject:
         raise TypeError(f"no NumPy array holds {spell(scalar)}")
     # A signless integer is just bits, so either signedness will do.
@@ -155,12 +130,14 @@ def encode(parameter: Parameter, given: object) -> tuple[bytes, Array]:
     return np.array(_descriptor(type, array), np.int64).tobytes(), array
 
 
-def decode(type: Attribute, raw: bytes) -> Lanes | MemRef:
+def decode(type: Attribute, raw: bytes) -> Value:
     """A value as the interpreter holds it. A memref or tensor still lies in native memory."""
     element = element_of(type)
     if is_plain(type):
         return Lanes(from_bytes(raw, element).reshape(shape_of(type)))
     base, *words = np.frombuffer(raw, np.int64).tolist()
+    if type.name == "llvm.ptr":  # the runtime takes pointers to strings only
+        return Pointer(Buffer(np.frombuffer(ctypes.string_at(base) + b"\0" if base else b"", np.int8)))
     if is_unranked(type):
         offset, rank, *lists = words
         sizes, strides = lists[:rank], lists[MAX_UNRANKED_RANK:][:rank]
@@ -168,17 +145,8 @@ def decode(type: Attribute, raw: bytes) -> Lanes | MemRef:
         offset, *fields = fill_in(layout_of(type), words)
         sizes, strides = fields[: len(fields) // 2], fields[len(fields) // 2 :]
     used, unit, scalar = span(offset, sizes, strides), size_in_memory(element), scalar_of(type)
-    memory = (ctypes.c_char * (len(used) * unit)).from_address(base + used.start * unit)
-    flat = (
-        from_bytes(bytes(memory), scalar)
-        if dtype_of(scalar).hasobject
-        else np.frombuffer(memory, dtype_of(scalar))
-    )
-    memref = MemRef(Buffer(flat), element, offset - used.start, sizes, strides)
+    first, dtype = min(used.start, 0), dtype_of(scalar)
+    memory = (ctypes.c_char * ((used.stop - first) * unit)).from_address(base + first * unit)
+    flat = from_bytes(bytes(memory), scalar) if dtype.hasobject else np.frombuffer(memory, dtype)
+    memref = MemRef(Buffer(flat), element, offset - first, sizes, strides)
     return Lanes(memref.data) if is_any_tensor(type) else memref
-
-
-def to_python(type: Attribute, value: Lanes | MemRef) -> object:
-    """A NumPy scalar, or an array of its own."""
-    array = np.array(value.data, order="C").view(array_dtype(scalar_of(type)))
-    return array[()] if is_plain(type) and not is_vector(type) else array

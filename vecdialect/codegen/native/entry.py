@@ -17,12 +17,13 @@ from vecdialect.codegen.llvm.frames import Frame, is_plain
 from vecdialect.codegen.llvm.types import FLOATS, is_number, layout_of, scalar_type, size_in_memory
 from vecdialect.codegen.llvm.values import NULL, Parts, Value, index, struct, zero
 from vecdialect.codegen.llvm.writer import Writer
-from vecdialect.codegen.native.arrays import array_dtype, integer_range
 from vecdialect.codegen.native.signature import Parameter, Signature
 from vecdialect.ir.layouts import has_identity_layout
 from vecdialect.ir.types import DYNAMIC, bit_width, element_of, is_float, is_memref, is_vector, shape_of
+from vecdialect.semantics.scalars import dtype_of
 
 ENTRY = "entry"
+_FAIL = "fail"
 
 # Offsets into CPython's and NumPy's objects. NumPy's are part of its stable C interface.
 _HEAD = object.__basicsize__
@@ -49,7 +50,7 @@ def _is_numpy_scalar(type: Attribute) -> bool:
 def has_quick_entry(signature: Signature) -> bool:
     def is_quick(type: Attribute) -> bool:
         if is_memref(type):
-            return not is_vector(element_of(type)) and array_dtype(element_of(type)).kind not in "OV"
+            return not is_vector(element_of(type)) and not dtype_of(element_of(type)).hasobject
         return _is_numpy_scalar(type) or type.name == "llvm.ptr"
 
     types = [parameter.type for parameter in signature.parameters]
@@ -146,7 +147,7 @@ class QuickEntry(Writer):
         self._expect(self._field("i8", dtype, _BYTE_ORDER), ord(">"), "ne")
         if element := element_of(type) if is_memref(type) else parameter.pointee:
             # Unpickled arrays have a dtype object of their own, but the same scalar type.
-            self._expect(self._field("ptr", dtype, _SCALAR_TYPE), _object(array_dtype(element).type))
+            self._expect(self._field("ptr", dtype, _SCALAR_TYPE), _object(dtype_of(element).type))
         if is_memref(type):
             return self._view(type, given).parts(self, type)
         self._expect(self._count(given), parameter.extent, "sge")
@@ -184,7 +185,7 @@ class QuickEntry(Writer):
     def _number(self, type: Attribute, given: Value, kind: Value) -> Value:
         held = scalar_type(type)
         numpy, python, done = self.label(), self.label(), self.label([held])
-        self.branch(self.compare("eq", kind, _object(array_dtype(type).type)), numpy, python)
+        self.branch(self.compare("eq", kind, _object(dtype_of(type).type)), numpy, python)
         self.start(numpy)
         self.jump(done, load(self, type, self.advance(given, _HEAD)))
         self.start(python)
@@ -193,11 +194,11 @@ class QuickEntry(Writer):
             self.jump(done, [self.cast("fptrunc", self._field("double", given, _HEAD), held)])
         else:
             self._expect(kind, _object(bool if held == "i1" else int))
-            overflow, accepted = self.slot(4), integer_range(type)
+            overflow, width = self.slot(4), bit_width(type)
             number = self._python("i64", "PyLong_AsLongLongAndOverflow", given, overflow)
             self._expect(self.load("i32", overflow), 0)
-            self._expect(number, accepted.start, "sge")
-            self._expect(number, min(accepted.stop, 2**63) - 1, "sle")
+            self._expect(number, -1 << (width - 1), "sge")
+            self._expect(number, (1 << min(width, 63)) - 1, "sle")
             self.jump(done, [self.resize(number, held)])
         return self.start(done)[0]
 
@@ -214,7 +215,7 @@ class QuickEntry(Writer):
         if value.type == "i1":
             return self._python("ptr", "Py_NewRef", self.select(value, _object(np.True_), _object(np.False_)))
         boxed = self._allocated(
-            self._python("ptr", "PyType_GenericAlloc", _object(array_dtype(type).type), index(0))
+            self._python("ptr", "PyType_GenericAlloc", _object(dtype_of(type).type), index(0))
         )
         store(self, type, self.advance(boxed, _HEAD), [value])
         return boxed
@@ -227,6 +228,3 @@ class QuickEntry(Writer):
         self.do(f"ret {NULL}")
         self.start(present)
         return made
-
-
-_FAIL = "fail"

@@ -7,18 +7,21 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, NoReturn
 
+import numpy as np
+
 from vecdialect.codegen.llvm.emitter import Unit
 from vecdialect.codegen.llvm.frames import Frame
 from vecdialect.codegen.llvm.heap import uses_heap
 from vecdialect.codegen.llvm.services import SERVE, Service
-from vecdialect.codegen.llvm.types import CannotCompile
-from vecdialect.codegen.native.arrays import decode, encode, to_python
+from vecdialect.codegen.llvm.types import CannotCompile, is_number
+from vecdialect.codegen.native.arrays import decode, encode
 from vecdialect.codegen.native.engine import Code
 from vecdialect.codegen.native.entry import ENTRY, QuickEntry, general_entry, has_quick_entry
-from vecdialect.codegen.native.signature import Parameter, Signature
+from vecdialect.codegen.native.signature import Signature
+from vecdialect.execution.arguments import from_value
 from vecdialect.execution.printing import Console
 from vecdialect.ir.diagnostics import LocatedError
-from vecdialect.semantics.buffers import MemRef
+from vecdialect.semantics.buffers import AddressSpace, Buffer, Value
 from vecdialect.semantics.errors import UndefinedBehaviour
 from vecdialect.semantics.values import Lanes
 from vecdialect.text.spelling import spell_symbol
@@ -51,9 +54,14 @@ class _MethodDef(ctypes.Structure):
 _DEFINITIONS: list[_MethodDef] = []
 
 
-def _values_in(frame: Frame, address: int) -> list[Lanes | MemRef]:
+def _values_in(frame: Frame, address: int) -> list[Value]:
     places = zip(frame.types, frame.offsets, frame.sizes)
     return [decode(type, ctypes.string_at(address + offset, size)) for type, offset, size in places]
+
+
+class _RealAddresses(AddressSpace):
+    def address_of(self, buffer: Buffer) -> int:
+        return buffer.data.ctypes.data
 
 
 class _Server:
@@ -62,6 +70,7 @@ class _Server:
     def __init__(self, services: Sequence[Service]) -> None:
         self._services = services
         self._console = Console(lambda text: sys.stdout.write(text))
+        self._console.addresses = _RealAddresses()
         self.raised: dict[int, BaseException] = {}
 
     def guarded(self, action: Callable[[], object]) -> int:
@@ -77,12 +86,15 @@ class _Server:
 
     def _serve(self, service: Service, frame: int) -> None:
         try:
-            result = service.function(self._console, *_values_in(service.arguments, frame))
+            with np.errstate(all="ignore"):
+                result = service.function(self._console, *_values_in(service.arguments, frame))
         except LocatedError as error:
             raise type(error)(error.message, service.origin) from None
-        if isinstance(result, Lanes) and service.results.types:
-            raw, _ = encode(Parameter(service.results.types[0], written=False), result.data)
-            ctypes.memmove(frame, raw, len(raw))
+        if types := service.results.types:
+            if not isinstance(result, Lanes) or len(types) > 1 or not is_number(types[0]):
+                raise Fault("the runtime's function of this name has other results", service.origin)
+            raw = result.data.tobytes().ljust(service.results.size, b"\0")
+            ctypes.memmove(frame, raw, service.results.size)
 
 
 class Library:
@@ -143,7 +155,7 @@ class Function:
         results: list[object] = []
 
         def collect() -> None:
-            results.extend(map(to_python, self._results.types, _values_in(self._results, address)))
+            results.extend(map(from_value, _values_in(self._results, address), self._results.types))
 
         server, entry = self._library.server, self._general  # held, in case another thread compiles one too
         faults: list[int] = []

@@ -91,7 +91,10 @@ def _may_be_written(argument: SSAValue, symbols: Symbols) -> bool:
 def _writes(op: Operation, value: SSAValue) -> bool:
     if op.name == "memref.copy":
         return operands_of(op)[1] is value
-    if op.name in ("func.call", "llvm.load", "memref.prefetch") or structure_of(type(op)).terminator:
+    if (
+        op.name in ("func.call", "llvm.load", "memref.prefetch", "bufferization.to_tensor")
+        or structure_of(type(op)).terminator
+    ):
         return False
     return "atomic" in op.name if op.regions else Effect.WRITE in effects_of(op)
 

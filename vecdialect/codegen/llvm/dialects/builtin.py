@@ -2,16 +2,28 @@
 
 from vecdialect.codegen.llvm.buffers import View
 from vecdialect.codegen.llvm.emitter import Emitter, emits
-from vecdialect.codegen.llvm.types import CannotCompile
+from vecdialect.codegen.llvm.frames import is_plain
+from vecdialect.codegen.llvm.types import CannotCompile, part_types
 from vecdialect.codegen.llvm.values import Parts
 from vecdialect.companions.builtin import UnrealizedConversionCastOp
-from vecdialect.ir.types import element_of, is_memref, rank_of
+from vecdialect.ir.types import element_of, is_float, is_memref, rank_of
+
+
+def _changes_only_sign(op: UnrealizedConversionCastOp) -> bool:
+    """Or goes between `index` and `i64`."""
+    types = (*op.operand_types, *op.result_types)
+    plain = len(op.inputs) == len(op.outputs) == 1 and all(map(is_plain, types))
+    return (
+        plain
+        and not any(is_float(element_of(type)) for type in types)
+        and part_types(types[0]) == part_types(types[1])
+    )
 
 
 @emits
 def conversion_cast(e: Emitter, op: UnrealizedConversionCastOp) -> Parts:
     parts = e.parts(*op.inputs)
-    if op.operand_types == op.result_types:
+    if op.operand_types == op.result_types or _changes_only_sign(op):
         return parts
     type = op.outputs[0].type if len(op.outputs) == 1 else None
     if type is not None and is_memref(type):
@@ -19,4 +31,4 @@ def conversion_cast(e: Emitter, op: UnrealizedConversionCastOp) -> Parts:
         if [part.type for part in parts] == ["ptr", "ptr"] + ["i64"] * (1 + 2 * rank):
             _, base, offset, *lists = parts
             return View(element_of(type), base, offset, lists[:rank], lists[rank:]).parts(e, type)
-    raise CannotCompile("only a memref's descriptor can be cast")
+    raise CannotCompile("only integers of one width, and a memref's descriptor, can be cast")

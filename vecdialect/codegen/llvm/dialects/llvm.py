@@ -1,9 +1,13 @@
-"""The few ops of MLIR's llvm dialect that matrix code uses: pointers, structs and multiply-adds."""
+"""The few ops of MLIR's llvm dialect that matrix code and calls of the runtime use."""
 
 from xdsl.dialects import llvm as stock
+from xdsl.dialects.builtin import BytesAttr, StringAttr, TensorType, i8
 from xdsl.ir import Attribute
 
+from vecdialect.codegen.llvm import heap
 from vecdialect.codegen.llvm.buffers import load, store
+from vecdialect.codegen.llvm.calls import call_runtime
+from vecdialect.codegen.llvm.constants import constant_parts, define_buffer, dense_of
 from vecdialect.codegen.llvm.emitter import Emitter, emits, types_of_parts
 from vecdialect.codegen.llvm.lanewise import fastmath_of, lanewise
 from vecdialect.codegen.llvm.types import (
@@ -16,7 +20,8 @@ from vecdialect.codegen.llvm.types import (
 )
 from vecdialect.codegen.llvm.values import Parts, Value, zero
 from vecdialect.companions import llvm
-from vecdialect.ir.constants import ints
+from vecdialect.ir.constants import DenseConstant, float_attr, int_attr, ints, splat_element
+from vecdialect.ir.types import element_of, is_float, is_vector, lane_count
 
 
 @lanewise
@@ -25,7 +30,7 @@ def multiply_add(e: Emitter, op: llvm.FMAOp | llvm.FMulAddOp, a: Value, b: Value
 
 
 @emits
-def undefined(e: Emitter, op: stock.UndefOp) -> Parts:
+def undefined(e: Emitter, op: stock.UndefOp | stock.ZeroOp) -> Parts:
     return list(map(zero, part_types(op.results[0].type)))
 
 
@@ -50,17 +55,83 @@ def insert_value(e: Emitter, op: stock.InsertValueOp) -> Parts:
 
 
 @emits
-def element_pointer(e: Emitter, op: stock.GEPOp) -> Parts:
-    indices = ints(op.rawConstantIndices)
-    if len(indices) != 1 or not is_number(op.elem_type):
-        raise CannotCompile("it must take one index, over integers or floats")
-    distance = e.resize(e[op.ssa_indices[0]], "i64", signed=True) if op.ssa_indices else indices[0]
-    return [e.advance(e[op.ptr], distance, f"[{size_in_memory(op.elem_type)} x i8]")]
+def extract_value(e: Emitter, op: stock.ExtractValueOp) -> Parts:
+    start = _first_part(op.container.type, ints(op.position), op.res.type)
+    return e.parts(op.container)[start : start + len(part_types(op.res.type))]
+
+
+def _size(type: Attribute) -> int:
+    """LLVM pads a vector to a power of two."""
+    if isinstance(type, stock.LLVMArrayType):
+        return type.size.data * _size(type.type)
+    return (
+        size_in_memory(element_of(type) if is_vector(type) else type) << (lane_count(type) - 1).bit_length()
+    )
 
 
 @emits
-def address(e: Emitter, op: stock.PtrToIntOp) -> Parts:
-    return [e.cast("ptrtoint", e[op.operands[0]], scalar_type(op.results[0].type))]
+def element_pointer(e: Emitter, op: stock.GEPOp) -> Parts:
+    pointer, type, dynamic = e[op.ptr], op.elem_type, iter(op.ssa_indices)
+    for depth, entry in enumerate(ints(op.rawConstantIndices)):
+        if depth:
+            if not isinstance(type, stock.LLVMArrayType):
+                raise CannotCompile("it can step into arrays only")
+            type = type.type
+        steps = e.resize(e[next(dynamic)], "i64", signed=True) if entry == stock.GEP_USE_SSA_VAL else entry
+        pointer = e.advance(pointer, steps, f"[{_size(type)} x i8]")
+    return [pointer]
+
+
+@emits
+def allocate_bytes(e: Emitter, op: stock.AllocaOp) -> Parts:
+    if op.elem_type is None:
+        raise CannotCompile("it has no element type")
+    return [heap.allocate(e, i8, [e.resize(e[op.size], "i64", signed=True), _size(op.elem_type)]).base]
+
+
+@emits
+def address_of(e: Emitter, op: stock.AddressOfOp) -> Parts:
+    found = e.unit.symbols.lookup(op, op.global_name)
+    value = found.properties.get("value") if isinstance(found, stock.GlobalOp) else None
+    if isinstance(value, StringAttr | BytesAttr):
+        data = value.data.encode(errors="surrogateescape") if isinstance(value, StringAttr) else value.data
+        value = DenseConstant.from_raw(TensorType(i8, [len(data) + 1]), data + b"\0")
+    elif (scalar := splat_element(value)) is value and scalar is not None:
+        value = DenseConstant.splat(TensorType(scalar.type, []), scalar)
+    if found is None or value is None:
+        raise CannotCompile("the global has no string or numbers as its value")
+    return [define_buffer(e.unit, e.unit.symbol_of(found), dense_of(value).type, value)]
+
+
+@emits
+def convert_address(e: Emitter, op: stock.PtrToIntOp | stock.IntToPtrOp) -> Parts:
+    return [e.cast(op.name.removeprefix("llvm."), e[op.operands[0]], scalar_type(op.results[0].type))]
+
+
+@emits
+def constant(e: Emitter, op: stock.ConstantOp) -> Parts:
+    """The attribute may be of another type than the result, such as `index` for `i64`."""
+    value, type = op.value, op.result.type
+    scalar = splat_element(value)
+    if (
+        scalar is not None
+        and is_number(element_of(type))
+        and is_float(scalar.type) == is_float(element_of(type))
+    ):
+        number, element = scalar.value.data, element_of(type)
+        if scalar.type != element:
+            scalar = float_attr(number, element) if isinstance(number, float) else int_attr(number, element)
+        return constant_parts(scalar, type)
+    if dense_of(value).type != type:
+        raise CannotCompile("its value has another type")
+    return constant_parts(value, type)
+
+
+@emits
+def call(e: Emitter, op: stock.CallOp) -> Parts:
+    if op.callee is None:
+        raise CannotCompile("the call is indirect")
+    return call_runtime(e, op, op.callee)
 
 
 @emits

@@ -7,7 +7,15 @@ from xdsl.dialects.builtin import UnitAttr
 from xdsl.ir import Attribute
 
 from vecdialect.codegen.llvm import heap, shapes
-from vecdialect.codegen.llvm.buffers import View, copy, from_memory, sizes_of, to_memory, view_of
+from vecdialect.codegen.llvm.buffers import (
+    View,
+    check_same_sizes,
+    copy,
+    from_memory,
+    sizes_of,
+    to_memory,
+    view_of,
+)
 from vecdialect.codegen.llvm.constants import define_buffer
 from vecdialect.codegen.llvm.emitter import HEAP, SCRATCH, Emitter, emits, register
 from vecdialect.codegen.llvm.lanewise import require_native_floats
@@ -15,17 +23,16 @@ from vecdialect.codegen.llvm.stack import alignment_asked
 from vecdialect.codegen.llvm.types import (
     MAX_UNRANKED_RANK,
     is_unranked,
-    layout_of,
     refuse,
     scalar_type,
     size_in_memory,
     stored_type,
 )
-from vecdialect.codegen.llvm.values import Parts, Value, constant, index, struct
+from vecdialect.codegen.llvm.values import Parts, Value, constant, struct
 from vecdialect.companions import memref
 from vecdialect.ir.constants import bits_of
 from vecdialect.ir.layouts import has_identity_layout
-from vecdialect.ir.types import DYNAMIC, element_of, rank_of, shape_of
+from vecdialect.ir.types import element_of, rank_of, shape_of
 
 register([memref.CastOp, memref.MemorySpaceCastOp], shapes.cast)
 register([memref.DimOp], shapes.dimension)
@@ -38,23 +45,11 @@ register([memref.ExpandShapeOp], shapes.expand)
 @emits
 def allocate(e: Emitter, op: memref.AllocOp | memref.AllocaOp) -> Parts:
     type, alignment = op.memref.type, alignment_asked(op)
-    element, sizes = element_of(type), sizes_of(e, type, op.dynamic_sizes)
+    sizes = sizes_of(e, type, op.dynamic_sizes)
     chain = HEAP if isinstance(op, memref.AllocOp) else SCRATCH
     if op in e.frame:
         return [e.slot(e.frame[op], max(alignment, heap.ALIGNMENT))]
-    if has_identity_layout(type):
-        return heap.allocate(e, element, sizes, alignment, chain).parts(e, type)
-    offset, strides = layout_of(type)[0], layout_of(type)[1 + len(sizes) :]
-    if any(entry != DYNAMIC and entry < 0 for entry in (offset, *strides)):
-        raise refuse(type, "reaches below the start of its buffer")
-    # What the layout leaves open is row-major.
-    steps, step = list[Value](), index(1)
-    for size, stride in zip(reversed(sizes), reversed(strides)):
-        steps.insert(0, step if stride == DYNAMIC else index(stride))
-        step = e.mul(steps[0], size)
-    view = View(element, index(0), index(0 if offset == DYNAMIC else offset), sizes, steps)
-    room = e.add(view.position(e, sizes), 1)
-    return replace(view, base=heap.allocate(e, element, [room], alignment, chain).base).parts(e, type)
+    return heap.allocate_as(e, type, sizes, alignment, chain).parts(e, type)
 
 
 @emits
@@ -103,7 +98,7 @@ def store(e: Emitter, op: memref.StoreOp) -> None:
 def read_modify_write(e: Emitter, op: memref.GenericAtomicRMWOp) -> Parts:
     """A compare-and-swap loop, since other threads may run the same function on the same array."""
     address = view_of(e, op.memref).address(e, e.all(op.indices))
-    return atomically(e, op.result.type, address, lambda old: e.block(op.body.block, [old])[0])[1:]
+    return atomically(e, op.result.type, address, lambda old: e.block(op.body.block, [old])[0])
 
 
 @emits
@@ -119,7 +114,7 @@ def atomic_update(e: Emitter, op: memref.AtomicRMWOp) -> Parts:
             value if kind == "assign" else e.binary(("f" if kind[-1] == "f" else "") + kind[:-1], old, value)
         )
 
-    return atomically(e, op.result.type, address, update)[:1]
+    return atomically(e, op.result.type, address, update)
 
 
 _ATOMIC_INTRINSICS = {
@@ -135,7 +130,7 @@ _ATOMIC_INTRINSICS = {
 
 
 def atomically(e: Emitter, scalar: Attribute, address: Value, update: Callable[[Value], Value]) -> Parts:
-    """The old and the new value."""
+    """Gives the value that was there before."""
     size, held = size_in_memory(scalar), scalar_type(scalar)
     if size > 8:
         raise refuse(scalar, "is too wide for an atomic access")
@@ -149,7 +144,7 @@ def atomically(e: Emitter, scalar: Attribute, address: Value, update: Callable[[
     outcome = e.make(struct([bits, "i1"]), f"cmpxchg {address}, {seen}, {wanted} acq_rel monotonic")
     e.branch(e.members(outcome, [bits, "i1"])[1], done, retry)
     e.start(done)
-    return [old, new]
+    return [old]
 
 
 @emits
@@ -157,8 +152,7 @@ def copy_elements(e: Emitter, op: memref.CopyOp) -> None:
     ranks = [rank_of(type) for type in op.operand_types if not is_unranked(type)]
     rank = ranks[0] if ranks else MAX_UNRANKED_RANK
     source, target = (shapes.ranked(e, value, rank, exactly=bool(ranks)) for value in op.operands)
-    for have, wanted in zip(source.sizes, target.sizes):
-        e.check_equal(have, wanted, "copies between memrefs of different shapes")
+    check_same_sizes(e, source.sizes, target.sizes)
     copy(e, source, target)
 
 

@@ -54,12 +54,8 @@ def access_to_rows(op: _Access) -> Rewritten:
 
 @rule
 def masked_gather_to_gather(op: ops.MaskOp) -> Rewritten:
-    """mask(m, p) { gather(…, n, q) } = gather(…, m & n, select(m, q, p))"""
+    """mask(m) { gather(…, n, p) } = gather(…, m & n, p)"""
     if not isinstance(gather := op.masked, ops.GatherOp):
         return None
-    otherwise = (
-        gather.pass_thru if op.passthru is None else arith.SelectOp(op.mask, gather.pass_thru, op.passthru)
-    )
-    return ops.GatherOp(
-        gather.base, gather.indices, gather.index_vec, arith.AndIOp(op.mask, gather.mask), otherwise
-    )
+    mask = arith.AndIOp(op.mask, gather.mask)
+    return ops.GatherOp(gather.base, gather.indices, gather.index_vec, mask, gather.pass_thru)

@@ -35,6 +35,8 @@ def masked_reduction_to_select(op: ops.MaskOp) -> Rewritten:
     if not isinstance(inner := op.masked, ops.ReductionOp | ops.MultiReductionOp) or not is_compilable(inner):
         return None
     source, *others = inner.operands
+    if isinstance(inner, ops.MultiReductionOp) and not inner.axes:
+        return source
     active = arith.SelectOp(op.mask, source, neutral(inner.kind.data, source.type)).result
     return inner.from_parts([active, *others], inner.result_types, inner.properties.copy(), {})
 
@@ -56,6 +58,8 @@ def multi_reduction_to_steps(op: ops.MultiReductionOp) -> Rewritten:
     if not is_compilable(op):
         return None
     kind, shape, axes = op.kind.data, shape_of(op.source.type), op.axes
+    if not axes:
+        return op.source
     kept = [axis for axis in range(len(shape)) if axis not in axes]
     if len(shape) - 1 in kept:
         slices, total = transposed(op.source, [*axes, *kept]), op.acc

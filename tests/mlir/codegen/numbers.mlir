@@ -1,0 +1,74 @@
+// RUN: vec-opt %s --emit=llvm | FileCheck %s
+// tests/unit/codegen/test_native_programs.py also runs each function.
+
+// CHECK-LABEL: .divisions(
+// CHECK: sdiv <8 x i32>
+// CHECK: udiv <8 x i32>
+func.func @divisions(%x: vector<8xi32>) -> (vector<8xi32>, vector<8xi32>, vector<8xi32>) {
+  %y = arith.constant dense<[1, 2, -2, 3, -3, 5, -7, 100]> : vector<8xi32>
+  %0 = arith.floordivsi %x, %y : vector<8xi32>
+  %1 = arith.ceildivsi %x, %y : vector<8xi32>
+  %2 = arith.ceildivui %x, %y : vector<8xi32>
+  return %0, %1, %2 : vector<8xi32>, vector<8xi32>, vector<8xi32>
+}
+
+// CHECK-LABEL: .wide_integers(
+// CHECK: sdiv i128
+func.func @wide_integers(%x: vector<1xi128>, %y: vector<3xi64>) -> (vector<1xi128>, vector<3xi64>) {
+  %seven = arith.constant dense<7> : vector<1xi128>
+  %0 = arith.addi %x, %x : vector<1xi128>
+  %1 = arith.shli %0, %seven : vector<1xi128>
+  %2 = arith.divsi %1, %seven : vector<1xi128>
+  %low, %high = arith.mulsi_extended %y, %y : vector<3xi64>
+  return %2, %high : vector<1xi128>, vector<3xi64>
+}
+
+// CHECK-LABEL: .native_floats(
+// CHECK-NOT: fpext
+// CHECK: fadd <4 x half>
+func.func @native_floats(%x: vector<4xf16>) -> vector<4xf16> {
+  %0 = arith.addf %x, %x : vector<4xf16>
+  return %0 : vector<4xf16>
+}
+
+// CHECK-LABEL: .short_floats(
+// CHECK: fmul <4 x float>
+func.func @short_floats(%x: vector<4xbf16>, %y: vector<4xf8E4M3FN>, %n: i64) -> (vector<4xbf16>, vector<4xf8E4M3FN>, bf16, bf16) {
+  %0 = arith.mulf %x, %x : vector<4xbf16>
+  %1 = vector.fma %x, %0, %x : vector<4xbf16>
+  %2 = math.fma %y, %y, %y : vector<4xf8E4M3FN>
+  %3 = vector.reduction <add>, %x : vector<4xbf16> into bf16
+  %4 = arith.sitofp %n : i64 to bf16
+  return %1, %2, %3, %4 : vector<4xbf16>, vector<4xf8E4M3FN>, bf16, bf16
+}
+
+// CHECK-LABEL: .short_functions(
+// CHECK: call double @exp
+func.func @short_functions(%x: vector<4xbf16>, %n: vector<4xi8>) -> (vector<4xbf16>, vector<4xbf16>, vector<4xi1>, vector<4xi1>) {
+  %0 = math.exp %x : vector<4xbf16>
+  %1 = math.fpowi %x, %n : vector<4xbf16>, vector<4xi8>
+  %2 = math.isnormal %x : vector<4xbf16>
+  %3 = math.isinf %1 : vector<4xbf16>
+  return %0, %1, %2, %3 : vector<4xbf16>, vector<4xbf16>, vector<4xi1>, vector<4xi1>
+}
+
+// CHECK-LABEL: .scaling(
+func.func @scaling(%x: vector<4xf4E2M1FN>, %y: vector<4xf32>) -> (vector<4xf32>, vector<4xf8E5M2>) {
+  %scale = arith.constant dense<[0.25, 1.0, 2.0, 8.0]> : vector<4xf8E8M0FNU>
+  %0 = arith.scaling_extf %x, %scale : vector<4xf4E2M1FN>, vector<4xf8E8M0FNU> to vector<4xf32>
+  %1 = arith.scaling_truncf %y, %scale : vector<4xf32>, vector<4xf8E8M0FNU> to vector<4xf8E5M2>
+  return %0, %1 : vector<4xf32>, vector<4xf8E5M2>
+}
+
+// CHECK-LABEL: .functions(
+// CHECK-DAG: call double @sin
+// CHECK-DAG: call double @cos
+func.func @functions(%x: vector<2x3xf32>, %n: vector<4xi32>) -> (vector<2x3xf32>, vector<2x3xf32>, vector<2x3xf32>, vector<4xi32>) {
+  %low = arith.constant dense<-1.5> : vector<2x3xf32>
+  %high = arith.constant dense<2.5> : vector<2x3xf32>
+  %bases = arith.constant dense<[-1, 1, 3, -2]> : vector<4xi32>
+  %0, %1 = math.sincos %x : vector<2x3xf32>
+  %2 = math.clampf %x to [%low, %high] : vector<2x3xf32>
+  %3 = math.ipowi %bases, %n : vector<4xi32>
+  return %0, %1, %2, %3 : vector<2x3xf32>, vector<2x3xf32>, vector<2x3xf32>, vector<4xi32>
+}
