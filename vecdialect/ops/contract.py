@@ -124,7 +124,9 @@ class ContractOp(MaskableOp):
     """Combines `acc` with the products of `lhs` and `rhs` over the reduction iterators."""
 
     name = "vector.contract"
-    format = "custom<traits> $lhs, $rhs, $acc attr-dict : type($lhs), type($rhs) into type($result)"
+    format = (
+        "custom<traits> $lhs, $rhs, $acc attr-dict : type($lhs), type($rhs)custom<more> into type($result)"
+    )
     shown_by_hand = ("indexing_maps", "iterator_types", "kind", "fastmath")
     traits = PURE
 
@@ -189,6 +191,15 @@ class ContractOp(MaskableOp):
     def write_traits(self, printer: Printer) -> str:
         iterators = ArrayAttr([StringAttr(iterator.data) for iterator in self.iterator_types.data])
         return printer.dictionary(self.properties | {"iterator_types": iterators})
+
+    @staticmethod
+    def read_more(reader: Reader, state: State) -> None:
+        """MLIR reads a list of types here and ignores all past the second."""
+        while reader.accept(","):
+            reader.type()
+
+    def write_more(self, printer: Printer) -> str:
+        return ""
 
     def normalize(self) -> None:
         drop_empty_fastmath(self)
