@@ -54,7 +54,8 @@ CASES = [
     ("memref.subview %row[0] [4] [1] : memref<8xf32> to memref<3xf32>", "mismatch of result sizes"),
     ("memref.subview %row[1] [4] [1] : memref<8xf32> to memref<4xf32>", "mismatch of result layout"),
     (
-        "memref.reinterpret_cast %d to offset: [0], sizes: [3], strides: [1] : memref<?xf32> to memref<4xf32>",
+        "memref.reinterpret_cast %d to offset: [0], sizes: [3], strides: [1] "
+        ": memref<?xf32> to memref<4xf32>",
         "expected result type with size = 3 instead of 4 in dim = 0",
     ),
     (
@@ -100,6 +101,11 @@ CASES = [
         f"linalg.generic {{{MAPS}}} outs(%row : memref<8xf32>) {{ ^b(%a: f32): linalg.index 1 : index "
         "linalg.yield %a : f32 }",
         "expected dim (1) to be lower than the number of loops (1)",
+    ),
+    (
+        f"linalg.generic {{{MAPS}}} outs(%row : memref<8xf32>) {{ ^b(%a: f32): linalg.index -1 : index "
+        "linalg.yield %a : f32 }",
+        "dim",
     ),
     ("%r = scf.if %c -> f32 { scf.yield %x : f32 }", "must have an else block if defining values"),
     ("%r = scf.if %c -> f32 { scf.yield %n : i32 } else { scf.yield %x : f32 }", "along control flow edge"),

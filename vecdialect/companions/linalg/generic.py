@@ -107,8 +107,8 @@ class IndexOp(Op, stock.IndexOp):
 
     def check_in_context(self, symbols: Symbols) -> None:
         parent, dim = self.parent_op(), self.dim.value.data
-        if isinstance(parent, GenericOp) and not 0 <= dim < (count := len(parent.iterator_types)):
+        if isinstance(parent, GenericOp) and not 0 <= dim < len(parent.iterator_types):
             raise self.error(
-                f"expected dim ({dim}) to be lower than the number of loops ({count}) "
+                f"expected dim ({dim}) to be lower than the number of loops ({len(parent.iterator_types)}) "
                 "of the enclosing LinalgOp"
             )
