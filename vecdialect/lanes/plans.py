@@ -13,7 +13,7 @@ from xdsl.ir import Attribute, Operation, SSAValue
 from vecdialect.companions.ub import PoisonOp
 from vecdialect.definition.op import Value
 from vecdialect.ir.internals import operands_of
-from vecdialect.ir.types import Shape, is_zero_d, shape_of, vector_type
+from vecdialect.ir.types import Dim, Shape, is_scalable, is_zero_d, shape_of, vector_of, vector_or_scalar
 from vecdialect.ops import (
     BroadcastOp,
     DeinterleaveOp,
@@ -86,7 +86,8 @@ def _step(kind: type[Operation], shape: Shape, operands: tuple[Plan, ...], *deta
 
 
 def existing(value: SSAValue) -> Plan:
-    plan = Plan(0, shape_of(value.type), None, (), (value,))
+    shape = shape_of(value.type)
+    plan = Plan(0, shape[:-1] if is_scalable(value.type) else shape, None, (), (value,))
     return _step(ExtractOp, (), (plan,), ()) if is_zero_d(value.type) else plan
 
 
@@ -151,18 +152,29 @@ def insert(piece: Plan, dest: Plan, offsets: Sequence[int]) -> Plan:
     return _step(InsertStridedSliceOp, dest.shape, (piece, dest), offsets)
 
 
-def build(plan: Plan, element: Attribute) -> Value:
-    """The plan's ops, in no block yet."""
+def keeps_rows_whole(plan: Plan) -> bool:
+    """Whether the plan still holds if each lane is a scalable row."""
+    splits = plan.kind in (ShuffleOp, InterleaveOp, DeinterleaveOp)
+    return not splits and all(map(keeps_rows_whole, plan.operands))
+
+
+def build(plan: Plan, element: Attribute, unit: tuple[Dim, ...]) -> Value:
+    """The plan's ops, in no block yet. Each of its lanes has the dimensions `unit`."""
     if plan.kind is None:
         return plan.details[0]
+    dims = [*((size, False) for size in plan.shape), *unit]
     if plan.kind is PoisonOp:
-        return PoisonOp(vector_type(element, plan.shape) if plan.shape else element)
+        return PoisonOp(vector_or_scalar(element, dims))
     first, *others = plan.operands
-    operands = [build(first, element)]
-    operands += [operands[0] if other is first else build(other, element) for other in others]
-    if plan.kind is DeinterleaveOp:
-        return DeinterleaveOp(*operands).results[plan.details[0]]
+    if plan.kind is ShuffleOp and others[0] is first:
+        others = [poison(first.shape)]
+    operands = [build(first, element, unit)]
+    operands += [operands[0] if other is first else build(other, element, unit) for other in others]
     make: Any = plan.kind
-    if plan.kind in (ShapeCastOp, BroadcastOp):
-        return make(*operands, vector_type(element, plan.shape))
+    if make in (ShapeCastOp, BroadcastOp):
+        return make(*operands, vector_of(element, dims))
+    if make is DeinterleaveOp:
+        return make(*operands).results[plan.details[0]]
+    if unit and make in (TransposeOp, InsertStridedSliceOp):
+        return make(*operands, [*plan.details[0], len(plan.shape) if make is TransposeOp else 0])
     return make(*operands, *plan.details)

@@ -3,16 +3,19 @@
 from xdsl.ir import Operation
 
 from vecdialect.ir.internals import defining_op, operands_of
-from vecdialect.ir.types import element_of, is_zero_d
+from vecdialect.ir.types import element_of, is_scalable, is_zero_d, lane_count
 from vecdialect.lanes import plans
 from vecdialect.lanes.choice import worthwhile
 from vecdialect.lanes.plans import CHEAPEST_LIST, Plan, cost_of
-from vecdialect.lanes.provenance import Provenance
+from vecdialect.lanes.provenance import MAX_LANES, Provenance, unit_of
 from vecdialect.lanes.search import cheaper_plan
 from vecdialect.lanes.unread import drop_unread
 from vecdialect.lanes.webs import Web, erase_unused, feeders, leaves_web, users
 from vecdialect.rewriting import Rewriter, Rewritten, rule
 from vecdialect.rules.updates import Update
+
+_FREE_LANES = 4 * MAX_LANES
+_LANES_PER_OP = 128
 
 
 @rule
@@ -27,7 +30,8 @@ def simplify_web(web: Web, rewriter: Rewriter) -> None:
     exits = {op: None for op in web if leaves_web(op, web)}
     provenance = Provenance(web.__contains__)
     budgets = _budgets(web, exits)
-    found = {op: plan for op in exits if (plan := _plan(op, provenance, budgets[op])) is not None}
+    tried = _promising(exits, budgets, len(web))
+    found = {op: plan for op in tried if (plan := _plan(op, provenance, budgets[op])) is not None}
     fed = [_rebuild(op, found[op], rewriter) for op in worthwhile(web, exits, found)] if found else []
     erase_unused([op for ops in fed for op in ops], rewriter)
     web = _remains(web)
@@ -37,24 +41,37 @@ def simplify_web(web: Web, rewriter: Rewriter) -> None:
         _rebuild_parts(web, exits if len(exits) == 1 else {}, rewriter)
 
 
+def _promising(ops: Web, budgets: dict[Operation, int], web_size: int) -> Web:
+    """Those of `ops` with the most to gain, as many as can be planned in time linear in the web's size."""
+    chosen, lanes = set[Operation](), _FREE_LANES + _LANES_PER_OP * web_size
+    for op in sorted(ops, key=budgets.__getitem__, reverse=True):
+        lanes -= lane_count(op.results[0].type)
+        if lanes < 0 or budgets[op] < CHEAPEST_LIST:
+            break
+        chosen.add(op)
+    return {op: None for op in ops if op in chosen}
+
+
 def _rebuild_parts(web: Web, tried: Web, rewriter: Rewriter) -> None:
     """Look at each op with those that only it keeps alive. Whatever is shared counts as a source."""
     shared = {op: None for op in web if len(set(users(op))) > 1 or leaves_web(op, web)}
     budgets = _budgets(web, shared)
     provenance = Provenance(lambda op: op in web and (op not in shared or op is root))
-    for root in reversed(web):
-        if root.parent is None or root in tried or budgets[root] < CHEAPEST_LIST:
+    ends = {op: None for op in web if op not in tried and (op in shared or not _is_updated(op))}
+    for root in reversed(_promising(ends, budgets, len(web))):
+        if root.parent is None:
             continue
         if root in shared:
             provenance.forget(root)
-        elif isinstance(root, Update) and _is_updated(root):
-            continue
         if (plan := _plan(root, provenance, budgets[root])) is not None:
             erase_unused(_rebuild(root, plan, rewriter), rewriter)
 
 
-def _is_updated(op: Update) -> bool:
-    return any(isinstance(user, Update) and user.dest is op.result for user in users(op))
+def _is_updated(op: Operation) -> bool:
+    """Whether `op` is an inner link of a chain."""
+    return isinstance(op, Update) and any(
+        isinstance(user, Update) and user.dest is op.result for user in users(op)
+    )
 
 
 def _remains(web: Web) -> Web:
@@ -75,14 +92,16 @@ def _plan(op: Operation, provenance: Provenance, budget: int) -> Plan | None:
     if len(op.results) > 1:
         return None
     (result,) = op.results
-    plan = cheaper_plan(provenance.of(result), provenance.sources, budget)
-    if plan is not None and is_zero_d(result.type):
-        plan = plans.broadcast(plan, ())
-    return plan if plan is not None and plan.cost < budget else None
+    plan = cheaper_plan(provenance.in_units(result), provenance.sources, budget)
+    if plan is None or (is_scalable(result.type) and not plans.keeps_rows_whole(plan)):
+        return None
+    plan = plans.broadcast(plan, ()) if is_zero_d(result.type) else plan
+    return plan if plan.cost < budget else None
 
 
 def _rebuild(op: Operation, plan: Plan, rewriter: Rewriter) -> list[Operation | None]:
     """Returns the ops that may have lost their last use."""
     fed = list(map(defining_op, operands_of(op)))
-    rewriter.apply(rebuild_lanes, op, (), plans.build(plan, element_of(op.results[0].type)))
+    type = op.results[0].type
+    rewriter.apply(rebuild_lanes, op, (), plans.build(plan, element_of(type), unit_of(type) or ()))
     return fed

@@ -44,18 +44,11 @@ def _cast_first(source: Plan, first: int, steps: list[list[int]]) -> Plan | None
     shapes = {_shape_with_strides(total, [gcd(*added) for added in steps])}
     core = tuple(dropwhile((1).__eq__, [len(added) if any(added) else 1 for added in steps]))
     if total % prod(core) == 0:
-        shapes |= {
-            (total // prod(core), *shape)
-            for shape in (core, tuple(map(len, steps)))
-            if prod(shape) == prod(core)
-        }
-    return plans.cheapest(
-        *(
-            along_axes(plans.cast(source, shape), first, steps)
-            for shape in shapes
-            if shape not in ((), source.shape)
-        )
-    )
+        shapes.add((total // prod(core), *core))
+        if prod(shape := tuple(map(len, steps))) == prod(core):
+            shapes.add((total // prod(core), *shape))
+    shapes -= {(), source.shape}
+    return plans.cheapest(*(along_axes(plans.cast(source, shape), first, steps) for shape in shapes))
 
 
 def _shape_with_strides(total: int, strides: list[int]) -> Shape:
@@ -105,4 +98,7 @@ def _result_shapes(shape: Shape, modes: list[_Mode]) -> set[Shape]:
         takes = digits and (dim in used or digits[0][1] is None)
         sizes.append(digits.pop(0)[0] if takes else 1)
     full = (*[size for size, _ in reversed(digits)], *reversed(sizes))
-    return {full, tuple(dropwhile((1).__eq__, full))} - {()}
+    shapes = {full, tuple(dropwhile((1).__eq__, full))} - {()}
+    if modes[1:] and modes[-1] == (2, 0):  # an interleave keeps each pair in the last dimension
+        shapes |= {(*half[:-1], 2 * half[-1]) for half in _result_shapes(shape, modes[:-1])}
+    return shapes

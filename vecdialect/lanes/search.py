@@ -21,7 +21,7 @@ MAX_SOURCES = 8
 
 def cheaper_plan(lanes: Array, sources: Sequence[SSAValue], budget: int) -> Plan | None:
     """The cheapest plan found that gives `lanes` and costs less than `budget`."""
-    search = _Search(np.asarray(lanes), sources, budget)
+    search = _Search(lanes, sources, budget)
     if not search.present:
         return plans.poison(lanes.shape) if budget > 0 else None
     # Each source but the first takes an op to join.
@@ -98,24 +98,26 @@ class _Search:
                 rest = self.lanes.copy()
                 rest[box] = POISON_LANE
                 if (dest := self.part(rest, OP)) is not None:
-                    self.try_insert(box, dest)
+                    self.try_insert(self.lanes, box, dest)
                 if len(leaves) > 2:
                     return
 
     def try_patching(self, leaves: dict[int, Plan]) -> None:
         """The lanes may be those of a source, but for a box."""
         for index, leaf in leaves.items():
-            if leaf.shape == self.lanes.shape:
-                unchanged = np.arange(self.lanes.size).reshape(leaf.shape) + index * MAX_LANES
-                differs = (self.lanes != unchanged) & (self.lanes >= 0)
-                if differs.any() and self.lanes[box := _bounds(differs)].size < self.lanes.size:
-                    self.try_insert(box, leaf)
+            if prod(leaf.shape) == self.lanes.size > 1:
+                lanes = self.lanes.reshape(leaf.shape)
+                unchanged = np.arange(lanes.size).reshape(leaf.shape) + index * MAX_LANES
+                differs = (lanes != unchanged) & (lanes >= 0)
+                if differs.any() and lanes[box := _bounds(differs)].size < lanes.size:
+                    self.try_insert(lanes, box, leaf)
 
-    def try_insert(self, box: tuple[slice, ...], dest: Plan) -> None:
-        piece = self.lanes[box]
+    def try_insert(self, lanes: Array, box: tuple[slice, ...], dest: Plan) -> None:
+        piece = lanes[box]
         for shape in self.ranks_for(piece.shape):
             if (plan := self.part(piece.reshape(shape), OP + dest.cost)) is not None:
-                self.offer(plans.insert(plan, dest, [span.start for span in box]))
+                inserted = plans.insert(plan, dest, [span.start for span in box])
+                self.offer(plans.cast(inserted, self.lanes.shape))
 
     def try_shuffles(self, leaves: dict[int, Plan]) -> None:
         """Shuffle rows of any shape that the lanes allow, with a cast wherever that is not the given one."""

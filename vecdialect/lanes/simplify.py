@@ -9,6 +9,7 @@ from vecdialect.ir.limits import bulk_work
 from vecdialect.lanes.elementwise import is_lanewise, move_across
 from vecdialect.lanes.provenance import is_traceable
 from vecdialect.lanes.rebuilding import simplify_web
+from vecdialect.lanes.tidying import tidy
 from vecdialect.lanes.webs import Web, connected_groups
 from vecdialect.rewriting import Rewriter
 
@@ -26,6 +27,7 @@ def simplify(root: Operation, rewriter: Rewriter, canonicalize: Callable[[], obj
                 break
             canonicalize()
             _rebuild_webs(root, rewriter)
+        tidy(root, rewriter)
 
 
 def _rebuild_webs(root: Operation, rewriter: Rewriter) -> None:

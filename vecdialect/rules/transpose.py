@@ -30,9 +30,10 @@ def transpose_of_shape_cast(op: TransposeOp, vector: ShapeCastOp) -> Rewritten:
 
 @rule
 def transpose_of_broadcast(op: TransposeOp, vector: BroadcastOp) -> Rewritten:
-    """transpose(broadcast(x)) = broadcast(x), if only dimensions that repeat move"""
+    """transpose(broadcast(x)) = broadcast(x), if repeated dimensions move only between the same two others"""
     perm, dims = op.perm, dims_of(vector.source.type)
-    stay = all(dim == UNIT or perm[axis] == axis for axis, dim in enumerate(dims, len(perm) - len(dims)))
+    kept = [axis for axis, dim in enumerate(dims, len(perm) - len(dims)) if dim != UNIT]
+    stay = all(perm[axis] == axis == max(perm[: axis + 1]) for axis in kept)
     return BroadcastOp(vector.source, op.result.type) if stay else None
 
 

@@ -14,12 +14,10 @@ from vecdialect.ops.common import POISON_INDEX
 from vecdialect.rewriting import Rewriter, constant_of
 from vecdialect.rewriting.boxes import Box
 from vecdialect.rewriting.chains import Link, describes, is_continued, link_of
+from vecdialect.rules.constants import MAX_FOLDED_LANES
 from vecdialect.rules.movement import linearize
 
 Update = InsertOp | InsertStridedSliceOp
-
-MAX_FOLDED_LANES = 1 << 20
-"""The largest vector that a chain of inserts is folded to, as a constant or as a list of elements."""
 
 
 def box_at(position: Sequence[int], whole: Attribute) -> Box:
