@@ -214,6 +214,15 @@ def product_of(size):
         }}""")
 
 
+@pytest.mark.parametrize("in_place", [False, True])
+def test_large_product(in_place):
+    pytest.importorskip("llvmlite")
+    a = np.random.default_rng(0).integers(-3, 4, (157, 157)).astype(np.float32)
+    expected, c = a @ a, a if in_place else np.empty_like(a)
+    vecdialect.jit(product_of(157)).f(a, c)
+    np.testing.assert_array_equal(c, expected)
+
+
 def test_fused_code_does_not_grow_with_the_matrix():
     module = product_of(30_000)
     lower_matrix_intrinsics(module, MatrixOptions(target="avx512"))

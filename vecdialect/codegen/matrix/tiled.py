@@ -20,7 +20,11 @@ from vecdialect.companions import memref
 from vecdialect.definition.elementwise import Elementwise
 from vecdialect.ir.internals import operands_of
 from vecdialect.ir.layouts import strided_layout
+from vecdialect.ir.storage import storage_bytes
 from vecdialect.ir.types import DYNAMIC, element_of, is_vector, lane_count
+
+# Up to this many bytes, room for a copy is set aside whether or not the copy is made.
+_ALWAYS_RESERVED = 64 * 1024
 
 
 class TileEmitter:
@@ -73,20 +77,23 @@ class TileEmitter:
         view = load.as_memref(b)
         if store is None or self._target is None:
             return view
-        spare = b.scratch(load.element, load.grid)
+        overlaps = load.pointer is store.pointer or may_overlap(b, view, self._target)
+        (lines, length), element = load.grid, load.element
+        is_small = lines * length * storage_bytes(element) <= _ALWAYS_RESERVED
+        spare = b.scratch(element, [lines if is_small else b.select(overlaps, lines, 0), length])
 
         def copied() -> SSAValue:
-            copy_matrix(b, Matrix.of(b, view), Matrix.of(b, spare), self._tuning.lanes_for(load.element))
+            copy_matrix(b, Matrix.of(b, view), Matrix.of(b, spare), self._tuning.lanes_for(element))
             return spare
 
-        overlaps = load.pointer is store.pointer or may_overlap(b, view, self._target)
         if overlaps is True:
             return copied()
-        either = MemRefType(load.element, load.grid, strided_layout([DYNAMIC, 1], 0))
+        either = view.type
+        if load.stride != length:
+            either = MemRefType(element, load.grid, strided_layout([DYNAMIC, 1], 0))
 
         def merged(buffer: SSAValue) -> Values:
-            alike = view.type == spare.type or buffer.type == either
-            return [buffer] if alike else b.emit(memref.CastOp(buffer, either)).results
+            return [buffer] if buffer.type == either else b.emit(memref.CastOp(buffer, either)).results
 
         return b.branch(overlaps, lambda: merged(copied()), lambda: merged(view))[0]
 
