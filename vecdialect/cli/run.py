@@ -8,7 +8,7 @@ from typing import NoReturn
 
 from vecdialect import __version__
 from vecdialect.cli.common import read_source, report, run_command
-from vecdialect.dialects import new_context, read_verified
+from vecdialect.dialects import adopt, new_context, read_verified
 from vecdialect.ir.diagnostics import LocatedError
 
 
@@ -55,6 +55,7 @@ def run(words: Sequence[str]) -> int:
         raise LocatedError("--vscale and --max-steps need --engine=interpreter")
     source = read_source(options.file)
     module = read_verified(source.text, source.name, new_context(allow_unregistered=True))
+    adopt(module)  # xDSL builds the bodies of its named linalg ops from its own classes
     engines = import_module("vecdialect.cli.run_engines")  # loads NumPy
     try:
         warnings = engines.run_entry(module, options)

@@ -3,11 +3,13 @@
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 from xdsl.ir import Attribute
 
 from vecdialect.definition.shaped import is_any_memref, is_any_tensor, is_ranked, may_be_equal
+from vecdialect.ir.layouts import has_identity_layout
 from vecdialect.ir.types import bit_width, element_of, is_float, shape_of
-from vecdialect.semantics.buffers import Buffer, MemRef, Pointer, Value, row_major
+from vecdialect.semantics.buffers import Buffer, MemRef, Pointer, Value, row_major, span
 from vecdialect.semantics.errors import UndefinedBehaviour, Unsupported
 from vecdialect.semantics.memref import require_type
 from vecdialect.semantics.rounding import integer_to_float, round_to
@@ -52,10 +54,33 @@ def _require_shape(array: Array, type: Attribute) -> None:
         raise ValueError(f"shape {array.shape} does not fit '{spell(type)}'")
 
 
-def _shared(array: Array) -> Buffer:
-    buffer = Buffer(array.ravel("K"))
+def _shared(array: Array) -> tuple[Buffer, int, list[int]]:
+    """The memory that an array spans, without a copy, and the array's offset and strides in it."""
+    strides = [stride // array.itemsize for stride in array.strides]
+    used = span(0, array.shape, strides)
+    ascending = array[(*[slice(None, None, -1 if stride < 0 else 1) for stride in strides], ...)]
+    buffer = Buffer(as_strided(ascending, (len(used),), (array.itemsize,)))
     buffer.constant = not array.flags.writeable
-    return buffer
+    return buffer, -used.start, strides
+
+
+def _in_place(array: Array, type: Attribute) -> MemRef | None:
+    """The memref that is `array` itself, if `type` allows its layout."""
+    rank = array.ndim - len(element_shape(element_of(type)))
+    if rank < array.ndim and not array.flags.c_contiguous:
+        return None
+    if not fills_dtype(scalar_of(type)) or any(stride % array.itemsize for stride in array.strides):
+        return None
+    buffer, offset, strides = _shared(array)
+    sizes = array.shape[:rank]
+    if array.flags.c_contiguous:
+        strides = row_major(sizes)
+    elif is_ranked(type) and has_identity_layout(type):
+        return None
+    try:
+        return require_type(MemRef(buffer, element_of(type), offset, sizes, strides), type)
+    except UndefinedBehaviour:
+        return None
 
 
 def to_value(given: Any, type: Attribute, *, shared: bool) -> Value:
@@ -67,7 +92,7 @@ def to_value(given: Any, type: Attribute, *, shared: bool) -> Value:
     if type.name == "llvm.ptr":
         if not isinstance(given, np.ndarray) or not (given.flags.c_contiguous or given.flags.f_contiguous):
             raise ValueError("a pointer needs a contiguous array")
-        return Pointer(_shared(given))  # pyright: ignore[reportUnknownArgumentType]
+        return Pointer(_shared(given)[0])  # pyright: ignore[reportUnknownArgumentType]
     array = _array_of(given)
     _require_shape(array, type)
     poison = np.ma.getmaskarray(given) if np.ma.is_masked(given) else None
@@ -80,12 +105,8 @@ def to_value(given: Any, type: Attribute, *, shared: bool) -> Value:
         raise ValueError(
             f"expected an array of {lanes.data.dtype} for '{spell(type)}', but got {array.dtype}"
         )
-    if array.flags.c_contiguous and poison is None and fills_dtype(scalar_of(type)):
-        sizes = array.shape[: array.ndim - len(element_shape(element_of(type)))]
-        try:
-            return require_type(MemRef(_shared(array), element_of(type), 0, sizes, row_major(sizes)), type)
-        except UndefinedBehaviour:
-            pass  # the type asks for another layout
+    if poison is None and (memref := _in_place(array, type)) is not None:
+        return memref
     memref = MemRef.holding(lanes, type)
     memref.buffer.constant = not array.flags.writeable
     return memref

@@ -8,17 +8,28 @@ import math
 from importlib import import_module
 from typing import Any
 
+from xdsl.dialects.builtin import FloatAttr, IntegerAttr
 from xdsl.ir import Attribute, Operation
 
 from vecdialect import ops
 from vecdialect.definition.elementwise import Elementwise
-from vecdialect.ir.constants import DenseConstant, ints, splat_element
-from vecdialect.ir.internals import operands_of
-from vecdialect.ir.types import element_of, is_index, is_scalable, is_vector, lane_count, with_element
+from vecdialect.ir.constants import DenseConstant, bits_of, ints, splat_element
+from vecdialect.ir.internals import defining_op, operands_of
+from vecdialect.ir.types import (
+    bit_width,
+    element_of,
+    is_float,
+    is_index,
+    is_scalable,
+    is_vector,
+    lane_count,
+    with_element,
+)
 from vecdialect.ops.common import POISON_INDEX
 from vecdialect.rewriting.chains import is_continued, link_of
 from vecdialect.rewriting.guard import constant_of
 from vecdialect.rewriting.rule import Rewritten, rule
+from vecdialect.semantics.shortcuts import fold_integers
 
 MAX_FOLDED_LANES = 1 << 16
 """No fold builds or visits more lanes than this. A splat that stays a splat counts as one."""
@@ -107,8 +118,6 @@ def splat_moved(op: Moving) -> Rewritten:
     if lane is None or any(splat_element(constant) != lane for constant in constants[1:]):
         return None
     types = [result.type for result in op.results]
-    if lane.type != element_of(types[0]):
-        return None
     return [DenseConstant.splat(type, lane) if is_vector(type) else lane for type in types]
 
 
@@ -133,18 +142,37 @@ def constant_moved(op: Rearranging) -> Rewritten:
     )
 
 
+@rule
+def llvm_constants_gathered(op: ops.FromElementsOp) -> Rewritten:
+    """from_elements(llvm.mlir.constant, …) = the constant of those numbers"""
+    lanes: list[int] = []
+    for element in op.elements:
+        source = defining_op(element)
+        number = source.properties.get("value") if source and source.name == "llvm.mlir.constant" else None
+        if not isinstance(number, IntegerAttr | FloatAttr):
+            return None
+        # The attribute need not have the result's type: an `index`, or the bits of an f8, may give an integer.
+        if is_float(element.type) and number.type != element.type:
+            return None
+        bits = number.value.data if isinstance(number, IntegerAttr) else bits_of(number)
+        lanes.append(bits % (1 << bit_width(element.type)))
+    return DenseConstant.from_bits(op.result.type, lanes)
+
+
 @rule(priority=1)
 def constant_computed(op: Elementwise) -> Rewritten:
     """f(constants) = the constant that f gives, lane by lane"""
     constants = _constants(op)
     if constants is None or any(map(_is_poison, constants)) or op.name.startswith("llvm."):
         return None
-    one_lane = all(splat_element(constant) is not None for constant in constants)
+    lanes = list(map(splat_element, constants))
+    one_lane = all(lane is not None for lane in lanes)
     if not one_lane and not _is_small(op.results[0].type):
         return None
     if op.results[0].type != with_element(op.operands[-1].type, element_of(op.results[0].type)):
         return None  # a tensor of less static shape, which no constant has
-    return _folding().fold_computation(op, constants, one_lane=one_lane)
+    quick = fold_integers(op, lanes)
+    return _folding().fold_computation(op, constants, one_lane=one_lane) if quick is None else quick
 
 
 @rule(priority=1)

@@ -10,10 +10,11 @@ from vecdialect.semantics.buffers import MemRef, Shaped, row_major, span
 from vecdialect.semantics.errors import UndefinedBehaviour
 from vecdialect.semantics.scalars import Array
 from vecdialect.semantics.values import Lanes, poison_where, updated
+from vecdialect.semantics.versions import Version
 
 
 def sizes_of(source: Shaped, rank: int) -> Shape:
-    return source.sizes if type(source) is MemRef else source.data.shape[:rank]
+    return source.sizes if isinstance(source, MemRef) else source.shape[:rank]
 
 
 def out_of_bounds(indices: Sequence[int], sizes: Sequence[int]) -> UndefinedBehaviour:
@@ -30,24 +31,16 @@ def element_at(source: Shaped, indices: Shape) -> Shape:
 
 
 def read(source: Shaped, where: tuple[Any, ...]) -> Lanes:
-    if isinstance(source, MemRef):
-        return source.read(where)
-    where = (*where, ...)
-    return poison_where(source.data[where], None if source.poison is None else source.poison[where])
+    return source.read(where) if isinstance(source, MemRef) else Version.part(source, where)
 
 
 def write(dest: Shaped, where: tuple[Any, ...], lanes: Lanes) -> Lanes | None:
     """Change a memref, or give the changed copy of a tensor."""
-    if isinstance(dest, MemRef):
-        return dest.write(where, lanes)
-    data = updated(dest.data, where, lanes.data)
-    if dest.poison is None and lanes.poison is None:
-        return Lanes(data)
-    return poison_where(data, updated(dest.poisoned(), where, lanes.poisoned()))
+    return dest.write(where, lanes) if isinstance(dest, MemRef) else Version.updated(dest, where, lanes)
 
 
 def strides_of(source: Shaped, rank: int) -> Shape:
-    return source.strides if isinstance(source, MemRef) else row_major(source.data.shape[:rank])
+    return source.strides if isinstance(source, MemRef) else row_major(source.shape[:rank])
 
 
 def by_address(source: Shaped, indices: Shape, distances: Array) -> tuple[Shaped, Array]:
@@ -68,8 +61,9 @@ def by_address(source: Shaped, indices: Shape, distances: Array) -> tuple[Shaped
     return source.moved(np.ravel), distances
 
 
-def expanded(mask: Array, chosen: Lanes, other: Lanes) -> Lanes:
-    """`other`, with the next lane of `chosen` wherever `mask` is true."""
-    result = write(other, (mask,), chosen)
-    assert result is not None
-    return result
+def patched(vector: Lanes, where: tuple[Any, ...], part: Lanes) -> Lanes:
+    """A copy of `vector` with `part` at the NumPy index `where`."""
+    data = updated(vector.data, where, part.data)
+    if vector.poison is None and part.poison is None:
+        return Lanes(data)
+    return poison_where(data, updated(vector.poisoned(), where, part.poisoned()))

@@ -2,20 +2,21 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from xdsl.ir.affine import AffineExpr, AffineMap
 
 from vecdialect.companions import affine as ops
 from vecdialect.ir.affine import evaluate
 from vecdialect.ir.constants import ints
-from vecdialect.ir.types import Shape
+from vecdialect.ir.types import INDEX, Shape
 from vecdialect.semantics.access import element_at, read, write
 from vecdialect.semantics.buffers import MemRef
 from vecdialect.semantics.errors import UndefinedBehaviour
 from vecdialect.semantics.memory import locate
 from vecdialect.semantics.operands import Indices
 from vecdialect.semantics.table import meaning
-from vecdialect.semantics.values import Lanes, fill_in, index_value, lane_shape, poison_where
+from vecdialect.semantics.values import Lanes, fill_in, index_value, lane_shape, poison_of, poison_where
 
 
 def values_of(exprs: Sequence[AffineExpr], dim_count: int, inputs: Shape) -> Shape:
@@ -30,17 +31,26 @@ def results_of(map: AffineMap, inputs: Shape) -> Shape:
     return values_of(map.results, map.num_dims, inputs)
 
 
-def _on_numbers(compute: Callable[[Shape], Sequence[int]], inputs: Sequence[Lanes]) -> list[Lanes]:
-    """Index arithmetic, in which poison spreads to every result."""
-    results = [index_value(number) for number in compute(tuple([int(lanes.data) for lanes in inputs]))]
+_POISON = poison_of(INDEX)
+
+
+def _on_numbers(compute: Callable[[Shape], Sequence[int] | None], inputs: Sequence[Lanes]) -> list[Lanes]:
+    """Index arithmetic, in which a result that does not fit 64 bits is poison."""
+    numbers = compute(tuple([int(lanes.data) for lanes in inputs]))
+    if numbers is None:
+        return [_POISON]
+    results = [index_value(number) if -(1 << 63) <= number < 1 << 63 else _POISON for number in numbers]
     poisons = [lanes.poison for lanes in inputs if lanes.poison is not None]
-    return [poison_where(lanes.data, *poisons) for lanes in results] if poisons else results
+    return [poison_where(x.data, x.poison, *poisons) for x in results] if poisons else results
 
 
 @meaning
 def apply(op: ops.ApplyOp | ops.MinOp | ops.MaxOp, arguments: Sequence[Lanes]) -> Lanes:
-    pick = max if type(op) is ops.MaxOp else min
-    return _on_numbers(lambda inputs: [pick(results_of(op.map.data, inputs))], arguments)[0]
+    results = _on_numbers(partial(results_of, op.map.data), arguments)
+    if len(results) == 1:
+        return results[0]
+    best = (max if type(op) is ops.MaxOp else min)(lanes.data for lanes in results)  # pyright: ignore
+    return poison_where(best, *[lanes.poison for lanes in results])  # pyright: ignore
 
 
 def _basis(op: ops.DelinearizeIndexOp | ops.LinearizeIndexOp, dynamic: Shape) -> Shape:
@@ -66,7 +76,11 @@ def delinearize_index(op: ops.DelinearizeIndexOp, linear_index: Lanes, dynamic_b
 def linearize_index(op: ops.LinearizeIndexOp, multi_index: Sequence[Lanes], dynamic_basis: Indices) -> Lanes:
     basis = _basis(op, dynamic_basis)
 
-    def number(digits: Shape) -> list[int]:
+    sizes = fill_in(ints(op.static_basis), dynamic_basis)
+
+    def number(digits: Shape) -> list[int] | None:
+        if op.disjoint is not None and not all(0 <= d < size for d, size in zip(digits[::-1], sizes[::-1])):
+            return None
         return [sum(digit * math.prod(basis[place:]) for place, digit in enumerate(digits))]
 
     return _on_numbers(number, multi_index)[0]

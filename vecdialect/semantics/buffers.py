@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.lib.array_utils import byte_bounds
 from numpy.lib.stride_tricks import as_strided
 from xdsl.ir import Attribute
 
@@ -24,15 +25,14 @@ class Buffer:
         self.data = data
         self.poison = poison
         self.base: Buffer | None = None
-        """The allocation itself, if this buffer is another reading of its bytes from `start` on."""
-        self.start = 0
+        """The allocation itself, if this buffer is another reading of its bytes."""
         self.live = True
         self.constant = False
         self.can_be_freed = True
 
-    def reading(self, start: int, data: Array, poison: Array | None = None) -> "Buffer":
+    def _reading(self, data: Array, poison: Array | None = None) -> "Buffer":
         view = Buffer(data, poison)
-        view.base, view.start = self.base or self, self.start + start
+        view.base = self.base or self
         return view
 
     def tracked_poison(self) -> Array:
@@ -48,13 +48,13 @@ class Buffer:
             raise UndefinedBehaviour(f"byte {start} is outside the allocation of {self.data.nbytes} bytes")
         first, misalignment = divmod(start, dtype.itemsize)
         if dtype == self.data.dtype and not misalignment:
-            return self.reading(start, self.data[first:], self.tracked_poison()[first:])
+            return self._reading(self.data[first:], self.tracked_poison()[first:])
         if dtype.hasobject or self.data.dtype.hasobject:
             raise Unsupported("integers wider than 64 bits cannot be read as another type")
         if self.poison is not None:
             self.poison.fill(False)
         raw = self.data.view(np.uint8)[start:]
-        return self.reading(start, raw[: raw.size - raw.size % dtype.itemsize].view(dtype))
+        return self._reading(raw[: raw.size - raw.size % dtype.itemsize].view(dtype))
 
 
 def row_major(sizes: Sequence[int]) -> Shape:
@@ -197,18 +197,27 @@ class Aggregate:
 
 
 class AddressSpace:
-    """Gives each allocation an address when one is first asked for, so that runs repeat exactly."""
+    """Gives memory an address when one is first asked for, so that runs repeat exactly.
+
+    Buffers in the same NumPy allocation, such as two overlapping arguments, keep their distance.
+    """
 
     def __init__(self) -> None:
-        self._addresses: dict[Buffer, int] = {}
+        self._starts: dict[int, int] = {}
+        self._addresses: dict[Buffer, int] = {}  # keeps the allocations alive, and so their ids apart
         self._next = _PAGE << 4
 
     def address_of(self, buffer: Buffer) -> int:
-        whole = buffer.base or buffer
-        if whole not in self._addresses:
-            self._addresses[whole] = self._next
-            self._next += (whole.data.nbytes // _PAGE + 2) * _PAGE
-        return self._addresses[whole] + buffer.start
+        owner: Array = buffer.data
+        link: Any = owner
+        while (link := getattr(link, "base", None)) is not None:
+            owner = link if isinstance(link, np.ndarray) else owner  # pyright: ignore[reportUnknownVariableType]
+        low, high = byte_bounds(owner)
+        if id(owner) not in self._starts:
+            self._starts[id(owner)] = self._next
+            self._next += ((high - low) // _PAGE + 2) * _PAGE
+        address = self._addresses[buffer] = self._starts[id(owner)] + buffer.data.ctypes.data - low
+        return address
 
     def pointer_to(self, address: int) -> Pointer:
         for buffer, start in self._addresses.items():

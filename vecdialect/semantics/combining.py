@@ -8,10 +8,13 @@ from xdsl.dialects.vector import CombiningKindFlag as Kind
 from xdsl.ir import Attribute
 
 from vecdialect.ir.types import is_float
+from vecdialect.ops.attributes import kind_applies
 from vecdialect.ops.reduction import empty_reduction
 from vecdialect.semantics.constants import stored_lanes
+from vecdialect.semantics.errors import Unsupported
 from vecdialect.semantics.scalars import Array, require_arithmetic, signed, unsigned, wrap
 from vecdialect.semantics.values import Lanes, choose, joined, poison_where
+from vecdialect.text.spelling import spell
 
 Method: TypeAlias = Callable[..., Any]
 """How to use a ufunc on arrays: lane by lane, to reduce, or to accumulate."""
@@ -45,10 +48,17 @@ def in_order(ufunc: np.ufunc, rows: Array) -> Array:
     """Reduce the rows from first to last. NumPy's own sum of floats goes pairwise."""
     if rows.dtype.kind not in "biuO" and ufunc in (np.add, np.multiply):
         return running(ufunc, rows)[-1, ...]
-    return ufunc.reduce(rows, axis=0, dtype=rows.dtype, keepdims=True)[0, ...]
+    return in_any_order(ufunc, rows)
+
+
+def in_any_order(ufunc: np.ufunc, rows: Array) -> Array:
+    start = {"initial": -0.0} if ufunc is np.add and rows.dtype.kind not in "biuO" else {}
+    return ufunc.reduce(rows, axis=0, dtype=rows.dtype, keepdims=True, **start)[0, ...]
 
 
 def combine(kind: Kind, element: Attribute, method: Method, *arrays: Array) -> Array:
+    if not kind_applies(kind, element):
+        raise Unsupported(f"the kind '{kind}' does not apply to '{spell(element)}'")
     ufunc = _UFUNCS[kind]
     if not is_float(element):
         view = unsigned if kind in (Kind.MINUI, Kind.MAXUI) else signed
@@ -70,7 +80,7 @@ def combine(kind: Kind, element: Attribute, method: Method, *arrays: Array) -> A
 
 def combine_lanes(kind: Kind, element: Attribute, method: Method, *operands: Lanes) -> Lanes:
     data = combine(kind, element, method, *[operand.data for operand in operands])
-    if all(operand.poison is None for operand in operands):
+    if operands[0].poison is None and operands[-1].poison is None:
         return Lanes(data)
     return poison_where(data, method(np.logical_or, *[operand.poisoned() for operand in operands]))
 
@@ -88,19 +98,21 @@ def reduce_lanes(
     axes: tuple[int, ...],
     acc: Lanes | None,
     active: Lanes | None,
+    method: Method = in_order,
 ) -> Lanes:
-    """Combine `acc` with the active lanes along `axes`, in row-major order."""
+    """Combine `acc` with the active lanes along `axes`."""
     if active is not None:
         source = choose(active.data, source, Lanes(_neutral(kind, element)))
         source = poison_where(source.data, source.poison, active.poison)
-    kept = [axis for axis in range(source.data.ndim) if axis not in axes]
-    shape = (-1, *[source.data.shape[axis] for axis in kept])
-    rows = source.moved(lambda array: array.transpose((*axes, *kept)).reshape(shape))
-    if acc is None:
-        return combine_lanes(kind, element, in_order, rows)
-    if is_float(element) and kind in (Kind.ADD, Kind.MUL):
-        return combine_lanes(kind, element, in_order, with_first_row(acc, rows))
-    return combine_lanes(kind, element, pairwise, acc, combine_lanes(kind, element, in_order, rows))
+    rows = source
+    if axes != (0,):
+        kept = [axis for axis in range(source.data.ndim) if axis not in axes]
+        shape = (-1, *[source.data.shape[axis] for axis in kept])
+        rows = source.moved(lambda array: array.transpose((*axes, *kept)).reshape(shape))
+    if acc is not None and method is in_order and is_float(element) and kind in (Kind.ADD, Kind.MUL):
+        rows, acc = with_first_row(acc, rows), None
+    total = combine_lanes(kind, element, method, rows)
+    return total if acc is None else combine_lanes(kind, element, pairwise, acc, total)
 
 
 def with_first_row(first: Lanes, rows: Lanes) -> Lanes:

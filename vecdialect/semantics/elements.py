@@ -14,6 +14,6 @@ def from_elements(op: FromElementsOp, *elements: Array) -> Array:
 
 
 @movement
-def to_elements(op: ToElementsOp, source: Array) -> list[Array]:
+def to_elements(op: ToElementsOp, source: Array) -> list[Array] | Array:
     flat = source.ravel()
-    return [flat[lane, ...] for lane in range(len(op.results))]
+    return [flat[lane, ...] for lane in range(len(op.results))] if flat.size > 1 else flat[0, ...]

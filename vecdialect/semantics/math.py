@@ -11,7 +11,7 @@ from vecdialect.ir.floats import format_of
 from vecdialect.ir.types import bit_width, element_of
 from vecdialect.semantics.errors import UndefinedBehaviour
 from vecdialect.semantics.operands import Double, Signed, Unsigned
-from vecdialect.semantics.rounding import fused_multiply_add
+from vecdialect.semantics.rounding import fused_multiply_add, in_pieces, round_to
 from vecdialect.semantics.scalars import Array, unsigned, wrap
 from vecdialect.semantics.table import lanewise
 from vecdialect.semantics.values import Lanes
@@ -33,8 +33,9 @@ def _namesake(module: Any, name: str) -> Callable[..., Any]:
 
 
 @lanewise
-def transcendental(op: _NamedAsInNumPy, operand: Double) -> Array:
-    return _namesake(np, op.name)(operand)
+def transcendental(op: _NamedAsInNumPy, operand: Array) -> Array:
+    function, element = _namesake(np, op.name), element_of(op.result.type)
+    return in_pieces(lambda piece: round_to(function(piece.astype(np.float64)), element), operand)
 
 
 @lanewise

@@ -6,7 +6,7 @@ import numpy as np
 
 from vecdialect.ir.types import Shape, element_of, is_vector
 from vecdialect.ops import memory as ops
-from vecdialect.semantics.access import by_address, element_at, expanded, read, strides_of, write
+from vecdialect.semantics.access import by_address, element_at, patched, read, strides_of, write
 from vecdialect.semantics.buffers import MemRef, Shaped
 from vecdialect.semantics.errors import UndefinedBehaviour
 from vecdialect.semantics.operands import Indices, Mask, defined
@@ -59,7 +59,7 @@ def store(op: ops.StoreOp, vector: Lanes, base: MemRef, indices: Indices) -> Non
 
 def _load_lanes(base: Shaped, indices: Shape, distances: Array, mask: Array, pass_thru: Lanes) -> Lanes:
     flat, addresses = by_address(base, indices, distances)
-    return expanded(mask, read(flat, (addresses,)), pass_thru)
+    return patched(pass_thru, (mask,), read(flat, (addresses,)))
 
 
 def _store_lanes(base: Shaped, indices: Shape, distances: Array, mask: Array, value: Lanes) -> Lanes | None:

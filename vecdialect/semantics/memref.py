@@ -215,7 +215,7 @@ def collapse_shape(op: ops.CollapseShapeOp, src: MemRef) -> MemRef:
 
 @meaning
 def expand_shape(op: ops.ExpandShapeOp, src: MemRef, output_shape: Indices) -> MemRef:
-    sizes = fill_in(op.static_shape, output_shape)
+    sizes = require_sizes(fill_in(op.static_shape, output_shape), op.result.type)
     require_same_sizes(collapsed_sizes(sizes, op.groups), src.sizes)
     strides = [
         stride * math.prod(sizes[axis + 1 : group[-1] + 1])

@@ -30,7 +30,7 @@ def number_of(lanes: Lanes) -> int:
 
 
 def numbers_of(values: Sequence[Lanes]) -> Shape:
-    return tuple(map(number_of, values))
+    return tuple([int(lanes.data) if lanes.poison is None else number_of(lanes) for lanes in values])
 
 
 def _signed(element: Attribute) -> Convert:

@@ -1,27 +1,46 @@
 import numpy as np
 
-from vecdialect.ir.types import element_of
+from vecdialect.ir.types import Shape, element_of, is_float
 from vecdialect.ops.reduction import MultiReductionOp, ReductionOp, ScanOp, empty_reduction
-from vecdialect.semantics.combining import combine_lanes, reduce_lanes, running, with_first_row
+from vecdialect.semantics.combining import (
+    combine_lanes,
+    in_any_order,
+    in_order,
+    reduce_lanes,
+    running,
+    with_first_row,
+)
 from vecdialect.semantics.constants import lanes_of
-from vecdialect.semantics.table import meaning
-from vecdialect.semantics.values import Lanes
+from vecdialect.semantics.table import excluded_by_flags, meaning
+from vecdialect.semantics.values import Lanes, poison_where
+
+
+def _reduced(
+    op: ReductionOp | MultiReductionOp, source: Lanes, axes: Shape, acc: Lanes | None, active: Lanes | None
+) -> Lanes:
+    element, flags = element_of(op.result.type), getattr(op.properties.get("fastmath"), "data", ())
+    method = in_any_order if "reassoc" in flags else in_order
+    result = reduce_lanes(op.kind.data, element, source, axes, acc, active, method)
+    if not is_float(element) or not (excluded := excluded_by_flags(op)):
+        return result
+    on = True if active is None else active.data
+    reasons = [(test(source.data) & on).any(axis=axes) | test(result.data) for test in excluded]
+    return poison_where(
+        result.data, result.poison, *reasons, *[test((acc or result).data) for test in excluded]
+    )
 
 
 @meaning
 def reduction(op: ReductionOp, vector: Lanes, acc: Lanes | None, *, active: Lanes | None = None) -> Lanes:
-    kind, element = op.kind.data, op.result.type
     if acc is None and active is not None and not np.count_nonzero(active.data):
-        acc = lanes_of(empty_reduction(kind, element), element)
-    return reduce_lanes(kind, element, vector, tuple(range(vector.data.ndim)), acc, active)
+        acc = lanes_of(empty_reduction(op.kind.data, op.result.type), op.result.type)
+    return _reduced(op, vector, tuple(range(vector.data.ndim)), acc, active)
 
 
 @meaning
 def multi_reduction(op: MultiReductionOp, source: Lanes, acc: Lanes, *, active: Lanes | None = None) -> Lanes:
     """With no dimension to reduce, the result is the source, as MLIR's tests have it."""
-    if not op.axes:
-        return source
-    return reduce_lanes(op.kind.data, element_of(op.result.type), source, op.axes, acc, active)
+    return _reduced(op, source, op.axes, acc, active) if op.axes else source
 
 
 @meaning

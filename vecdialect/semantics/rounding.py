@@ -4,7 +4,9 @@ Rounding twice goes wrong only when the first result lands on a tie of the secon
 which sets the last bit of every inexact result, never does.
 """
 
+from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +15,7 @@ from xdsl.ir import Attribute
 from vecdialect.ir.floats import F64, format_of
 from vecdialect.semantics.scalars import Array, dtype_of, from_bits, require_arithmetic, to_bits
 
-_BELOW_EVERY_TIE = (1 << 28) - 1  # the bits of a double that are zero in any tie of a float or less
+_TIE_BITS_IN_LOW_WORD = 4  # a double that is a tie of f32, or of less, has only zeros in its lowest 28 bits
 _SPLITTER = 2.0**27 + 1
 _SAFE_MAGNITUDE = 2.0**450
 _LANES_IN_CACHE = 1 << 14
@@ -78,31 +80,34 @@ def integer_to_float(values: Array, element: Attribute) -> Array:
     return round_to(_to_odd(*_two_sum((values - low).astype(np.float64), low.astype(np.float64))), element)
 
 
+def in_pieces(kernel: Callable[..., Array], *arrays: Array) -> Array:
+    """Apply a lanewise kernel of several passes, which are far quicker while their data fits the cache."""
+    first = arrays[0]
+    if first.ndim == 1 and first.size <= _LANES_IN_CACHE:
+        return kernel(*arrays)
+    flat = [array.reshape(-1) for array in arrays]
+    result = np.empty(first.size, first.dtype)
+    for start in range(0, first.size, _LANES_IN_CACHE):
+        result[start : start + _LANES_IN_CACHE] = kernel(*[x[start : start + _LANES_IN_CACHE] for x in flat])
+    return result.reshape(first.shape)
+
+
 def fused_multiply_add(a: Array, b: Array, c: Array, element: Attribute) -> Array:
     """`a * b + c`, rounded once."""
-    kernel = _fuse_doubles if element.name == "f64" else _fuse_narrow
     if not a.shape == b.shape == c.shape:
         a, b, c = np.broadcast_arrays(a, b, c)
-    if a.ndim == 1 and a.size <= _LANES_IN_CACHE:
-        return kernel(a, b, c, element)
-    # The steps pass over their data many times, which is far quicker while it fits the cache.
-    shape, (a, b, c) = a.shape, (a.ravel(), b.ravel(), c.ravel())
-    result = np.empty(a.size, dtype_of(element))
-    for start in range(0, a.size, _LANES_IN_CACHE):
-        part = slice(start, start + _LANES_IN_CACHE)
-        result[part] = kernel(a[part], b[part], c[part], element)
-    return result.reshape(shape)
+    return in_pieces(_fuse_doubles if element.name == "f64" else partial(_fuse_narrow, element), a, b, c)
 
 
-def _fuse_narrow(a: Array, b: Array, c: Array, element: Attribute) -> Array:
+def _fuse_narrow(element: Attribute, a: Array, b: Array, c: Array) -> Array:
     total = a.astype(np.float64)
     total *= b.astype(np.float64)  # exact
     total += c.astype(np.float64)
     result = round_to(total, element)
-    low_bits = total.view(np.int64) & _BELOW_EVERY_TIE
+    low_bits = total.view(np.int64).astype(np.int32) << _TIE_BITS_IN_LOW_WORD
     if np.count_nonzero(low_bits) < low_bits.size:
-        ties = np.flatnonzero((low_bits == 0) & (total != result.astype(np.float64)))
-        if ties.size:
+        ties = (low_bits == 0) & (total != result.astype(np.float64))
+        if np.count_nonzero(ties):
             x, y, z = (operand[ties].astype(np.float64) for operand in (a, b, c))
             result[ties] = round_to(_to_odd(*_two_sum(x * y, z)), element)
     return result
@@ -114,7 +119,7 @@ def _halves(x: Array) -> tuple[Array, Array]:
     return high, x - high
 
 
-def _fuse_doubles(a: Array, b: Array, c: Array, _: Attribute) -> Array:
+def _fuse_doubles(a: Array, b: Array, c: Array) -> Array:
     """Boldo and Melquiond's emulation, which is exact unless a step overflows or underflows."""
     product = a * b
     (a1, a2), (b1, b2) = _halves(a), _halves(b)
@@ -138,7 +143,7 @@ def _fuse_exactly(a: Any, b: Any, c: Any) -> float:
 
 def with_default_nans(result: Array, *operands: Array) -> Array:
     """Make each NaN that no operand brought positive, as LLVM's are. The processor picks its own sign."""
-    fresh = np.isnan(result)
+    fresh = result != result
     if not np.count_nonzero(fresh):
         return result
     for operand in operands:

@@ -22,7 +22,7 @@ def extents(source: Shaped, type: Attribute) -> Shape:
     """The sizes of a memref or tensor of `type`, which may be unranked."""
     if isinstance(source, MemRef):
         return source.sizes
-    return source.data.shape[: source.data.ndim - len(element_shape(element_of(type)))]
+    return source.shape[: len(source.shape) - len(element_shape(element_of(type)))]
 
 
 def dimension(sizes: Shape, index: int) -> Lanes:

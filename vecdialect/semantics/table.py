@@ -16,7 +16,7 @@ import numpy as np
 from xdsl.ir import Attribute, Operation
 
 from vecdialect.ir.internals import operands_of
-from vecdialect.ir.types import element_of, is_float, is_vector
+from vecdialect.ir.types import INDEX, element_of, is_float, is_vector
 from vecdialect.semantics.buffers import Value
 from vecdialect.semantics.errors import EvaluationError, UndefinedBehaviour, Unsupported
 from vecdialect.semantics.operands import Convert, Form, data_of
@@ -117,27 +117,30 @@ def trace_lanes(op: Operation, operands: Sequence[Array | int]) -> tuple[Array, 
 def bind_by_name(function: Callable[..., Any], op: Any) -> Bound:
     """Keyword arguments of the result go to the function as they are."""
     position = {id(value): index for index, value in enumerate(operands_of(op))}
-
-    def picker(name: str, form: Form | None) -> Convert:
-        field = getattr(op, name, None)
-        if field is None:
-            return lambda _: None
-        if hasattr(field, "type"):
-            pick, element = itemgetter(position[id(field)]), element_of(field.type)
-        else:
-            indices, element = [position[id(value)] for value in field], Any
-            pick = itemgetter(*indices) if indices[1:] else itemgetter(slice(*_around(indices)))
-        if form is None:
-            return pick
-        convert = form(element)  # pyright: ignore[reportArgumentType]
-        return lambda operands: convert(pick(operands))
-
-    pickers = [picker(name, form) for name, form in _parameters(function)]
-    return lambda *operands, **extra: function(op, *[pick(operands) for pick in pickers], **extra)
+    pickers = [_picker(getattr(op, name), form, position) for name, form in _parameters(function)]
+    match pickers:  # spelled out, the commonest calls take half the time
+        case [a, b]:
+            return lambda *x, **extra: function(op, a(x), b(x), **extra)
+        case [a, b, c]:
+            return lambda *x, **extra: function(op, a(x), b(x), c(x), **extra)
+        case _:
+            return lambda *x, **extra: function(op, *[pick(x) for pick in pickers], **extra)
 
 
-def _around(indices: Sequence[int]) -> tuple[int, int]:
-    return (indices[0], indices[0] + 1) if indices else (0, 0)
+def _picker(field: Any, form: Form | None, position: dict[int, int]) -> Convert:
+    """From the values of all operands to the argument for one field."""
+    if field is None:
+        return lambda _: None
+    if hasattr(field, "type"):
+        pick, element = itemgetter(position[id(field)]), element_of(field.type)
+    else:
+        indices, element = [position[id(value)] for value in field], INDEX
+        first = indices[0] if indices else 0
+        pick = itemgetter(*indices) if indices[1:] else itemgetter(slice(first, first + len(indices)))
+    if form is None:
+        return pick
+    convert = form(element)
+    return lambda operands: convert(pick(operands))
 
 
 def _finisher(element: Attribute) -> Callable[[Any], Lanes]:
@@ -152,10 +155,14 @@ def _finisher(element: Attribute) -> Callable[[Any], Lanes]:
     return finish
 
 
-def _excluded_by_flags(op: Operation) -> list[np.ufunc]:
+def excluded_by_flags(op: Operation) -> list[np.ufunc]:
     """Tests for the floats that fast-math flags promise not to meet. Meeting one gives poison."""
     flags: Any = getattr(op.properties.get("fastmath"), "data", ())
-    return [test for flag, test in (("nnan", np.isnan), ("ninf", np.isinf)) if flag in flags]
+    return (
+        []
+        if not flags
+        else [test for flag, test in (("nnan", np.isnan), ("ninf", np.isinf)) if flag in flags]
+    )
 
 
 def _bind_lanewise(function: Callable[..., Any], op: Operation) -> Bound:
@@ -167,10 +174,10 @@ def _bind_lanewise(function: Callable[..., Any], op: Operation) -> Bound:
     ]
     finishers = [_finisher(element) for element in elements[len(converts) :]]
 
-    excluded, in_registers = _excluded_by_flags(op), _is_in_registers(op.results[0].type)
+    excluded, in_registers = excluded_by_flags(op), _is_in_registers(op.results[0].type)
 
-    def general(*operands: Lanes) -> list[Lanes] | Lanes:
-        if type(operands[0]) is not Lanes:
+    def general(*operands: Any) -> list[Lanes] | Lanes:
+        if not isinstance(operands[0], Lanes):
             raise Unsupported("it has no meaning on memrefs")
         if not in_registers and len({operand.data.shape for operand in operands}) > 1:
             raise UndefinedBehaviour("the operands differ in shape")
@@ -183,9 +190,9 @@ def _bind_lanewise(function: Callable[..., Any], op: Operation) -> Bound:
         finished = [poison_where(lanes.data, lanes.poison, *poisons) for lanes in finished]
         return finished if finished[1:] else finished[0]
 
-    if excluded or finishers[1:] or converts[2:] or not in_registers:
+    if excluded or finishers[1:] or not in_registers:
         return general
-    first, second, finish = converts[0], converts[-1], finishers[0]
+    (first, second, third), finish = (converts * 3)[:3], finishers[0]
 
     def unary(a: Lanes) -> Any:
         return finish(function(op, first(a))) if a.poison is None else general(a)
@@ -195,7 +202,12 @@ def _bind_lanewise(function: Callable[..., Any], op: Operation) -> Bound:
             return finish(function(op, first(a), second(b)))
         return general(a, b)
 
-    return binary if converts[1:] else unary
+    def ternary(a: Lanes, b: Lanes, c: Lanes) -> Any:
+        if a.poison is None and b.poison is None and c.poison is None:
+            return finish(function(op, first(a), second(b), third(c)))
+        return general(a, b, c)
+
+    return (unary, binary, ternary)[len(converts) - 1]
 
 
 def _is_in_registers(type: Attribute) -> bool:
@@ -204,9 +216,15 @@ def _is_in_registers(type: Attribute) -> bool:
 
 def _bind_movement(function: Callable[..., Any], op: Operation) -> Bound:
     count = len(operands_of(op)) - len(getattr(op, "dynamic_position", ()))
+    one_result = len(op.results) == 1
 
     def move(*operands: Lanes) -> list[Lanes] | Lanes:
         sources, positions = operands[:count], operands[count:]
+        if not positions and one_result:
+            arrays = [source.data for source in sources if source.poison is None]
+            if len(arrays) == count:
+                result = function(op, *arrays)
+                return result if type(result) is Lanes else Lanes(result)
         if positions and any(position.has_poison() for position in positions):
             return all_poison(lane_shape(op.results[0].type), sources[0].data)
         numbers = [int(position.data) for position in positions]

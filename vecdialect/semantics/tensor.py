@@ -111,7 +111,7 @@ def collapse_shape(op: ops.CollapseShapeOp, src: Lanes) -> Lanes:
 
 @meaning
 def expand_shape(op: ops.ExpandShapeOp, src: Lanes, dynamic_output_shape: Indices) -> Lanes:
-    sizes = require_sizes(fill_in(op.static_shape, dynamic_output_shape))
+    sizes = require_sizes(fill_in(op.static_shape, dynamic_output_shape), op.result.type)
     require_same_sizes(collapsed_sizes(sizes, op.groups), extents(src, op.src.type))
     return _reshaped(src, sizes, op.result.type)
 
@@ -126,7 +126,7 @@ def _numpy_index(box: Slice) -> tuple[Any, ...]:
 def extract_slice(
     op: ops.ExtractSliceOp, source: Lanes, offsets: Indices, sizes: Indices, strides: Indices
 ) -> Lanes:
-    box = Slice.of(op, offsets, sizes, strides).inside(source.data.shape)
+    box = Slice.of(op, offsets, sizes, strides).inside(source.shape)
     return _reshaped(read(source, _numpy_index(box)), [box.sizes[axis] for axis in op.kept], op.result.type)
 
 
@@ -139,7 +139,7 @@ def insert_slice(
     sizes: Indices,
     strides: Indices,
 ) -> Lanes | None:
-    box = Slice.of(op, offsets, sizes, strides).inside(dest.data.shape)
+    box = Slice.of(op, offsets, sizes, strides).inside(dest.shape)
     require_same_sizes(extents(source, op.source.type), [box.sizes[axis] for axis in op.kept])
     return write(dest, _numpy_index(box), _reshaped(source, box.sizes, op.dest.type))
 

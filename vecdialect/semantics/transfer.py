@@ -3,10 +3,12 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from xdsl.dialects.builtin import AffineMapAttr
 
-from vecdialect.ir.types import Shape, element_of
+from vecdialect.ir.types import Shape, element_of, per_attribute
+from vecdialect.ops.contract import picked_dims
 from vecdialect.ops.transfer import TransferOp, TransferReadOp, TransferWriteOp
-from vecdialect.semantics.access import out_of_bounds, read, sizes_of, write
+from vecdialect.semantics.access import out_of_bounds, patched, read, sizes_of, write
 from vecdialect.semantics.buffers import Shaped
 from vecdialect.semantics.errors import Unsupported
 from vecdialect.semantics.operands import Indices, Mask, defined
@@ -27,15 +29,36 @@ class _Window(NamedTuple):
     """Where that part lies in `shape`; None if it is all of it."""
 
 
+class _Layout(NamedTuple):
+    dim_along: dict[int, int]
+    """For each dimension of the source that the vector runs along, the dimension of the vector."""
+    order: list[int]
+    is_plain: bool
+    """Whether nothing is permuted or broadcast."""
+
+
+@per_attribute
+def _layout(map: AffineMapAttr) -> _Layout:
+    axes = picked_dims(map)
+    along = {axis: dim for dim, axis in enumerate(axes) if axis is not None}
+    order = [along[axis] for axis in sorted(along)]
+    return _Layout(along, order, order == list(range(len(axes))))
+
+
+def _require_same_elements(op: TransferOp, lanes: Shape) -> None:
+    stored, element = element_of(op.source.type), element_of(op.vector.type)
+    if stored is not element and (
+        element_of(stored) != element or lanes[len(op.axes) :] != element_shape(stored)
+    ):
+        raise Unsupported("a transfer between different element types has no meaning here")
+
+
 def _window(
     op: TransferOp, source: Shaped, indices: Shape, mask: Array | None, active: Lanes | None
 ) -> _Window:
-    axes, lanes, sizes = op.axes, lane_shape(op.vector.type), sizes_of(source, len(indices))
-    stored = element_of(op.source.type)
-    if element_of(stored) != element_of(op.vector.type) or lanes[len(axes) :] != element_shape(stored):
-        raise Unsupported("a transfer between different element types has no meaning here")
-    along = {axis: dim for dim, axis in enumerate(axes) if axis is not None}
-    order = [along[axis] for axis in sorted(along)]
+    lanes, sizes = lane_shape(op.vector.type), sizes_of(source, len(indices))
+    _require_same_elements(op, lanes)
+    along, order, _ = _layout(op.permutation_map)
     shape = tuple([lanes[dim] for dim in order])
     if active is not None:
         mask = defined(active, "a lane of the mask") & (True if mask is None else mask)
@@ -53,12 +76,15 @@ def _window(
                 raise out_of_bounds(indices, sizes)
             in_source.append(index)
             continue
+        if index >= 0 and index + lanes[dim] <= size:
+            in_source.append(slice(index, index + lanes[dim]))
+            in_vector.append(slice(None))
+            continue
         first = min(max(-index, 0), lanes[dim])
         last = max(min(size - index, lanes[dim]), first)
-        if last - first < lanes[dim]:
-            whole = False
-            if op.inside[dim] and (mask is None or _has_lanes_outside(mask, len(in_vector), first, last)):
-                raise out_of_bounds(indices, sizes)
+        whole = False
+        if op.inside[dim] and (mask is None or _has_lanes_outside(mask, len(in_vector), first, last)):
+            raise out_of_bounds(indices, sizes)
         in_source.append(slice(index + first, index + last) if last > first else slice(0, 0))
         in_vector.append(slice(first, last))
     return _Window(order, shape, mask, tuple(in_source), None if whole else tuple(in_vector))
@@ -89,7 +115,7 @@ def transfer_read(
     if in_source is None or in_vector is not None:
         part = padding.moved(lambda array: repeated(array, shape + result_shape[rank:]))
         if in_source is not None and in_vector is not None:
-            part = write(part, in_vector, read(source, in_source)) or part
+            part = patched(part, in_vector, read(source, in_source))
     else:
         part = read(source, in_source)
     if mask is not None:
@@ -100,7 +126,7 @@ def transfer_read(
         unit = [size if dim in order or dim >= rank else 1 for dim, size in enumerate(result_shape)]
         return repeated(array.reshape(unit), result_shape)
 
-    result = part if order == list(range(rank)) else part.moved(as_vector)
+    result = part if _layout(op.permutation_map).is_plain else part.moved(as_vector)
     if active is not None and passthru is not None:
         return choose(as_vector(active.data.reshape(shape)), result, passthru)
     return result
@@ -119,10 +145,9 @@ def transfer_write(
     order, shape, mask, in_source, in_vector = _window(op, source, indices, mask, active)
     if in_source is None:
         return source if isinstance(source, Lanes) else None
-    rank = len(op.axes)
-    if order != list(range(rank)):
+    if not _layout(op.permutation_map).is_plain:
         permutation = (*order, *[dim for dim in range(vector.data.ndim) if dim not in order])
-        full = shape + vector.data.shape[rank:]
+        full = shape + vector.data.shape[len(op.axes) :]
         vector = vector.moved(lambda array: array.transpose(permutation).reshape(full))
     if in_vector is not None:
         vector, mask = read(vector, in_vector), None if mask is None else mask[in_vector]

@@ -9,7 +9,16 @@ from typing import Any
 import numpy as np
 from xdsl.ir import Attribute
 
-from vecdialect.ir.types import DYNAMIC, Shape, element_of, is_scalable, is_vector, scalable_of, shape_of
+from vecdialect.ir.types import (
+    DYNAMIC,
+    Shape,
+    dims_of,
+    element_of,
+    is_scalable,
+    is_vector,
+    per_attribute,
+    shape_of,
+)
 from vecdialect.semantics.errors import TooLarge, Unsupported
 from vecdialect.semantics.scalars import Array, dtype_of
 
@@ -30,6 +39,10 @@ class Lanes:
         self.data = data
         self.poison = poison
         """Of the same shape as `data`. None says that no lane is poison."""
+
+    @property
+    def shape(self) -> Shape:
+        return self.data.shape
 
     def poisoned(self) -> Array:
         return np.broadcast_to(False, self.data.shape) if self.poison is None else self.poison
@@ -75,7 +88,7 @@ def using_vscale(vscale: int) -> Generator[None]:
 
 
 def checked_shape(shape: Sequence[int]) -> Shape:
-    if len(shape) > MAX_RANK or math.prod(size or 1 for size in shape) > MAX_LANES:
+    if len(shape) > MAX_RANK or math.prod([max(size, 1) for size in shape]) > MAX_LANES:
         raise TooLarge(f"a value may have at most {MAX_RANK} dimensions and {MAX_LANES} elements")
     return tuple(shape)
 
@@ -86,18 +99,23 @@ def fill_in(static: Iterable[int], dynamic: Iterable[int]) -> Shape:
     return tuple([next(given) if entry == DYNAMIC else entry for entry in static])
 
 
+@per_attribute
+def _fixed_shape(type: Attribute) -> Shape | None:
+    return None if is_scalable(type) else checked_shape(shape_of(type))
+
+
 def lane_shape(type: Attribute) -> Shape:
     """The shape of a statically shaped type at the current vscale; `()` for a scalar."""
-    shape = shape_of(type)
-    if is_scalable(type):
-        vscale = current_vscale.get()
-        shape = [size * vscale if scalable else size for size, scalable in zip(shape, scalable_of(type))]
-    return checked_shape(shape)
+    if (shape := _fixed_shape(type)) is not None:
+        return shape
+    vscale = current_vscale.get()
+    return checked_shape([size * vscale if scalable else size for size, scalable in dims_of(type)])
 
 
 def scalar_of(type: Attribute) -> Attribute:
     """The type of a lane, even of a tensor or memref of vectors."""
-    return element_of(element_of(type))
+    element = element_of(type)
+    return element_of(element) if is_vector(element) else element
 
 
 def element_shape(element: Attribute) -> Shape:

@@ -91,13 +91,15 @@ def uitofp(op: ops.UIToFPOp, input: Unsigned) -> Lanes:
 def float_to_integer(op: ops.FloatToInteger, input: Array) -> Lanes:
     """Rounds toward zero. A number that does not fit gives poison."""
     width, sign = bit_width(element_of(op.result.type)), isinstance(op, ops.FPToSIOp)
-    whole = np.trunc(input if input.dtype.itemsize >= 4 and width <= 64 else input.astype(np.float64))
-    limit = 2.0 ** (width - sign) if width < 1024 else np.inf
+    input = input if input.dtype.itemsize >= 4 and width <= 64 else input.astype(np.float64)
+    limit, dtype = 2.0 ** (width - sign) if width < 1024 else np.inf, f"{'ui'[sign]}{4 if width <= 32 else 8}"
+    if width <= 64 and input.size and -limit * sign <= input.min() and input.max() < limit:
+        return Lanes(input.astype(dtype))
+    whole = np.trunc(input)
     fits = (whole < limit) & ((whole >= -limit) & (whole > -np.inf) if sign else whole >= 0)
     if width > 64:
         return Lanes(np.frompyfunc(int, 1, 1)(np.where(fits, whole, 0)), ~fits)
-    whole = whole if fits.all() else np.where(fits, whole, 0)
-    return Lanes(whole.astype(f"{'i' if sign else 'u'}{4 if width <= 32 else 8}"), ~fits)
+    return Lanes(np.where(fits, whole, 0).astype(dtype), ~fits)
 
 
 @meaning

@@ -13,7 +13,7 @@ from vecdialect.semantics.errors import UndefinedBehaviour
 from vecdialect.semantics.operands import Signed, SignedDivisor, Unsigned, UnsignedDivisor
 from vecdialect.semantics.scalars import Array, signed, unsigned, widened, wrap
 from vecdialect.semantics.table import lanewise
-from vecdialect.semantics.values import Lanes
+from vecdialect.semantics.values import Lanes, poison_where
 
 VIEWS = {IntegerOverflowFlag.NSW: signed, IntegerOverflowFlag.NUW: unsigned}
 """For each flag, the reading of the bits under which the result must be exact."""
@@ -149,29 +149,27 @@ def xori(op: ops.XOrIOp, lhs: Array, rhs: Array) -> Array:
     return lhs ^ rhs
 
 
-def _shift_amount(op: Operation, amount: Array, like: Array) -> tuple[Array, Array]:
+def _shift_amount(op: Operation, amount: Array, like: Array) -> tuple[Array, Array | None]:
     """The amounts, with zero for those that are too large, and which those are."""
-    excessive = amount >= bit_width(_element(op))
-    if np.count_nonzero(excessive):
+    width, excessive = bit_width(_element(op)), None
+    if (amount.max(initial=0) if amount.ndim else amount) >= width:
+        excessive = amount >= width
         amount = np.where(excessive, np.zeros_like(amount), amount)
-    return amount.astype(like.dtype, copy=False), excessive
+    return amount if amount.dtype.hasobject else amount.view(like.dtype), excessive
 
 
 @lanewise
 def shli(op: ops.ShLIOp, lhs: Signed, rhs: Unsigned) -> Lanes:
     amount, excessive = _shift_amount(op, rhs, lhs)
     result = _overflowing(op, operator.lshift, lhs, amount)
-    return (
-        Lanes(result.data, excessive | result.poisoned())
-        if type(result) is Lanes
-        else Lanes(result, excessive)
-    )  # pyright: ignore[reportArgumentType]
+    lanes = result if isinstance(result, Lanes) else Lanes(result)
+    return poison_where(lanes.data, lanes.poison, excessive)
 
 
 def _shifted_right(op: ops.MayBeExact, lhs: Array, rhs: Array) -> Lanes:
-    amount, poison = _shift_amount(op, rhs, lhs)
+    amount, excessive = _shift_amount(op, rhs, lhs)
     result = lhs >> amount
-    return Lanes(result, poison if op.is_exact is None else poison | (result << amount != lhs))
+    return poison_where(result, excessive, None if op.is_exact is None else result << amount != lhs)
 
 
 @lanewise

@@ -1,0 +1,96 @@
+import ml_dtypes
+import numpy as np
+import pytest
+
+from vecdialect import LocatedError
+from vecdialect.cli.run import run
+
+
+@pytest.fixture
+def echo(tmp_path, capsys):
+    """Runs a function that returns its one argument, and gives what is printed."""
+
+    def printed(type, *words):
+        (tmp_path / "f.mlir").write_text(f"func.func @f(%x: {type}) -> {type} {{ return %x : {type} }}")
+        assert run([str(tmp_path / "f.mlir"), "-e", "f", *words]) == 0
+        return capsys.readouterr().out.strip()
+
+    return printed
+
+
+@pytest.mark.parametrize(
+    ("type", "literal", "wanted"),
+    [
+        ("i8", "0xFF", "-1"),
+        ("i1", "true", "1"),
+        ("i128", "-100000000000000000000", "-100000000000000000000"),
+        ("f32", "-inf", "-inf"),
+        ("f32", "2.5 : f32", "2.5"),
+        ("vector<2xf16>", "3", "( 3, 3 )"),
+        ("vector<2xf32>", "( -0.0, nan )", "( -0, nan )"),
+        ("vector<1x2xi32>", "dense<[[1, -2]]> : vector<1x2xi32>", "( ( 1, -2 ) )"),
+        ("memref<?x?xf64>", "[[1], [2e3]]", "( ( 1 ), ( 2000 ) )"),
+        ("tensor<?xi32>", "[]", "(  )"),
+    ],
+)
+def test_literals(echo, type, literal, wanted):
+    assert echo(type, "--arg", literal) == wanted
+
+
+def test_npy_files(echo, tmp_path):
+    np.save(tmp_path / "a.npy", np.array([1.5, 2]))
+    np.save(tmp_path / "b.npy", np.array([1.5, 2], ml_dtypes.bfloat16))
+    assert echo("memref<?xf32>", "--arg", str(tmp_path / "a.npy")) == "( 1.5, 2 )"
+    assert echo("vector<2xbf16>", "--arg", str(tmp_path / "b.npy")) == "( 1.5, 2 )"
+    (tmp_path / "c.npy").write_text("1, 2")
+    for name, message in (("c.npy", "is not a .npy file"), ("d.npy", "cannot open")):
+        with pytest.raises(LocatedError, match=message):
+            echo("memref<?xf32>", "--arg", str(tmp_path / name))
+
+
+def test_vscale(echo):
+    assert echo("vector<[1]xi32>", "--vscale", "3", "--arg", "7") == "( 7, 7, 7 )"
+
+
+@pytest.mark.parametrize(
+    ("type", "literal", "wanted"),
+    [
+        ("f32", "1.5", "1.5"),
+        ("i1", "true", "1"),
+        ("index", "3", "3"),
+        ("vector<2xi8>", "[1, -2]", "( 1, -2 )"),
+        ("memref<?xf32>", "[1, 2]", "( 1, 2 )"),
+    ],
+)
+def test_jit(echo, type, literal, wanted):
+    pytest.importorskip("llvmlite")
+    assert echo(type, "--engine=jit", "--arg", literal) == wanted
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["--arg", "open('x')"], "is not a number"),
+        (["--arg", "[" * 1000], "is not a number"),
+        (["--arg", "1", "--vscale", "0"], "expected a positive integer"),
+        (["--arg", "1", "--vscale", "2", "--engine=jit"], "need --engine=interpreter"),
+        ([], "takes 1 argument, but got 0"),
+    ],
+)
+def test_bad_command_lines(echo, words, message):
+    with pytest.raises(LocatedError, match=message):
+        echo("i32", *words)
+
+
+def test_poison_and_endless_loops(command):
+    text = """func.func @main() -> i32 { %p = ub.poison : i32
+      vector.print %p : i32
+      return %p : i32 }
+    func.func @spin() { cf.br ^again
+    ^again: cf.br ^again }"""
+    done = command("vec-run", stdin=text)
+    assert (done.returncode, done.stdout) == (0, "0\npoison\n")
+    assert done.stderr.startswith("<stdin>:2:7: warning: some of what this prints is poison")
+    done = command("vec-run", "-e", "spin", "--max-steps", "100", stdin=text)
+    assert done.returncode == 1
+    assert "more than 100 ops" in done.stderr
