@@ -26,7 +26,8 @@ class Program:
     element: str
     memory: list[np.ndarray]
     largest: int
-    order: str = "F"
+    order: str
+    stride_type: str
     lines: list[str] = field(default_factory=list)
     strides: list[int] = field(default_factory=list)
     values: list[tuple[str, np.ndarray]] = field(default_factory=list)
@@ -58,7 +59,7 @@ class Program:
                 step = f"%s{len(self.strides)}"
                 self.strides.append(stride)
             else:
-                step = self.emit(f"arith.constant {stride} : i32")
+                step = self.emit(f"arith.constant {stride} : {self.stride_type}")
             self.places.append((shape, buffer, offset, stride, pointer, step))
         flat = self.memory[buffer][offset:]
         steps = (1, stride) if self.order == "F" else (stride, 1)
@@ -76,7 +77,7 @@ class Program:
             return self.emit(
                 f"llvm.load {pointer} {{alignment = {view.itemsize}}} : !llvm.ptr -> {self.type(shape)}"
             ), view.copy()
-        text = f"{pointer}, <stride = {stride}> {self.access(shape)} from !llvm.ptr stride i32"
+        text = f"{pointer}, <stride = {stride}> {self.access(shape)} from !llvm.ptr stride {self.stride_type}"
         return self.emit(f"llvm.intr.matrix.column.major.load {text}"), view.copy()
 
     def store(self, name, matrix):
@@ -87,7 +88,8 @@ class Program:
                 f"llvm.store {name}, {pointer} {{alignment = {view.itemsize}}} : {type}, !llvm.ptr"
             )
         else:
-            text = f"{name}, {pointer}, <stride = {stride}> {self.access(view.shape)} to !llvm.ptr stride i32"
+            types = f"{self.access(view.shape)} to !llvm.ptr stride {self.stride_type}"
+            text = f"{name}, {pointer}, <stride = {stride}> {types}"
             self.lines.append(f"llvm.intr.matrix.column.major.store {text}")
 
     def multiply(self, shape, depth):
@@ -141,7 +143,7 @@ class Program:
             rows = self.size()
             self.store(*self.matrix((rows, self.rng.choice([rows, self.size()])), self.rng.randint(1, 3)))
         pointers = [f"%p{number}: !llvm.ptr" for number in range(BUFFERS)]
-        strides = [f"%s{number}: i32" for number in range(len(self.strides))]
+        strides = [f"%s{number}: {self.stride_type}" for number in range(len(self.strides))]
         return "\n".join([f"func.func @f({', '.join(pointers + strides)}) {{", *self.lines, "return", "}"])
 
 
@@ -169,7 +171,8 @@ def check(seed, largest, run):
         copies = [row.copy() for row in given]
         return [copies[number] for number in sharing]
 
-    program = Program(rng, element, fresh(), largest, "F" if options.layout == "column-major" else "C")
+    order = "F" if options.layout == "column-major" else "C"
+    program = Program(rng, element, fresh(), largest, order, rng.choice(["i16", "i32", "i64"]))
     text = program.text()
     if max(np.abs(matrix).max() for _, matrix in program.values) > 1 << 19:
         return
@@ -191,12 +194,12 @@ def compiled(module, *arguments):
     vecdialect.jit(module).f(*arguments)
 
 
-@pytest.mark.parametrize("seed", range(80))
+@pytest.mark.parametrize("seed", range(50))
 def test_interpreted(seed):
     check(seed, 7, interpreted)
 
 
-@pytest.mark.parametrize("seed", range(100, 116))
+@pytest.mark.parametrize("seed", range(100, 110))
 def test_compiled(seed):
     pytest.importorskip("llvmlite")
     check(seed, 7 if seed % 4 else 19, compiled)

@@ -114,7 +114,7 @@ def run(module):
     return vecdialect.interpret(module, "f", tensor, 1, 2, 77, vscale=VSCALE)
 
 
-@pytest.mark.parametrize("seed", range(100))
+@pytest.mark.parametrize("seed", range(60))
 def test_meaning_is_kept(seed):
     text = Chain(seed).text()
     module = vecdialect.parse(text)

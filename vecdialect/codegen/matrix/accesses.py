@@ -9,14 +9,14 @@ from xdsl.dialects.builtin import IntAttr, MemRefType, i64
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from vecdialect.codegen.builder import Builder
-from vecdialect.codegen.dot.elements import cast_between
 from vecdialect.codegen.matrix.shapes import Grid
+from vecdialect.companions import arith
 from vecdialect.companions.builtin import UnrealizedConversionCastOp
 from vecdialect.companions.llvm import LoadOp, MatrixLoadOp, MatrixStoreOp
 from vecdialect.ir.constants import bits_of, i64_array
 from vecdialect.ir.layouts import strided_layout
 from vecdialect.ir.storage import storage_bytes
-from vecdialect.ir.types import DYNAMIC, element_of, vector_type
+from vecdialect.ir.types import DYNAMIC, bit_width, element_of, vector_type
 from vecdialect.rewriting.guard import integer_of
 
 # What `llvm.getelementptr` can hold as a constant.
@@ -71,8 +71,9 @@ class Access:
         """A stride is unsigned."""
         if isinstance(self.stride, int):
             return b.constant(self.stride, i64)
-        widen = cast_between(self.stride.type, i64, unsigned=True)
-        return self.stride if widen is None else b.pure(widen, self.stride, i64)
+        if (width := bit_width(self.stride.type)) == 64:
+            return self.stride
+        return b.pure(arith.ExtUIOp if width < 64 else arith.TruncIOp, self.stride, i64)
 
     def _line_pointers(self, b: Builder) -> Iterator[SSAValue]:
         pointer, type = self.pointer, cast(llvm.LLVMPointerType, self.pointer.type)
