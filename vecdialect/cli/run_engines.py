@@ -51,7 +51,7 @@ def _literal(word: str, type: Attribute) -> Any:
         )
     except (ValueError, SyntaxError, RecursionError, MemoryError):
         raise ValueError(f"{word[:40]!r} is not a number, a list of numbers or a .npy file") from None
-    if isinstance(value, list) or DYNAMIC in shape_of(type):
+    if value.__class__ is list or DYNAMIC in shape_of(type):
         return value
     shape = (*lane_shape(type), *element_shape(element_of(type)))
     return np.broadcast_to(np.array(value), shape)
@@ -80,14 +80,17 @@ def _arguments(function: FuncOp, words: Sequence[str]) -> list[Value]:
     return argument_values(function, given, shared=False)
 
 
+def _native(value: Any, type: Attribute) -> Any:
+    if isinstance(value, Pointer):
+        return value.buffer.data
+    return value.data.item() if element_of(type) is type else value.data
+
+
 def _run_compiled(module: Operation, function: FuncOp, values: Sequence[Value]) -> list[Lanes]:
     compiled = import_module("vecdialect.codegen.jit").jit(module)[function.sym_name.data]
-    arrays = [value.buffer.data if isinstance(value, Pointer) else value.data for value in values]  # pyright: ignore
-    types = function.function_type.inputs
+    arguments = list(map(_native, values, function.function_type.inputs))
     try:
-        results = compiled(
-            *[x.item() if element_of(t) is t and not x.ndim else x for x, t in zip(arrays, types)]
-        )  # pyright: ignore
+        results = compiled(*arguments)
     except (TypeError, ValueError, ArithmeticError, AssertionError, MemoryError) as error:
         raise LocatedError(str(error), function) from None
     return [Lanes(np.asarray(result)) for result in as_tuple(results)]

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from xdsl.ir import Block
@@ -10,7 +11,6 @@ from vecdialect.definition.elementwise import Elementwise
 from vecdialect.ir.internals import ops_in
 from vecdialect.ir.structure import structure_of
 from vecdialect.ir.types import element_of
-from vecdialect.semantics.scalars import Array
 
 
 def works_on_arrays(body: Block) -> bool:
@@ -26,7 +26,7 @@ def works_on_arrays(body: Block) -> bool:
     )
 
 
-def batches(sizes: Sequence[int], together: Sequence[int]) -> Iterator[list[Array]]:
+def batches(sizes: Sequence[int], together: Sequence[int]) -> Iterator[list[Any]]:
     """The indices of the grid's points, in order. Along the axes in `together` they come as arrays."""
     if not all(sizes):
         return

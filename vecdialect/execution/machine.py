@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeAlias, TypeVar
 
 from xdsl.dialects.builtin import SymbolRefAttr
@@ -181,8 +182,7 @@ class Machine:
             if (prepare := _controls.find(type(op))) is not None:
                 return _control_step(op, prepare(op, self))
             if self.outside and structure_of(type(op)).unregistered and not op.regions and not op.successors:
-                outside = self.outside
-                return _control_step(op, lambda _, *operands: outside(op, operands))
+                return _control_step(op, partial(_leave_to, self.outside, op))
             if structure_of(type(op)).constant:
                 key, value = id(op.results[0]), bind(op)()
                 return lambda frame: frame.__setitem__(key, value)
@@ -194,6 +194,10 @@ class Machine:
                 raise failure
 
             return fail
+
+
+def _leave_to(outside: Outside, op: Operation, _: Frame, *operands: Value) -> Sequence[Value]:
+    return outside(op, operands)
 
 
 def _explained(error: Exception) -> EvaluationError:

@@ -53,7 +53,7 @@ def nested(words: list[str], shape: tuple[int, ...], enclose: Callable[[list[str
 
 
 def format_value(lanes: Lanes, type: Attribute, *, mark_poison: bool = False) -> str:
-    """What `vector.print` shows. Unless it is marked, a poison lane shows the bits that it happens to hold."""
+    """What `vector.print` shows. Unless it is marked, a poison lane shows what it happens to hold."""
     words = format_lanes(lanes.data, element_of(element_of(type)))
     if mark_poison and lanes.poison is not None:
         words = ["poison" if poison else word for word, poison in zip(words, lanes.poison.ravel().tolist())]

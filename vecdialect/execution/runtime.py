@@ -194,6 +194,7 @@ def _count_mismatches(name: str, console: Console, actual: Shaped, expected: Sha
     wrong = a != b if error is None else ~(np.isfinite(a) & np.isfinite(b) & (abs(a - b) <= error * abs(b)))
     shown = np.flatnonzero(wrong)[:_MISMATCHES_SHOWN]
     for lane, x, y in zip(shown, format_lanes(a[shown], element), format_lanes(b[shown], element)):
-        offset = first.offset + int(np.dot(np.unravel_index(lane, first.sizes), first.strides))
+        indices = np.unravel_index(int(lane), first.sizes)
+        offset = first.offset + sum(int(index) * stride for index, stride in zip(indices, first.strides))
         print(f"{x} != {y} offset = {offset}", file=sys.stderr)
     return Lanes(np.array(np.count_nonzero(wrong), np.int64))

@@ -6,14 +6,14 @@ Undefined behaviour is never folded. Each rule removes an op.
 
 import math
 from importlib import import_module
-from typing import Any
+from typing import Any, cast
 
 from xdsl.dialects.builtin import FloatAttr, IntegerAttr
 from xdsl.ir import Attribute, Operation
 
 from vecdialect import ops
 from vecdialect.definition.elementwise import Elementwise
-from vecdialect.ir.constants import DenseConstant, bits_of, ints, splat_element
+from vecdialect.ir.constants import DenseConstant, Scalar, bits_of, ints, splat_element
 from vecdialect.ir.internals import defining_op, operands_of
 from vecdialect.ir.types import (
     bit_width,
@@ -97,7 +97,7 @@ def poison_moved(op: Moving | ops.BitcastOp) -> Rewritten:
 def poison_computed(op: Elementwise | Combining | ops.CreateMaskOp) -> Rewritten:
     """f(…, poison, …) = poison, for an op that uses every operand in every lane"""
     for value in operands_of(op):
-        if _is_poison(constant := constant_of(value)):
+        if (constant := constant_of(value)) is not None and _is_poison(constant):
             unused = op.name == "arith.select" or (isinstance(op, ops.MultiReductionOp) and not op.axes)
             return None if unused and value is not op.operands[0] else [constant] * len(op.results)
     return None
@@ -151,7 +151,8 @@ def llvm_constants_gathered(op: ops.FromElementsOp) -> Rewritten:
         number = source.properties.get("value") if source and source.name == "llvm.mlir.constant" else None
         if not isinstance(number, IntegerAttr | FloatAttr):
             return None
-        # The attribute need not have the result's type: an `index`, or the bits of an f8, may give an integer.
+        number = cast("Scalar", number)
+        # An attribute of another type, such as `index` or an f8, gives an integer its bits.
         if is_float(element.type) and number.type != element.type:
             return None
         bits = number.value.data if isinstance(number, IntegerAttr) else bits_of(number)

@@ -211,7 +211,7 @@ class AddressSpace:
         owner: Array = buffer.data
         link: Any = owner
         while (link := getattr(link, "base", None)) is not None:
-            owner = link if isinstance(link, np.ndarray) else owner  # pyright: ignore[reportUnknownVariableType]
+            owner = link if hasattr(link, "strides") and hasattr(link, "dtype") else owner
         low, high = byte_bounds(owner)
         if id(owner) not in self._starts:
             self._starts[id(owner)] = self._next

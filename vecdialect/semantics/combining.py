@@ -52,7 +52,7 @@ def in_order(ufunc: np.ufunc, rows: Array) -> Array:
 
 
 def in_any_order(ufunc: np.ufunc, rows: Array) -> Array:
-    start = {"initial": -0.0} if ufunc is np.add and rows.dtype.kind not in "biuO" else {}
+    start: dict[str, Any] = {"initial": -0.0} if ufunc is np.add and rows.dtype.kind not in "biuO" else {}
     return ufunc.reduce(rows, axis=0, dtype=rows.dtype, keepdims=True, **start)[0, ...]
 
 
@@ -66,7 +66,7 @@ def combine(kind: Kind, element: Attribute, method: Method, *arrays: Array) -> A
     require_arithmetic(element)
     if kind in (Kind.ADD, Kind.MUL):
         return method(ufunc, *arrays)
-    result = method(ufunc, *arrays)
+    result: Array = method(ufunc, *arrays)
     if kind in (Kind.MINNUMF, Kind.MAXNUMF) and np.count_nonzero(np.isnan(result)):
         # C's fmin lets a signalling NaN win.
         result = method(ufunc, *[np.where(np.isnan(x), x * x, x) for x in arrays])
@@ -75,7 +75,8 @@ def combine(kind: Kind, element: Attribute, method: Method, *arrays: Array) -> A
     # NumPy takes the zeros to be equal, but here -0 is less than +0.
     lowest = kind in (Kind.MINIMUMF, Kind.MINNUMF)
     winner_seen = method(np.logical_or, *[(x == 0) & (np.signbit(x) == lowest) for x in arrays])
-    return np.where(zero & winner_seen & (np.signbit(result) != lowest), -result, result)
+    wrong_sign: Array = zero & winner_seen & (np.signbit(result) != lowest)
+    return np.where(wrong_sign, np.negative(result), result)
 
 
 def combine_lanes(kind: Kind, element: Attribute, method: Method, *operands: Lanes) -> Lanes:

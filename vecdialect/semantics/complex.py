@@ -15,12 +15,12 @@ def create(op: ops.CreateOp, real: Array, imaginary: Array) -> Array:
 
 @lanewise
 def re(op: ops.ReOp, operand: Array) -> Array:
-    return operand.real
+    return np.real(operand)
 
 
 @lanewise
 def im(op: ops.ImOp, operand: Array) -> Array:
-    return operand.imag
+    return np.imag(operand)
 
 
 @lanewise

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from xdsl.ir import Attribute, Operation
 
+from vecdialect.ir.floats import format_of
 from vecdialect.ir.internals import operands_of
 from vecdialect.ir.types import bit_width, element_of, is_float
 from vecdialect.semantics.constants import attribute_of, lanes_of, stored_lanes
 from vecdialect.semantics.errors import EvaluationError
 from vecdialect.semantics.rounding import with_default_nans
-from vecdialect.semantics.scalars import Array, to_bits
+from vecdialect.semantics.scalars import Array, is_opaque, to_bits
 from vecdialect.semantics.table import evaluate
 from vecdialect.semantics.values import Lanes, using_vscale
 
@@ -65,6 +66,10 @@ def _settled(op: Operation, operands: Sequence[Lanes], result: Lanes, type: Attr
         return None
     if not is_float(element_of(type)) or op.name.endswith(("bitcast", "select", "negf", "copysign")):
         return result.data
+    if any(is_opaque(element_of(value.type)) for value in (*op.operands, *op.results)):
+        patterns = to_bits(result.data, element_of(type)).ravel().tolist()
+        unsure = op.name in _ONLY_WHEN_EXACT or any(map(format_of(element_of(type)).is_nan, patterns))
+        return None if unsure else result.data
     if op.name in _ONLY_WITHOUT_NAN and np.isnan(result.data).any():
         return None
     if op.name in _ONLY_WHEN_EXACT and not _is_same_number(result.data, operands[0].data):

@@ -35,7 +35,11 @@ def _namesake(module: Any, name: str) -> Callable[..., Any]:
 @lanewise
 def transcendental(op: _NamedAsInNumPy, operand: Array) -> Array:
     function, element = _namesake(np, op.name), element_of(op.result.type)
-    return in_pieces(lambda piece: round_to(function(piece.astype(np.float64)), element), operand)
+
+    def in_f64(piece: Array) -> Array:
+        return round_to(function(piece.astype(np.float64)), element)
+
+    return in_pieces(in_f64, operand)
 
 
 @lanewise
@@ -120,7 +124,9 @@ def absi(op: ops.AbsIOp, operand: Signed) -> Array:
 
 
 def _ones(bits: Array) -> Array:
-    return np.bitwise_count(bits) if not bits.dtype.hasobject else np.frompyfunc(int.bit_count, 1, 1)(bits)
+    if bits.dtype.hasobject:
+        return np.asarray(np.frompyfunc(int.bit_count, 1, 1)(bits), object)
+    return np.bitwise_count(bits)
 
 
 @lanewise

@@ -53,15 +53,19 @@ def round_directed(values: Array, element: Attribute, mode: str) -> Array:
     nearest = round_to(values, element)
     if mode == "to_nearest_even":
         return nearest
-    format, bits = format_of(element), to_bits(nearest, element).astype(np.int64)
-    size, rounded = np.abs(values), np.abs(nearest.astype(np.float64))
+    format, size = format_of(element), np.abs(values)
+    magnitude = round_to(size, element)
+    bits, rounded = to_bits(magnitude, element).astype(np.int64), magnitude.astype(np.float64)
+    # The pattern after the largest number stands for overflow, whether it is infinity or NaN.
+    too_small, too_large = rounded < size, np.isfinite(size) & ~(rounded <= size)
     if mode == "to_nearest_away":
-        above = np.abs(from_bits(bits + 1, element).astype(np.float64))
-        return from_bits(bits + ((rounded < size) & (above - size == size - rounded)), element)
-    outward = {"upward": values > 0, "downward": values < 0}.get(mode, np.False_)
-    largest = format.from_float(np.inf) % (format.sign_bit or 1 << format.width)
-    at_end = np.isfinite(format.to_float(largest)) & (rounded == format.to_float(largest))
-    return from_bits(bits + (outward & (rounded < size) & ~at_end) - (~outward & (rounded > size)), element)
+        above = from_bits(bits + 1, element).astype(np.float64)
+        up, down = too_small & (above - size == size - rounded), np.False_
+    else:
+        outward = {"upward": values > 0, "downward": values < 0}.get(mode, np.False_)
+        up, down = outward & too_small & (bits != format.from_float(np.inf)), ~outward & too_large
+    magnitude = from_bits(bits + up - down, element)
+    return np.where(up | down, np.where(values < 0, -magnitude, magnitude), nearest)
 
 
 def integer_to_float(values: Array, element: Attribute) -> Array:
@@ -143,7 +147,7 @@ def _fuse_exactly(a: Any, b: Any, c: Any) -> float:
 
 def with_default_nans(result: Array, *operands: Array) -> Array:
     """Make each NaN that no operand brought positive, as LLVM's are. The processor picks its own sign."""
-    fresh = result != result
+    fresh: Any = result != result
     if not np.count_nonzero(fresh):
         return result
     for operand in operands:

@@ -2,7 +2,7 @@
 
 An `i1` is a bool. Other integers are extended to the next NumPy width, with zeros if the type is `ui`
 and else with their sign; above 64 bits they are Python integers. Floats are NumPy's or ml_dtypes'.
-A type that neither has is held as opaque bytes, which can be moved but not computed with.
+A type that neither has is held as opaque bytes; `wide_floats` computes with some of those.
 """
 
 from importlib import import_module

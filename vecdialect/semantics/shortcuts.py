@@ -18,15 +18,15 @@ _ON_SIGNED: dict[str, Callable[..., int]] = {
     "arith.addi": operator.add,
     "arith.subi": operator.sub,
     "arith.muli": operator.mul,
-    "arith.andi": operator.and_,
-    "arith.ori": operator.or_,
-    "arith.xori": operator.xor,
+    "arith.andi": int.__and__,
+    "arith.ori": int.__or__,
+    "arith.xori": int.__xor__,
     "arith.minsi": min,
     "arith.maxsi": max,
     **dict.fromkeys(["arith.extsi", "arith.trunci", "arith.index_cast"], int),
 }
 _ON_POSITIVE: dict[str, Callable[..., int]] = {
-    **dict.fromkeys(["arith.divsi", "arith.divui", "arith.floordivsi"], operator.floordiv),
+    **dict.fromkeys(["arith.divsi", "arith.divui", "arith.floordivsi"], int.__floordiv__),
     **dict.fromkeys(["arith.remsi", "arith.remui"], operator.mod),
     **dict.fromkeys(["arith.ceildivsi", "arith.ceildivui"], lambda a, b: -(-a // b)),  # pyright: ignore
 }

@@ -22,8 +22,9 @@ from vecdialect.semantics.errors import EvaluationError, UndefinedBehaviour, Uns
 from vecdialect.semantics.operands import Convert, Form, data_of
 from vecdialect.semantics.registry import Registry
 from vecdialect.semantics.rounding import round_to
-from vecdialect.semantics.scalars import Array, dtype_of, fills_dtype, require_arithmetic, wrap
+from vecdialect.semantics.scalars import Array, dtype_of, fills_dtype, is_opaque, require_arithmetic, wrap
 from vecdialect.semantics.values import Lanes, all_poison, lane_shape, poison_where
+from vecdialect.semantics.wide_floats import bind_wide
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -167,6 +168,8 @@ def excluded_by_flags(op: Operation) -> list[np.ufunc]:
 
 def _bind_lanewise(function: Callable[..., Any], op: Operation) -> Bound:
     elements = [element_of(value.type) for value in (*operands_of(op), *op.results)]
+    if is_float(elements[0]) and any(map(is_opaque, elements)):
+        return bind_wide(function, op)
     for element in elements:
         require_arithmetic(element)
     converts = [

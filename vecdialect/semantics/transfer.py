@@ -91,7 +91,7 @@ def _window(
 
 
 def _has_lanes_outside(mask: Array, axis: int, first: int, last: int) -> bool:
-    return np.count_nonzero(np.moveaxis(mask, axis, 0)[first:last]) < np.count_nonzero(mask)
+    return bool(np.count_nonzero(np.moveaxis(mask, axis, 0)[first:last]) < np.count_nonzero(mask))
 
 
 def _per_lane(mask: Array, lanes: Lanes) -> Array:

@@ -217,9 +217,9 @@ def test_constant_memory_cannot_be_written():
 
 
 def test_what_has_no_meaning_fails_only_when_it_is_reached():
-    body = "scf.if %go { %x = arith.constant 1.0 : f128  %y = arith.addf %x, %x : f128 }"
+    body = "scf.if %go { %x = arith.constant 1.0 : f128  %y = math.sin %x : f128 }"
     assert interpret(function("%go: i1", body), "f", False) is None
-    with pytest.raises(Unsupported, match="no arithmetic on 'f128'"):
+    with pytest.raises(Unsupported, match="only the four basic operations"):
         interpret(function("%go: i1", body), "f", True)
 
 

@@ -165,3 +165,26 @@ def test_math():
     for name in ("acos", "asinh", "cbrt", "erf", "exp2", "expm1", "log1p", "sqrt", "tanh"):
         wanted = float(np.float32(getattr(math, name)(0.375)))
         assert lanewise(f"math.{name} %a : {{}}", "f32", "f32", [0.375]) == [wanted]
+
+
+def test_directed_rounding_without_infinity_or_negative_zero():
+    values = np.array([-0.0003, 0.0003, 1000.0, -1000.0])
+    rounded = round_directed(values, type_named("f8E4M3FNUZ"), "downward").astype(float)
+    assert repr(rounded.tolist()) == repr([-(2.0**-10), 0.0, 240.0, math.nan])
+
+
+@pytest.mark.parametrize(("name", "kept"), [("tf32", 10), ("f80", 63), ("f128", 112)])
+def test_floats_that_numpy_lacks(name, kept):
+    there, back = ("truncf", "extf") if name == "tf32" else ("extf", "truncf")
+    text = f"""func.func @f(%a: f64, %b: f64) -> (f64, i1) {{
+      %x = arith.{there} %a : f64 to {name}
+      %y = arith.{there} %b : f64 to {name}
+      %sum = arith.addf %x, %y : {name}
+      %rest = arith.subf %sum, %x : {name}
+      %ratio = arith.divf %rest, %y : {name}
+      %grew = arith.cmpf ogt, %sum, %x : {name}
+      %r = arith.{back} %ratio : {name} to f64
+      return %r, %grew : f64, i1 }}"""
+    rows = [(1, 2.0**-kept), (1, 2.0 ** -(kept + 1)), (1, -(2.0**-120)), (1, 0), (math.inf, 1)]
+    got = [repr([x.item() for x in vecdialect.interpret(text, "f", *row)]) for row in rows]
+    assert got == ["[1.0, True]", "[0.0, False]", "[-0.0, False]", "[nan, False]", "[nan, False]"]

@@ -95,7 +95,7 @@ def index(op: linalg.IndexOp, machine: Machine) -> Control:
 
 @control
 def product(op: linalg.Product, machine: Machine) -> Control:
-    """Floats narrower than f32 are summed in f32 and rounded once. The order of a float sum is not defined."""
+    """Narrow floats are summed in f32 and rounded once. The order of a float sum is not defined."""
     *sources, element = (element_of(type) for type in op.operand_types)
     axes, in_loops = [tuple(loops) for loops in op.axes or ()], structured(op, machine)
     floats = all(map(is_float, (*sources, element)))

@@ -98,7 +98,7 @@ def float_to_integer(op: ops.FloatToInteger, input: Array) -> Lanes:
     whole = np.trunc(input)
     fits = (whole < limit) & ((whole >= -limit) & (whole > -np.inf) if sign else whole >= 0)
     if width > 64:
-        return Lanes(np.frompyfunc(int, 1, 1)(np.where(fits, whole, 0)), ~fits)
+        return Lanes(np.asarray(np.frompyfunc(int, 1, 1)(np.where(fits, whole, 0)), object), ~fits)
     return Lanes(np.where(fits, whole, 0).astype(dtype), ~fits)
 
 

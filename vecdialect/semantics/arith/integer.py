@@ -161,7 +161,7 @@ def _shift_amount(op: Operation, amount: Array, like: Array) -> tuple[Array, Arr
 @lanewise
 def shli(op: ops.ShLIOp, lhs: Signed, rhs: Unsigned) -> Lanes:
     amount, excessive = _shift_amount(op, rhs, lhs)
-    result = _overflowing(op, operator.lshift, lhs, amount)
+    result = _overflowing(op, lambda value, by: value << by, lhs, amount)
     lanes = result if isinstance(result, Lanes) else Lanes(result)
     return poison_where(lanes.data, lanes.poison, excessive)
 

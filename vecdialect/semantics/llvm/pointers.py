@@ -75,8 +75,8 @@ def getelementptr(op: ops.GEPOp, ptr: Pointer, ssa_indices: Indices) -> Pointer:
 
 @meaning
 def alloca(op: ops.AllocaOp, size: Index) -> Pointer:
-    if size < 0 or op.elem_type is None:
-        raise UndefinedBehaviour("it has no size")
+    if size < 0:
+        raise UndefinedBehaviour("the size is negative")
     buffer = Buffer(np.zeros(checked_shape([size * _size_in_bytes(op.elem_type)]), np.uint8))
     buffer.can_be_freed = False
     return Pointer(buffer)
