@@ -49,7 +49,7 @@ def fault(text, pass_, *listeners, trials=4, defined=True):
         pass_.run(after, Environment([again]))
     except LocatedError as error:
         return str(error)
-    return f"no fixed point: {', '.join(again.rules)} on\n{once}" if again.rules else None
+    return f"no fixed point: {', '.join(again.rules)} on\n{once}" if to_text(after) != once else None
 
 
 def _rewrite(seeds, arguments):

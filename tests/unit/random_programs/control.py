@@ -22,7 +22,8 @@ def _yield(dialect, values):
 
 def _carried(b, v):
     """The values that a loop starts with, and its own names for them, which may hold anything later."""
-    initial = [v] + [b.choice(b.visible(lambda type: getattr(type, "kind", "") != "memref"))][: b.chance(0.4)]
+    others = b.visible(lambda type: getattr(type, "kind", "") != "memref")
+    initial = [v, b.choice(others)] if b.chance(0.4) else [v]
     return initial, [b.fresh(value.type, _anything(b)) for value in initial]
 
 

@@ -168,7 +168,8 @@ def transfer_read(b, v):
     if _can_transfer(b, v):
         t = _transfer(b, v.type, broadcasts=True)
         padding, (outer, rest) = b.get(t.type.scalar), _transfer_syntax(b, t)
-        text = f"vector.transfer_read {t.buffer}[{listed(t.indices)}], {padding}{rest} : {t.buffer.type}, {t.type}"
+        place = f"{t.buffer}[{listed(t.indices)}]"
+        text = f"vector.transfer_read {place}, {padding}{rest} : {t.buffer.type}, {t.type}"
         masked(b, outer, text, [t.type], t.buffer, padding, t.mask, taint=_read_taint(b, t.buffer))
         b.accesses.append(t)
 
@@ -287,9 +288,9 @@ def insert_slice(b, v):
 @step()
 def type_cast(b, v):
     # The rows of a vector in memory are padded to a power of two, so only such rows line up.
-    if b.options.memrefs and _can_transfer(b, v) and v.type.rank and not v.type.scalable:
-        if v.type.shape[-1].bit_count() == 1 and not b.nesting:
-            flat, whole = Buffer("memref", v.type.element, v.type.shape), f"memref<{v.type}>"
-            buffer, view = b.emit(f"memref.alloca() {{alignment = 2048}} : {flat}", flat), b.fresh(None)
-            b.lines.append(f"{view} = vector.type_cast {buffer} : {flat} to {whole}")
-            b.emit_many(f"memref.store {v}, {view}[] : {whole}", _written(b, buffer, v), v)
+    lines_up = v.type.rank and not v.type.scalable and v.type.shape[-1].bit_count() == 1
+    if b.options.memrefs and _can_transfer(b, v) and lines_up and not b.nesting:
+        flat, whole = Buffer("memref", v.type.element, v.type.shape), f"memref<{v.type}>"
+        buffer, view = b.emit(f"memref.alloca() {{alignment = 2048}} : {flat}", flat), b.fresh(None)
+        b.lines.append(f"{view} = vector.type_cast {buffer} : {flat} to {whole}")
+        b.emit_many(f"memref.store {v}, {view}[] : {whole}", _written(b, buffer, v), v)

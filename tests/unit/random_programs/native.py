@@ -3,13 +3,13 @@
 import re
 import shutil
 import subprocess
+from functools import cache
 from pathlib import Path
-
-from vecdialect.execution.interpreter import Machine
 
 from random_programs import generate
 from random_programs.types import Buffer, Type, fixed, is_float, listed, literal, width
 from vecdialect import parse
+from vecdialect.execution.interpreter import Machine
 
 AVAILABLE = all(map(shutil.which, ("mlir-opt-22", "mlir-runner-22", "llvm-config-22")))
 
@@ -106,16 +106,25 @@ def _lowers(texts):
 
 
 def native_outputs(texts):
-    """From texts by seed to what each prints. Those that MLIR cannot lower are left out."""
-    seeds = [seed for seed, lowers in zip(texts, _lowers(list(texts.values()))) if lowers]
-    calls = [f"func.call @run_{seed}() : () -> ()\nvector.print punctuation <comma>" for seed in seeds]
-    main = "\n".join(["func.func @main() {", *calls, "return }"])
+    """From texts by seed to what each prints. Those that MLIR cannot compile and run are left out."""
+    return _outputs([pair for pair, lowers in zip(texts.items(), _lowers(list(texts.values()))) if lowers])
+
+
+@cache
+def _runner():
     folder = subprocess.run(["llvm-config-22", "--libdir"], capture_output=True, text=True, check=True).stdout
     runtime = next(Path(folder.strip()).glob("libmlir_c_runner_utils.so*"))
-    command = ["mlir-runner-22", "-e", "main", "--entry-point-result=void", f"--shared-libs={runtime}"]
-    module = _lowered("\n".join([*(texts[seed] for seed in seeds), main]))
-    output = subprocess.run(command, input=module, capture_output=True, text=True, check=True).stdout
-    return dict(zip(seeds, re.split(r"(?m)^, ", output)))
+    return ["mlir-runner-22", "-e", "main", "--entry-point-result=void", "-O1", f"--shared-libs={runtime}"]
+
+
+def _outputs(pairs):
+    calls = [f"func.call @run_{seed}() : () -> ()\nvector.print punctuation <comma>" for seed, _ in pairs]
+    module = _lowered("\n".join([*(text for _, text in pairs), "func.func @main() {", *calls, "return }"]))
+    run = subprocess.run(_runner(), input=module, capture_output=True, text=True, check=False)
+    if run.returncode == 0:
+        return dict(zip(dict(pairs), re.split(r"(?m)^, ", run.stdout)))
+    half = len(pairs) // 2
+    return _outputs(pairs[:half]) | _outputs(pairs[half:]) if half else {}
 
 
 def interpreted_output(seed, text):

@@ -10,7 +10,7 @@ _FLOAT_KINDS = ["add", "add", "add", "mul", "minnumf", "maxnumf", "minimumf", "m
 
 
 def _kind(b, v):
-    """A combining kind, what to avoid in the operands so that their order is no matter, and the result's taint."""
+    """A combining kind, what would make the order of the operands matter, and the result's taint."""
     if not is_float(v.type.element):
         return b.choice(_INTEGER_KINDS), Taint.NONE, Taint.NONE
     kinds = [kind for kind in _FLOAT_KINDS if kind != "mul" or v.type.count <= 4]

@@ -65,12 +65,13 @@ class Type:
     def __str__(self):
         if self.dims is None:
             return self.element
-        return f"vector<{''.join(f'[{n}]x' if scalable else f'{n}x' for n, scalable in self.dims)}{self.element}>"
+        sizes = "".join(f"[{n}]x" if scalable else f"{n}x" for n, scalable in self.dims)
+        return f"vector<{sizes}{self.element}>"
 
 
 @dataclass(frozen=True)
 class Buffer:
-    """A tensor or memref. The generator knows every size, even of the `hidden` dimensions that print as `?`."""
+    """A tensor or memref. The sizes of the `hidden` dimensions are known here, but print as `?`."""
 
     kind: str
     element: str

@@ -15,6 +15,8 @@ from vecdialect.ir.types import is_float
 from vecdialect.semantics.scalars import Array, is_opaque, to_bits
 from vecdialect.semantics.values import Lanes
 
+_FLOAT_OF_SIZE = {2: np.float16, 4: np.float32, 8: np.float64}
+
 
 def first_difference(
     before: Outcome, after: Outcome, hazards: Hazard, latitudes: Callable[[], Latitudes]
@@ -48,7 +50,7 @@ def _pairs(before: Outcome, after: Outcome) -> Iterator[tuple[Sight | None, Sigh
         yield before.globals.get(name, (first,))[-1], after.globals.get(name, (first,))[-1]
     yield from zip_longest(before.calls, after.calls)
     # The same text may be printed in other pieces.
-    if before.output() != after.output() or any(map(_has_poison, after.printed)):
+    if before.output() != after.output() or _poison_in(after.printed) > _poison_in(before.printed):
         yield from zip_longest(before.printed, after.printed)
 
 
@@ -58,8 +60,8 @@ def _by_name(before: list[Sight], after: list[Sight]) -> Iterator[tuple[Sight, S
     return ((sight, named.get(sight.what)) for sight in before)
 
 
-def _has_poison(sight: Sight) -> bool:
-    return isinstance(sight.value, Lanes) and sight.value.has_poison()
+def _poison_in(sights: list[Sight]) -> int:
+    return sum(int(sight.value.poisoned().sum()) for sight in sights if isinstance(sight.value, Lanes))
 
 
 def _shown(sight: Sight) -> str:
@@ -90,6 +92,12 @@ def _wrong_lane(
         wrong = wrong & ~_close(
             _as_doubles(lhs, element), _as_doubles(rhs, element), latitude, latitudes().precision
         )
+    if (
+        latitude & Latitude.NAN_BITS_SHOWN
+        and (twin := _FLOAT_OF_SIZE.get(lhs.dtype.itemsize))
+        and lhs.dtype != object
+    ):
+        wrong = wrong & ~(np.isnan(lhs.view(twin)) & np.isnan(rhs.view(twin)))  # constants too can make a NaN
     wrong = np.asarray((wrong | new.poisoned()) & defined)
     return tuple(map(int, np.unravel_index(wrong.argmax(), wrong.shape))) if wrong.any() else None
 
@@ -97,7 +105,8 @@ def _wrong_lane(
 def _as_doubles(data: Array, element: Attribute) -> Array:
     if not is_opaque(element):
         return data.astype(np.float64)
-    return np.vectorize(lambda bits: format_of(element).to_float(int(bits)), [float])(to_bits(data, element))
+    patterns: list[int] = to_bits(data, element).ravel().tolist()
+    return np.array(list(map(format_of(element).to_float, patterns))).reshape(data.shape)
 
 
 def _close(lhs: Array, rhs: Array, latitude: Latitude, precision: int) -> Array:

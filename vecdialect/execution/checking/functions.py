@@ -17,7 +17,7 @@ from vecdialect.execution.checking.showing import show
 from vecdialect.execution.checking.verdicts import Finding, Verdict
 from vecdialect.ir.diagnostics import LocatedError
 from vecdialect.ir.layouts import has_identity_layout
-from vecdialect.semantics.buffers import MemRef, Value
+from vecdialect.semantics.buffers import MemRef, Pointer, Value
 from vecdialect.semantics.errors import TooLarge, UndefinedBehaviour, Unsupported
 from vecdialect.semantics.values import Lanes, scalar_of, using_vscale
 from vecdialect.text.spelling import spell
@@ -122,7 +122,7 @@ class _Comparison:
 
     def _difference(self, trial: Trial, values: Sequence[Value], hazards: Hazard) -> str | None:
         """Raises `UndefinedBehaviour` if the first function has it."""
-        self.lanes += sum(map(_size, values))
+        self.lanes += sum(_contents(value).data.size for value in values)
         # An extreme index may make a loop endless, which should cost little once it is known what is usual.
         limit = min(self.effort.steps, 1000 + 30 * self.longest) if self.longest else self.effort.steps
         before = self.old.run(trial, values, limit)
@@ -139,18 +139,20 @@ class _Comparison:
         lines = [f"vscale = {trial.vscale}"] if self.inputs.is_scalable else []
         for number, (value, type) in enumerate(zip(values, self.types)):
             first = next(position for position, other in enumerate(values) if other is value)
-            shown = f"%arg{first}" if first < number else _described(value, type)
+            shown = f"%arg{first}" if first < number else _described(value, self.inputs.types[number])
             lines.append(f"%arg{number} = {shown} : {spell(type)}")
         inputs = "".join(f"\n  {line}" for line in lines)
         return Finding(Verdict.DIFFERENT, f"{difference}\ngiven{inputs}" if lines else difference)
 
 
-def _size(value: Value) -> int:
-    return (value.data if isinstance(value, Lanes) else value.buffer.data).size
+def _contents(value: Value) -> Lanes:
+    if isinstance(value, MemRef):
+        return Lanes(value.data, value.poison)
+    return Lanes(value.buffer.data, value.buffer.poison) if isinstance(value, Pointer) else cast(Lanes, value)
 
 
 def _described(value: Value, type: Attribute) -> str:
-    if isinstance(value, MemRef):
-        layout = f" with strides {list(value.strides)} and offset {value.offset}"
-        return show(value.read(), scalar_of(type)) + ("" if has_identity_layout(type) else layout)
-    return show(cast(Lanes, value), scalar_of(type))
+    text = show(_contents(value), scalar_of(type))
+    if isinstance(value, MemRef) and not has_identity_layout(type):
+        return f"{text} with strides {list(value.strides)} and offset {value.offset}"
+    return text

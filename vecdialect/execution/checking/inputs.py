@@ -10,9 +10,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 import numpy as np
-from xdsl.dialects.builtin import MemRefType, UnrankedMemRefType, UnrankedTensorType, i1
+from xdsl.dialects.builtin import MemRefType, TensorType, UnrankedMemRefType, UnrankedTensorType, i1, i8
 from xdsl.ir import Attribute, Operation
 
 from vecdialect.execution.checking.numbers import Draw, Style, is_number, style_of
@@ -30,7 +31,7 @@ from vecdialect.ir.types import (
     is_vector,
     shape_of,
 )
-from vecdialect.semantics.buffers import Buffer, MemRef, Value
+from vecdialect.semantics.buffers import Buffer, MemRef, Pointer, Value
 from vecdialect.semantics.errors import TooLarge, Unsupported
 from vecdialect.semantics.scalars import Array
 from vecdialect.semantics.values import Lanes, index_value, lane_shape, scalar_of
@@ -42,9 +43,10 @@ _PERIOD = 4099
 """A larger input repeats after this many lanes. It is prime, so that the rows of a matrix still differ."""
 _EXTREME_INDICES = (-(1 << 63), (1 << 63) - 1, 1 << 32, 1 << 31, -(1 << 32) + 1)
 _MAX_DYNAMIC_SIZE = 70
+_POINTED_AT = 4096
 
 Knob = tuple[int, str, int]
-"""An input's position, and which number about it: its `index` value, a `size`, a stride's `gap`, the `offset`."""
+"""An input's position, what about it (`index`, `size`, a stride's `gap`, `offset`), and along which axis."""
 
 Fill = Callable[[Attribute, int, int], tuple[Array, Array | None]]
 """From an element type, a count and the input's position to flat lanes and which of them are poison."""
@@ -53,7 +55,7 @@ Fill = Callable[[Attribute, int, int], tuple[Array, Array | None]]
 def build(type: Attribute, position: int, knobs: dict[Knob, int], fill: Fill, max_lanes: int) -> Value:
     """An input of `type`, at the current vscale."""
     element, shaped = scalar_of(type), is_memref(type) or is_tensor(type)
-    if isinstance(type, UnrankedMemRefType | UnrankedTensorType) or not _can_fill(element):
+    if not _can_fill(type):
         raise Unsupported(f"there is no way to make up a value of type {spell(type)}")
     sizes = (
         [knobs.get((position, "size", axis), n) for axis, n in enumerate(shape_of(type))] if shaped else []
@@ -66,19 +68,16 @@ def build(type: Attribute, position: int, knobs: dict[Knob, int], fill: Fill, ma
         raise TooLarge(f"an input of type {spell(type)} has more than {max_lanes:,} lanes")
     data, poison = fill(element, count, position)
     if is_memref(type):
-        return MemRef(_on_heap(data, poison), element_of(type), offset, sizes, strides)
+        return MemRef(Buffer(data, poison), element_of(type), offset, sizes, strides)
     shape = (*sizes, *inner)
     return Lanes(data.reshape(shape), None if poison is None else poison.reshape(shape))
 
 
-def _on_heap(data: Array, poison: Array | None) -> Buffer:
-    buffer = Buffer(data, poison)
-    buffer.on_heap = True  # the function may free it
-    return buffer
-
-
-def _can_fill(element: Attribute) -> bool:
-    return is_number(element) or element.name == "complex"
+def _can_fill(type: Attribute) -> bool:
+    element = scalar_of(type)
+    return element_of(type).name not in ("memref", "unranked_memref") and (
+        is_number(element) or element.name == "complex"
+    )
 
 
 def _layout(
@@ -107,13 +106,15 @@ def copied(inputs: Sequence[Value]) -> list[Value]:
     """The same inputs in buffers of their own, which alias as the originals do."""
     buffers: dict[int, Buffer] = {}
 
-    def copy(memref: MemRef) -> MemRef:
+    def copy(memref: MemRef | Pointer) -> Value:
         old = memref.buffer
         if id(old) not in buffers:
-            buffers[id(old)] = _on_heap(old.data.copy(), None if old.poison is None else old.poison.copy())
+            buffers[id(old)] = Buffer(old.data.copy(), None if old.poison is None else old.poison.copy())
+        if isinstance(memref, Pointer):
+            return Pointer(buffers[id(old)], memref.offset)
         return MemRef(buffers[id(old)], memref.element, memref.offset, memref.sizes, memref.strides)
 
-    return [copy(value) if isinstance(value, MemRef) else value for value in inputs]
+    return [copy(value) if isinstance(value, MemRef | Pointer) else value for value in inputs]
 
 
 @dataclass
@@ -130,18 +131,31 @@ class Inputs:
     def __init__(
         self, types: Sequence[Attribute], ops: Sequence[Operation], seed: int, max_lanes: int
     ) -> None:
-        self.types, self.ops, self.max_lanes = types, ops, max_lanes
+        self._declared, self.ops, self.max_lanes = types, ops, max_lanes
+        self.types = [self._concrete(type) for type in types]
+        """What each input is made as."""
         self.is_scalable = any(map(_is_scalable, self._all_types)) or any(
             op.name == "vector.vscale" for op in ops
         )
         self._seed, self._dice = seed, random.Random(seed)
-        self._knobs = [knob for position, type in enumerate(types) for knob in _knobs_of(type, position)]
+        self._knobs = [knob for position, type in enumerate(self.types) for knob in _knobs_of(type, position)]
         self._last_defined: dict[Knob, int] | None = None
 
     @cached_property
     def _all_types(self) -> list[Attribute]:
         values = (value for op in self.ops for value in (*op.results, *operands_of(op)))
-        return list({id(type): type for type in (*self.types, *map(type_of, values))}.values())
+        return list({id(type): type for type in (*self._declared, *map(type_of, values))}.values())
+
+    def _concrete(self, type: Attribute) -> Attribute:
+        """A pointer or an unranked type does not say what it holds, so go by the program's other types."""
+        if _is_pointer(type):
+            elements = (element_of(other) for other in self._all_types if is_vector(other))
+            return MemRefType(next(elements, i8), [_POINTED_AT])
+        if not isinstance(type, UnrankedMemRefType | UnrankedTensorType):
+            return type
+        element, kind = element_of(cast(Attribute, type)), MemRefType if "memref" in type.name else TensorType
+        ranked = (t for t in self._all_types if t.name == kind.name and element_of(t) == element)
+        return next(ranked, kind(element, [DYNAMIC, DYNAMIC]))
 
     @cached_property
     def _constants(self) -> dict[Attribute, list[int]]:
@@ -235,14 +249,23 @@ class Inputs:
                 values.append(values[self.types.index(type)])  # nothing says that arguments do not alias
             else:
                 values.append(build(type, position, trial.knobs, fill, self.max_lanes))
-        return values
+        return [_as_declared(value, type) for value, type in zip(values, self._declared)]
 
     def made_up(self, type: Attribute, fill: Fill) -> Value:
         """A value that comes from outside the program, such as the result of a call."""
         if is_index(type):
             return index_value(int(fill(i1, 2, 0)[0].sum()))
-        knobs = {knob: self._roomy if knob[1] == "size" else 0 for knob in _knobs_of(type, 0)}
-        return build(type, 0, knobs, fill, self.max_lanes)
+        concrete = self._concrete(type)
+        knobs = {knob: self._roomy if knob[1] == "size" else 0 for knob in _knobs_of(concrete, 0)}
+        return _as_declared(build(concrete, 0, knobs, fill, self.max_lanes), type)
+
+
+def _is_pointer(type: Attribute) -> bool:
+    return type.name == "llvm.ptr"
+
+
+def _as_declared(value: Value, type: Attribute) -> Value:
+    return Pointer(value.buffer) if _is_pointer(type) and isinstance(value, MemRef) else value
 
 
 def _is_scalable(type: Attribute) -> bool:

@@ -12,8 +12,7 @@ from vecdialect.execution.checking.inputs import Fill, Inputs, Trial, copied
 from vecdialect.execution.machine import Machine
 from vecdialect.ir.layouts import has_identity_layout
 from vecdialect.ir.structure import name_of
-from vecdialect.ir.types import is_memref
-from vecdialect.semantics.buffers import MemRef, Value
+from vecdialect.semantics.buffers import MemRef, Pointer, Value
 from vecdialect.semantics.errors import UndefinedBehaviour, Unsupported
 from vecdialect.semantics.values import Lanes, scalar_of
 from vecdialect.text.spelling import spell
@@ -75,15 +74,15 @@ class Observer:
         ]
         memory = [
             sight
-            for number, (value, type) in enumerate(zip(values, signature.inputs))
-            if isinstance(value, MemRef)
+            for number, (value, type) in enumerate(zip(values, self._inputs.types))
+            if isinstance(value, MemRef | Pointer)
             for sight in _memory_sights(f"%arg{number}", value, type)
         ]
         printed = [
             Sight(f"printed item {number}", repr(item))
             if isinstance(item, str)
             else Sight(f"printed item {number}", item.lanes, scalar_of(item.type))
-            for number, item in enumerate(machine.printed)
+            for number, item in enumerate(filter(None, machine.printed))
         ]
         globals = dict(self._global_sights(machine))
         return Outcome(results, memory, globals, self._calls, printed, machine.output, machine.steps)
@@ -105,7 +104,7 @@ class Observer:
             self._calls.append(_sight(f"argument {number} of {name}", value, ssa.type))
         fill = self._inputs.filler(self._trial, stream=len(self._calls))
         for ssa, value in zip(op.operands, operands):
-            if isinstance(value, MemRef) and not value.buffer.base.constant:
+            if isinstance(value, MemRef) and not (value.buffer.base or value.buffer).constant:
                 _overwrite(value, scalar_of(ssa.type), fill)
         return [self._inputs.made_up(result.type, fill) for result in op.results]
 
@@ -137,17 +136,22 @@ def _result_sights(number: int, value: Value, type: Attribute, arguments: Sequen
         return
     yield sight
     for position, argument in enumerate(arguments):
-        if isinstance(argument, MemRef) and argument.buffer is value.buffer.base and all(value.sizes):
+        if (
+            isinstance(argument, MemRef)
+            and argument.buffer is (value.buffer.base or value.buffer)
+            and all(value.sizes)
+        ):
             strides = [stride if size > 1 else "any" for stride, size in zip(value.strides, value.sizes)]
             place = f"in %arg{position}, at offset {value.offset} with strides {strides}"
             yield Sight(f"the place of result {number}", place)
 
 
-def _memory_sights(name: str, memref: MemRef, type: Attribute) -> Iterator[Sight]:
-    buffer = memref.buffer
-    if buffer.live and is_memref(type) and has_identity_layout(type):
-        yield Sight(f"the memory of {name}", Lanes(memref.data, memref.poison), scalar_of(type))
+def _memory_sights(name: str, memory: MemRef | Pointer, type: Attribute) -> Iterator[Sight]:
+    buffer = memory.buffer
+    if not buffer.live:
+        yield Sight(f"the memory of {name}", "freed")
         return
-    yield _sight(f"the memory of {name}", memref, type)
-    if buffer.live:
-        yield Sight(f"the allocation around {name}", Lanes(buffer.data, buffer.poison), scalar_of(type))
+    if isinstance(memory, MemRef):
+        yield Sight(f"the memory of {name}", Lanes(memory.data, memory.poison), scalar_of(type))
+    if isinstance(memory, Pointer) or not has_identity_layout(type):
+        yield Sight(f"the allocation of {name}", Lanes(buffer.data, buffer.poison), scalar_of(type))

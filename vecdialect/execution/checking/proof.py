@@ -53,7 +53,7 @@ def only_moves_lanes(function: FuncOp) -> bool:
     memrefs = [type for type in types if is_memref(type)]
     if any(DYNAMIC in shape_of(type) or not is_number(scalar_of(type)) for type in types):
         return False
-    if not all(map(has_identity_layout, memrefs)):
+    if not all(map(has_identity_layout, memrefs)) or any("unranked" in type.name for type in types):
         return False
     varying = set[SSAValue](arguments)
     for op in list(walk(function))[1:]:
@@ -96,7 +96,7 @@ def _reinterprets(op: Operation) -> bool:
 
 
 def numbered_inputs(types: Sequence[Attribute], max_lanes: int) -> Iterator[list[Value]]:
-    """Inputs such that no two lanes of one element type are equal in all of them, and no lane is the same in all."""
+    """Over all these inputs, each lane changes, and differs from every other lane of its element type."""
     starts, totals = list[int](), dict[Attribute, int]()
     for type in types:
         element = scalar_of(type)

@@ -7,7 +7,7 @@ such as what memory holds or which branch it is in, the whole function decides.
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import cast
 
@@ -23,6 +23,7 @@ from vecdialect.ir.diagnostics import LocatedError, Origin, origin_of
 from vecdialect.ir.effects import Effect, effects_of
 from vecdialect.ir.internals import defining_op, discard, operands_of, walk
 from vecdialect.ir.structure import is_masked, structure_of
+from vecdialect.ir.types import is_memref, lane_count
 from vecdialect.rewriting.rewriter import Listener, Rewrite
 from vecdialect.text.printer import to_text
 
@@ -30,6 +31,8 @@ MAX_CONTEXT_OPS = 500
 """A rewrite that can be judged only in a window or function of more ops than this stays unchecked."""
 
 _EFFORT = Effort(trials=12, steps=20_000, lanes=1 << 21)
+_SCALAR_EFFORT = replace(_EFFORT, trials=48)
+"""A trial on a vector tries many values at once; scalars need more trials to meet as many edges."""
 _DEPTHS = (0, 1, 3, 12, MAX_CONTEXT_OPS)
 
 
@@ -141,6 +144,8 @@ def _check(rewrite: Rewrite, site: _Site) -> Verdict:
 def _fragments(rewrite: Rewrite, site: _Site, ops: Sequence[Operation]) -> tuple[Fragment, Fragment] | None:
     """The old ops and the new ones, with an output for each distinct way in which a use has changed."""
     assert site.old is not None
+    if any(defining_op(value) is site.anchor for value in site.old.stand_ins.values()):
+        return None  # it feeds itself, so it is never run
     pairs: dict[tuple[SSAValue, SSAValue], None] = {}
     for old, uses in zip(site.old.outputs, site.uses):
         for user, index in uses:
@@ -166,11 +171,12 @@ def _check_in_windows(rewrite: Rewrite, site: _Site, old: Fragment, new: Fragmen
         if len(window.context) == size:
             continue
         size = len(window.context)
-        before, after = window.function("before", old), window.function("after", new)
+        before, after = window.function("before", old), window.function("after", new, lean=True)
         before.parent = after.parent = (
             site.function.parent if site.function else site.block
         )  # to see its symbols
-        finding = compare_functions(before, after, _EFFORT)
+        narrow = all(0 < lane_count(leaf.type) <= 2 and not is_memref(leaf.type) for leaf in window.leaves)
+        finding = compare_functions(before, after, _SCALAR_EFFORT if narrow else _EFFORT)
         verdict = finding.verdict
         if verdict is Verdict.DIFFERENT and window.is_widest and _shows_all(window, site, old):
             raise _mismatch(rewrite, site, finding, before, after)

@@ -48,16 +48,19 @@ class Fragment:
 
     @staticmethod
     def snapshot(op: Operation) -> "Fragment":
-        """A copy that outlives `op`. It uses no value of the program, so rules see the uses that they would."""
-        free = free_values([op])
+        """A copy that outlives `op`. It adds no use to a value of the program, which would hold rules back."""
+        free = list(dict.fromkeys([*free_values([op]), *op.results]))  # if unreachable, it may use itself
         stand_ins = add_arguments(Block(), list(map(type_of, free)))
         copy = copy_of(op, dict(zip(free, stand_ins)))
-        return Fragment([copy], copy.results, dict(zip(stand_ins, free)))
+        used = {stand_in: value for stand_in, value in zip(stand_ins, free) if stand_in.first_use is not None}
+        return Fragment([copy], copy.results, used)
 
     def paste(self, values: Mapping, block: Block, before: Operation | None = None) -> list[SSAValue]:
         """Copy the ops into `block`, where `values` maps the program's values. Returns the outputs there."""
         own = {stand_in: values[value] for stand_in, value in self.stand_ins.items()}
         for op in self.ops:
+            if not all(value in own for value in operands_of(op)):
+                raise CyclicError
             link(copy_of(op, own), block, before)
         return [own[value] for value in self.outputs]
 
@@ -66,7 +69,8 @@ class Fragment:
 class Window:
     """What feeds some fragments: `context` is run, and `leaves` are taken to be arbitrary."""
 
-    context: list[Operation]
+    context: dict[Operation, list[SSAValue]]
+    """In order, each with the values that it uses."""
     leaves: list[SSAValue]
     is_widest: bool
 
@@ -94,10 +98,11 @@ class Window:
             _in_order(tops, reached), [v for v in leaves if defining_op(v) not in reached], is_widest
         )
 
-    def function(self, name: str, fragment: Fragment) -> FuncOp:
+    def function(self, name: str, fragment: Fragment, *, lean: bool = False) -> FuncOp:
+        """With `lean`, the context that this fragment does not need is left out."""
         block, inputs = Block(), list(map(type_of, self.leaves))
         values: Mapping = dict(zip(self.leaves, add_arguments(block, inputs)))
-        for op in self.context:
+        for op in _in_order(list(fragment.stand_ins.values()), self.context) if lean else self.context:
             link(copy_of(op, values), block)
         outputs = fragment.paste(values, block)
         link(ReturnOp(*outputs), block)
@@ -105,11 +110,13 @@ class Window:
 
 
 class CyclicError(Exception):
-    """Ops in a graph region feed each other, so there is no order to run them in."""
+    """Ops in a graph region or an unreachable block feed each other, so there is no order to run them in."""
 
 
-def _in_order(tops: Sequence[SSAValue], feeds: dict[Operation, list[SSAValue]]) -> list[Operation]:
-    done: dict[Operation, None] = {}
+def _in_order(
+    tops: Sequence[SSAValue], feeds: dict[Operation, list[SSAValue]]
+) -> dict[Operation, list[SSAValue]]:
+    done: dict[Operation, list[SSAValue]] = {}
     started: set[Operation] = set()
     pending = [(defining_op(value), False) for value in reversed(tops)]
     while pending:
@@ -117,10 +124,10 @@ def _in_order(tops: Sequence[SSAValue], feeds: dict[Operation, list[SSAValue]]) 
         if op is None or op not in feeds or op in done:
             continue
         if fed:
-            done[op] = None
+            done[op] = feeds[op]
         elif op in started:
             raise CyclicError
         else:
             started.add(op)
             pending += [(op, True), *((defining_op(value), False) for value in reversed(feeds[op]))]
-    return list(done)
+    return done
