@@ -3,23 +3,25 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from xdsl.dialects.builtin import Signedness
 from xdsl.ir import Attribute, SSAValue
 
 from vecdialect.codegen.llvm.emitter import Emitter
 from vecdialect.codegen.llvm.types import (
     MAX_UNRANKED_RANK,
+    is_padded,
     is_unranked,
+    keeps_sign,
     layout_of,
     part_types,
     refuse,
+    scalar_type,
     size_in_memory,
     stored_type,
 )
 from vecdialect.codegen.llvm.values import Index, Parts, Value, constant, element_in, index, vector
 from vecdialect.codegen.llvm.writer import Writer
-from vecdialect.ir.storage import part_of, signedness_of, storage_bytes
-from vecdialect.ir.types import DYNAMIC, bit_width, element_of, is_integer, shape_of
+from vecdialect.ir.storage import part_of, storage_bytes
+from vecdialect.ir.types import DYNAMIC, element_of, shape_of
 
 
 @dataclass(frozen=True)
@@ -107,10 +109,18 @@ def alignment_of(type: Attribute) -> int:
 
 
 def to_memory(w: Writer, value: Value, scalar: Attribute) -> Value:
-    """A scalar or row in whole bytes. As in NumPy, true is 1 and a narrow integer keeps its sign."""
+    """A scalar or row in whole bytes."""
     stored = stored_type(value.type, scalar)
-    signed = is_integer(scalar) and bit_width(scalar) > 1 and signedness_of(scalar) is not Signedness.UNSIGNED
-    return value if stored == value.type else w.resize(value, element_in(stored), signed=signed)
+    return value if stored == value.type else w.resize(value, element_in(stored), signed=keeps_sign(scalar))
+
+
+def padded(w: Writer, value: Value, scalar: Attribute) -> Value:
+    """From the exact width, in which ops compute, to that in which values are held."""
+    return to_memory(w, value, scalar) if is_padded(scalar) else value
+
+
+def unpadded(w: Writer, value: Value, scalar: Attribute) -> Value:
+    return w.resize(value, scalar_type(scalar)) if is_padded(scalar) else value
 
 
 def from_memory(w: Writer, stored: Value, held: str) -> Value:

@@ -1,19 +1,21 @@
 """Turns code for one scalar or row into code for any vector or tensor."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import TypeVar
 
 from xdsl.ir import Operation
 
-from vecdialect.codegen.llvm.buffers import check_same_sizes, view_of
+from vecdialect.codegen.llvm.buffers import check_same_sizes, padded, unpadded, view_of
 from vecdialect.codegen.llvm.emitter import Emitter, kinds_taken, register
 from vecdialect.codegen.llvm.heap import allocate
-from vecdialect.codegen.llvm.types import FLOATS, is_number, refuse
+from vecdialect.codegen.llvm.types import FLOATS, is_number, is_padded, refuse
 from vecdialect.codegen.llvm.values import Parts, Value
 from vecdialect.companions.arith.integer import ExtendedProduct
 from vecdialect.definition.shaped import is_any_memref
 from vecdialect.ir.internals import operands_of
 from vecdialect.ir.types import bit_width, element_of, is_float, is_tensor
+from vecdialect.semantics.values import scalar_of
 
 OnRow = Callable[..., Value | Sequence[Value]]
 """Takes the emitter, the op and a row of each operand, and returns that row of each result."""
@@ -36,26 +38,28 @@ def register_lanewise(kinds: Iterable[type[Operation]], function: OnRow) -> None
 
 
 def require_native_floats(op: Operation) -> None:
-    for type in map(element_of, (*op.operand_types, *op.result_types)):
+    for type in map(scalar_of, (*op.operand_types, *op.result_types)):
         if is_float(type) and type.name not in FLOATS:
             raise refuse(type, "has no native arithmetic")
 
 
-def _has_wide_integers(op: Operation) -> bool:
-    """No processor has vectors of them, and LLVM aborts on some when it splits them itself."""
+def _goes_lane_by_lane(op: Operation) -> bool:
+    """LLVM gets some vectors wrong when it splits them itself: those of odd or wide integers, or of one lane."""
     limit = 32 if isinstance(op, ExtendedProduct) else 64
-    return any(
-        is_number(t) and bit_width(t) > limit for t in map(element_of, (*op.operand_types, *op.result_types))
-    )
+    scalars = filter(is_number, map(scalar_of, (*op.operand_types, *op.result_types)))
+    return any(is_padded(scalar) or bit_width(scalar) > limit for scalar in scalars)
 
 
 def each_row(e: Emitter, op: Operation, function: OnRow) -> Parts:
+    inputs, outputs = ([scalar_of(type) for type in types] for types in (op.operand_types, op.result_types))
+    by_lane = _goes_lane_by_lane(op)
+
     def on(rows: Sequence[Value]) -> Sequence[Value]:
-        if rows[0].lanes and _has_wide_integers(op):
+        if is_number(inputs[0]) and (rows[0].lanes == 1 or (rows[0].lanes and by_lane)):
             lanes = [on([e.lane(row, i) for row in rows]) for i in range(rows[0].lanes)]
             return [e.row_of(scalars) for scalars in zip(*lanes)]
-        results = function(e, op, *rows)
-        return [results] if isinstance(results, Value) else results
+        results = function(e, op, *map(partial(unpadded, e), rows, inputs))
+        return list(map(partial(padded, e), [results] if isinstance(results, Value) else results, outputs))
 
     type = op.results[0].type
     if is_any_memref(type):

@@ -2,7 +2,8 @@
 
 | Type | Parts |
 |---|---|
-| Scalar | Itself. A float that LLVM lacks is its bit pattern, and a complex number a vector of two |
+| Scalar | Itself, in whole bytes. A float that LLVM lacks is its bit pattern |
+| Complex number | A vector of two |
 | Vector | One LLVM vector for each innermost row. A 0-D vector has one lane |
 | Memref, tensor | The buffer's address, then the offset, sizes and strides that the type leaves open |
 | Unranked memref, tensor | Address, offset and rank, then vectors of sizes and of strides |
@@ -11,13 +12,19 @@
 
 import math
 
-from xdsl.dialects.builtin import ComplexType, FunctionType, UnrankedMemRefType, UnrankedTensorType
+from xdsl.dialects.builtin import (
+    ComplexType,
+    FunctionType,
+    Signedness,
+    UnrankedMemRefType,
+    UnrankedTensorType,
+)
 from xdsl.ir import Attribute
 
 from vecdialect.codegen.llvm.values import Value, constant, retyped, vector
 from vecdialect.ir.floats import F64, format_of
 from vecdialect.ir.layouts import row_major_strides, strides_and_offset
-from vecdialect.ir.storage import part_of, storage_bytes
+from vecdialect.ir.storage import part_of, signedness_of, storage_bytes, wrap
 from vecdialect.ir.types import (
     DYNAMIC,
     bit_width,
@@ -75,6 +82,22 @@ def scalar_type(type: Attribute) -> str:
     return FLOATS.get(type.name, f"i{bit_width(type)}")
 
 
+@per_attribute
+def is_padded(scalar: Attribute) -> bool:
+    """Whether it is held as it lies in memory, in whole bytes. LLVM miscompiles vectors of, say, `i7`."""
+    return is_number(scalar) and bit_width(scalar) not in (1, 8 * storage_bytes(scalar))
+
+
+def keeps_sign(scalar: Attribute) -> bool:
+    """Whether padding repeats its top bit. As in NumPy, true is 1."""
+    return is_integer(scalar) and bit_width(scalar) > 1 and signedness_of(scalar) is not Signedness.UNSIGNED
+
+
+def held_type(scalar: Attribute) -> str:
+    exact = scalar_type(scalar)
+    return stored_type(exact, scalar) if is_padded(scalar) else exact
+
+
 def row_length(type: Attribute) -> int:
     return (shape_of(type) or (1,))[-1]
 
@@ -109,7 +132,7 @@ def part_types(type: Attribute) -> list[str]:
             raise refuse(type, f"has more than {MAX_LANES} lanes")
         if not is_number(element_of(type)):
             raise refuse(type)
-        return [vector(row_length(type), scalar_type(element_of(type)))] * math.prod(shape_of(type)[:-1])
+        return [vector(row_length(type), held_type(element_of(type)))] * math.prod(shape_of(type)[:-1])
     if is_memref(type) or is_tensor(type):
         size_in_memory(element_of(type))
         return ["ptr"] + ["i64"] * layout_of(type).count(DYNAMIC)
@@ -117,7 +140,7 @@ def part_types(type: Attribute) -> list[str]:
         return ["ptr", "i64", "i64"] + [vector(MAX_UNRANKED_RANK, "i64")] * 2
     if (members := members_of(type)) is not None:
         return [part for member in members for part in part_types(member)]
-    return [scalar_type(type)]
+    return [held_type(type)]
 
 
 @per_attribute
@@ -148,8 +171,7 @@ def literal(bits: int, scalar: Attribute) -> str:
         elif scalar.name == "f32":
             bits = F64.from_float(format.to_float(bits))
         return f"0x{bits:016X}"
-    width = bit_width(scalar)
-    return str(bits - (bits >> (width - 1) << width))
+    return str(wrap(bits, scalar) if keeps_sign(scalar) or is_index(scalar) else bits)
 
 
 def float_constant(type: str, scalar: Attribute, value: float) -> Value:

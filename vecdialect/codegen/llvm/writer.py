@@ -156,7 +156,12 @@ class Writer:
         return self.pure(type, f"shufflevector {first}, {poison(type)}, <{lanes} x i32> zeroinitializer")
 
     def any_lane(self, mask: Value) -> Value:
-        return self.call("i1", "@llvm.vector.reduce.or", mask) if mask.lanes else mask
+        return self.reduce("or", mask) if mask.lanes else mask
+
+    def reduce(self, name: str, row: Value, flags: str = "") -> Value:
+        if row.lanes == 1:
+            return self.lane(row, 0)
+        return self.call(row.element, f"@llvm.vector.reduce.{name}", row, flags=flags)
 
     # Memory.
 

@@ -38,8 +38,11 @@ def _rules_about(kind: type[Operation]) -> tuple[Rule, ...]:
 
 def lower(module: Operation, target: Target, listeners: Iterable[Listener] = ()) -> None:
     names = {op.name for op in walk(module)}
-    # Products are rare outside their own kernels, and the code that lowers them takes a while to load.
-    if any(name.startswith(("linalg.", "vector.contract", "llvm.intr.matrix.")) for name in names):
+    # The passes that lower products take a while to load.
+    if any(name.startswith("llvm.intr.matrix.") for name in names):
+        matrix = import_module("vecdialect.codegen.matrix")
+        matrix.lower_matrix_intrinsics(module, matrix.MatrixOptions(allow_contract=True), listeners=listeners)
+    if any(name.startswith(("linalg.", "vector.contract")) for name in names):
         import_module(f"{__name__}.products").lower_products(module, target, listeners)
     rewrite(
         module,

@@ -1,4 +1,4 @@
-"""Hands matrix products to the passes that tile them."""
+"""Hands matrix products to the pass that tiles them."""
 
 from collections.abc import Iterable
 
@@ -7,7 +7,6 @@ from xdsl.ir import Operation, SSAValue
 from vecdialect.canonical import new_rewriter
 from vecdialect.codegen.dot import Tuning, lower_dot
 from vecdialect.codegen.lowering.numbers import size_of
-from vecdialect.codegen.matrix import MatrixOptions, lower_matrix_intrinsics
 from vecdialect.codegen.target import Target
 from vecdialect.companions import arith, cf, linalg
 from vecdialect.ir.diagnostics import inherit_location
@@ -19,7 +18,6 @@ from vecdialect.rewriting.rewriter import Listener
 def lower_products(module: Operation, target: Target, listeners: Iterable[Listener]) -> None:
     for op in [op for op in walk(module) if isinstance(op, linalg.Structured)]:
         _assert_sizes_agree(op)
-    lower_matrix_intrinsics(module, MatrixOptions(allow_contract=True), listeners=listeners)
     lower_dot(module, Tuning(target), listeners=listeners)
 
 

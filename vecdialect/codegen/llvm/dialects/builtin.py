@@ -3,7 +3,7 @@
 from vecdialect.codegen.llvm.buffers import View
 from vecdialect.codegen.llvm.emitter import Emitter, emits
 from vecdialect.codegen.llvm.frames import is_plain
-from vecdialect.codegen.llvm.types import CannotCompile, part_types
+from vecdialect.codegen.llvm.types import CannotCompile, is_padded, part_types
 from vecdialect.codegen.llvm.values import Parts
 from vecdialect.companions.builtin import UnrealizedConversionCastOp
 from vecdialect.ir.types import element_of, is_float, is_memref, rank_of
@@ -15,7 +15,7 @@ def _changes_only_sign(op: UnrealizedConversionCastOp) -> bool:
     plain = len(op.inputs) == len(op.outputs) == 1 and all(map(is_plain, types))
     return (
         plain
-        and not any(is_float(element_of(type)) for type in types)
+        and not any(is_float(element_of(type)) or is_padded(element_of(type)) for type in types)
         and part_types(types[0]) == part_types(types[1])
     )
 

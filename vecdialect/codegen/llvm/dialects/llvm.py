@@ -5,7 +5,7 @@ from xdsl.dialects.builtin import BytesAttr, StringAttr, TensorType, i8
 from xdsl.ir import Attribute
 
 from vecdialect.codegen.llvm import heap
-from vecdialect.codegen.llvm.buffers import load, store
+from vecdialect.codegen.llvm.buffers import load, padded, store, unpadded
 from vecdialect.codegen.llvm.calls import call_runtime
 from vecdialect.codegen.llvm.constants import constant_parts, define_buffer, dense_of
 from vecdialect.codegen.llvm.emitter import Emitter, emits, types_of_parts
@@ -105,7 +105,11 @@ def address_of(e: Emitter, op: stock.AddressOfOp) -> Parts:
 
 @emits
 def convert_address(e: Emitter, op: stock.PtrToIntOp | stock.IntToPtrOp) -> Parts:
-    return [e.cast(op.name.removeprefix("llvm."), e[op.operands[0]], scalar_type(op.results[0].type))]
+    (source,), (result,) = op.operands, op.results
+    converted = e.cast(
+        op.name.removeprefix("llvm."), unpadded(e, e[source], source.type), scalar_type(result.type)
+    )
+    return [padded(e, converted, result.type)]
 
 
 @emits

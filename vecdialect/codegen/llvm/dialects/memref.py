@@ -12,8 +12,10 @@ from vecdialect.codegen.llvm.buffers import (
     check_same_sizes,
     copy,
     from_memory,
+    padded,
     sizes_of,
     to_memory,
+    unpadded,
     view_of,
 )
 from vecdialect.codegen.llvm.constants import define_buffer
@@ -22,9 +24,9 @@ from vecdialect.codegen.llvm.lanewise import require_native_floats
 from vecdialect.codegen.llvm.stack import alignment_asked
 from vecdialect.codegen.llvm.types import (
     MAX_UNRANKED_RANK,
+    held_type,
     is_unranked,
     refuse,
-    scalar_type,
     size_in_memory,
     stored_type,
 )
@@ -106,12 +108,17 @@ def atomic_update(e: Emitter, op: memref.AtomicRMWOp) -> Parts:
     address, value = view_of(e, op.memref).address(e, e.all(op.indices)), e[op.value]
     require_native_floats(op)
 
-    def update(old: Value) -> Value:
+    def combined(old: Value, value: Value) -> Value:
         kind = op.kind_name
         if kind in _ATOMIC_INTRINSICS:
             return e.intrinsic(_ATOMIC_INTRINSICS[kind], old, value)
         return (
             value if kind == "assign" else e.binary(("f" if kind[-1] == "f" else "") + kind[:-1], old, value)
+        )
+
+    def update(old: Value) -> Value:
+        return padded(
+            e, combined(*(unpadded(e, each, op.result.type) for each in (old, value))), op.result.type
         )
 
     return atomically(e, op.result.type, address, update)
@@ -131,7 +138,7 @@ _ATOMIC_INTRINSICS = {
 
 def atomically(e: Emitter, scalar: Attribute, address: Value, update: Callable[[Value], Value]) -> Parts:
     """Gives the value that was there before."""
-    size, held = size_in_memory(scalar), scalar_type(scalar)
+    size, held = size_in_memory(scalar), held_type(scalar)
     if size > 8:
         raise refuse(scalar, "is too wide for an atomic access")
     bits, retry, done = f"i{8 * size}", e.label(), e.label()

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from xdsl.ir import Region
 
+from vecdialect.codegen.llvm.buffers import padded, unpadded
 from vecdialect.codegen.llvm.emitter import Emitter, emits, types_of_parts
 from vecdialect.codegen.llvm.heap import allocation_scope
 from vecdialect.codegen.llvm.tensors import owned_parts
@@ -24,12 +25,13 @@ def _yielded(e: Emitter, region: Region, arguments: Sequence[Value] = ()) -> Par
 def counted_loop(e: Emitter, op: scf.ForOp) -> Parts:
     def iteration(counter: Value, carried: Parts) -> Parts:
         with allocation_scope(e, op):
-            return _yielded(e, op.body, [counter, *carried])
+            return _yielded(e, op.body, [padded(e, counter, op.lb.type), *carried])
 
-    below, step = "slt" if op.unsigned is None else "ult", e[op.step]
+    below = "slt" if op.unsigned is None else "ult"
+    first, end, step = (unpadded(e, e[bound], bound.type) for bound in (op.lb, op.ub, op.step))
     if (step.number or 0) <= 0:
         e.check(e.compare("sgt" if op.unsigned is None else "ne", step, 0), "the step is not positive")
-    return e.loop(e.all([op.lb, op.ub, op.step]), owned_parts(e, op, op.iter_args), iteration, below)
+    return e.loop([first, end, step], owned_parts(e, op, op.iter_args), iteration, below)
 
 
 @emits

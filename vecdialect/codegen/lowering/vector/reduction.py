@@ -5,7 +5,7 @@ from itertools import accumulate
 from xdsl.ir import SSAValue
 
 from vecdialect import ops
-from vecdialect.codegen.llvm.types import is_emulated
+from vecdialect.codegen.llvm.types import is_emulated, is_padded
 from vecdialect.codegen.lowering.numbers import combined, neutral
 from vecdialect.codegen.lowering.vector.rows import (
     assembled,
@@ -43,8 +43,8 @@ def masked_reduction_to_select(op: ops.MaskOp) -> Rewritten:
 
 @rule
 def emulated_reduction_to_steps(op: ops.ReductionOp) -> Rewritten:
-    """reduce(x, acc) = acc ∘ x[0] ∘ x[1] ∘ …, for floats that must be rounded after each step"""
-    if not is_emulated(op.result.type) or not is_compilable(op):
+    """reduce(x, acc) = acc ∘ x[0] ∘ x[1] ∘ …, for the types that LLVM cannot reduce"""
+    if not (is_emulated(op.result.type) or is_padded(op.result.type)) or not is_compilable(op):
         return None
     total, *lanes = (*op.operands[1:], *ops.ToElementsOp(op.vector).results)
     for lane in lanes:

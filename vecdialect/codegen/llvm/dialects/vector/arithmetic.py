@@ -4,8 +4,9 @@ from vecdialect import ops
 from vecdialect.codegen.llvm.emitter import Emitter, emits
 from vecdialect.codegen.llvm.lanewise import fastmath_of, lanewise, require_native_floats
 from vecdialect.codegen.llvm.masks import lanes_below
-from vecdialect.codegen.llvm.types import float_constant, row_length, scalar_type
+from vecdialect.codegen.llvm.types import float_constant, held_type, row_length
 from vecdialect.codegen.llvm.values import Parts, Value, constant_vector, zero
+from vecdialect.ir.storage import wrap
 from vecdialect.ir.types import element_of, is_float, shape_of
 from vecdialect.ops.attributes import Kind
 
@@ -37,7 +38,7 @@ def reduction(e: Emitter, op: ops.ReductionOp) -> Parts:
         start = acc or float_constant(row.element, scalar, -0.0 if kind is Kind.ADD else 1.0)
         return [e.intrinsic(f"vector.reduce.f{_INSTRUCTIONS[kind]}", start, row, flags=flags)]
     name = _INSTRUCTIONS.get(kind) or _INTRINSICS[kind][0]
-    total = e.call(row.element, f"@llvm.vector.reduce.{name}", row, flags=flags if is_float(scalar) else "")
+    total = e.reduce(name, row, flags if is_float(scalar) else "")
     if acc is None:
         return [total]
     return [
@@ -47,7 +48,9 @@ def reduction(e: Emitter, op: ops.ReductionOp) -> Parts:
 
 @emits
 def step(e: Emitter, op: ops.StepOp) -> Parts:
-    return [constant_vector(scalar_type(element_of(op.result.type)), range(row_length(op.result.type)))]
+    scalar = element_of(op.result.type)
+    numbers = (wrap(lane, scalar) for lane in range(row_length(op.result.type)))
+    return [constant_vector(held_type(scalar), numbers)]
 
 
 @emits

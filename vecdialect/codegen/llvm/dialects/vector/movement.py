@@ -6,11 +6,18 @@ from collections.abc import Sequence
 from xdsl.ir import Attribute
 
 from vecdialect import ops
-from vecdialect.codegen.llvm.buffers import View, load, store, view_of
+from vecdialect.codegen.llvm.buffers import View, load, padded, store, unpadded, view_of
 from vecdialect.codegen.llvm.emitter import Emitter, emits
-from vecdialect.codegen.llvm.types import CannotCompile, part_types, row_length, size_in_memory
-from vecdialect.codegen.llvm.values import Parts, Value, index
-from vecdialect.ir.types import element_of, is_vector, shape_of
+from vecdialect.codegen.llvm.types import (
+    CannotCompile,
+    is_padded,
+    part_types,
+    row_length,
+    scalar_type,
+    size_in_memory,
+)
+from vecdialect.codegen.llvm.values import Parts, Value, index, zero
+from vecdialect.ir.types import bit_width, element_of, is_vector, shape_of
 
 
 def _first_row(type: Attribute, position: Sequence[Value]) -> int | None:
@@ -102,8 +109,25 @@ def to_elements(e: Emitter, op: ops.ToElementsOp) -> Parts:
 @emits
 def bitcast(e: Emitter, op: ops.BitcastOp) -> Parts:
     """Frozen first, since one poison lane would spoil all that share its bits."""
-    type = part_types(op.result.type)[0]
-    return [e.cast("bitcast", e.make(row.type, f"freeze {row}"), type) for row in e.parts(op.source)]
+    source, target = element_of(op.source.type), element_of(op.result.type)
+    rows = [e.make(row.type, f"freeze {row}") for row in e.parts(op.source)]
+    if is_padded(source) or is_padded(target):
+        return [_regrouped(e, row, source, target) for row in rows]
+    return [e.cast("bitcast", row, part_types(op.result.type)[0]) for row in rows]
+
+
+def _regrouped(e: Emitter, row: Value, source: Attribute, target: Attribute) -> Value:
+    """Each new lane is put together from the old lanes that it overlaps."""
+    old, new = bit_width(source), bit_width(target)
+    wide, lanes = f"i{old + new}", list[Value]()
+    for start in range(0, row.lanes * old, new):
+        bits = zero(wide)
+        for lane in range(start // old, -(-(start + new) // old)):
+            piece = e.resize(e.cast("bitcast", unpadded(e, e.lane(row, lane), source), f"i{old}"), wide)
+            shift = lane * old - start
+            bits = e.binary("or", bits, e.binary("shl" if shift > 0 else "lshr", piece, abs(shift)))
+        lanes.append(padded(e, e.cast("bitcast", e.resize(bits, f"i{new}"), scalar_type(target)), target))
+    return e.row_of(lanes)
 
 
 @emits
