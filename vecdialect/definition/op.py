@@ -128,7 +128,7 @@ class Op(SpelledOp):
 
     def __post_init__(self) -> None:
         self.layout.sort_attributes(self.properties, self.attributes)
-        super().__post_init__()
+        Operation.__post_init__(self)
 
     @classmethod
     def from_parts(

@@ -4,7 +4,7 @@ from xdsl.dialects import test
 from xdsl.dialects.builtin import i32
 from xdsl.ir import Block
 
-from vecdialect import parse
+from vecdialect import parse, to_text
 from vecdialect.ir import internals
 
 TEXT = """func.func @f(%a: i32, %b: i32, %c: i1) -> i32 {
@@ -48,3 +48,14 @@ def test_linking_keeps_both_directions():
     for op, left in ((second, [first, third]), (third, [first]), (first, [])):
         internals.unlink(op)
         assert list(block.ops) == left == list(reversed(block.ops))[::-1]
+
+
+def test_an_op_that_derives_from_one_of_xdsls_can_be_cloned():
+    module = parse("""func.func @f(%m: memref<2x2xf32>, %v: memref<2xf32>, %s: memref<f32>, %x: f32) {
+      linalg.fill ins(%x : f32) outs(%m : memref<2x2xf32>)
+      linalg.matmul ins(%m, %m : memref<2x2xf32>, memref<2x2xf32>) outs(%m : memref<2x2xf32>)
+      linalg.matvec ins(%m, %v : memref<2x2xf32>, memref<2xf32>) outs(%v : memref<2xf32>)
+      linalg.dot ins(%v, %v : memref<2xf32>, memref<2xf32>) outs(%s : memref<f32>)
+      return
+    }""")
+    assert to_text(module.clone()) == to_text(module)
