@@ -7,7 +7,6 @@ A size is an `int` when it is known and a value when it is not, and one piece of
 known is folded. An op without effects is built once, outside the loops that it does not depend on.
 """
 
-import operator
 from collections.abc import Callable, Generator, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -218,11 +217,11 @@ class Builder:
             lhs, rhs = rhs, lhs
         if isinstance(rhs, int) and rhs in (0, 1):
             return lhs if rhs == 1 else 0
-        return self._binary(arith.MuliOp, operator.mul, lhs, rhs)
+        return self._binary(arith.MuliOp, int.__mul__, lhs, rhs)
 
     def div(self, size: Index, divisor: Index) -> Index:
         """Rounded down. The size is not negative and the divisor is positive."""
-        return size if divisor == 1 else self._binary(arith.DivUIOp, operator.floordiv, size, divisor)
+        return size if divisor == 1 else self._binary(arith.DivUIOp, int.__floordiv__, size, divisor)
 
     def ceil_div(self, size: Index, divisor: Index) -> Index:
         return self.div(self.add(size, self.sub(divisor, 1)), divisor)

@@ -65,13 +65,13 @@ def cases(draw, ops):
 tunings = st.sampled_from([*map(Tuning, TARGETS.values()), *CRAMPED])
 
 
-@settings(max_examples=50, deadline=None)
+@settings(max_examples=50)
 @given(cases(["matmul"] * 3 + ["batch_matmul", "batch_reduce_matmul"]), tunings)
 def test_matrix_products(case, tuning):
     case.check(native(case.text, tuning))
 
 
-@settings(max_examples=25, deadline=None)
+@settings(max_examples=25)
 @given(cases(["matvec", "vecmat", "dot"]), tunings)
 def test_vector_products(case, tuning):
     case.check(native(case.text, tuning))
@@ -84,6 +84,15 @@ def test_one_dynamic_kernel_takes_every_size(tuning, layout):
     kernel = native(matmul(5, 5, 5, **options).text, tuning)
     for size in range(1, 71):
         matmul(size, 71 - size, 1 + size * 11 % 70, **options).check(kernel)
+
+
+def test_unknown_strides_are_looked_at_when_the_kernel_runs():
+    text = matmul(5, 5, 5, layouts=("spaced",) * 3, dynamic="mnk").text
+    assert "strided<[?, ?]>" in text
+    assert "vector.fma" in vecdialect.to_text(lowered(text))
+    kernel = native(text)
+    for layouts in (("rows", "padded", "rows"), ("rows", "columns", "rows"), ("spaced",) * 3):
+        matmul(9, 37, 11, layouts=layouts).check(kernel)
 
 
 @pytest.mark.parametrize(
@@ -246,6 +255,7 @@ def test_mlir_lowers_the_output_to_llvm():
         matmul(40, 19, 23, fill=0),
         matmul(30, 40, 50, layouts=("columns", "padded columns", "padded"), dynamic="mnk", element="f16"),
         matmul(3, 4, 5, layouts=("spaced",) * 3, element="complex<f32>"),
+        matmul(3, 4, 5, layouts=("spaced",) * 3, dynamic="mnk"),
         Case("matvec", {"m": 9, "k": 512}),
     ]
     texts = [vecdialect.to_text(lowered(text)) for text in (*(x.text for x in products), *CONTRACTS.values())]

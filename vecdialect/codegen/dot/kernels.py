@@ -2,8 +2,11 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import replace
+from functools import reduce
 
-from vecdialect.codegen.builder import Builder
+from xdsl.ir import SSAValue
+
+from vecdialect.codegen.builder import Builder, Values
 from vecdialect.codegen.dot.block_panel import multiply_in_tiles
 from vecdialect.codegen.dot.contraction import Contraction, Operand, Point
 from vecdialect.codegen.dot.elements import fills_lanes
@@ -13,6 +16,10 @@ from vecdialect.codegen.dot.matrix_vector import multiply_column_major, multiply
 from vecdialect.codegen.dot.narrow import multiply_narrow, plan_narrow
 from vecdialect.codegen.dot.stacked import multiply_stacked, rows_per_vector
 from vecdialect.codegen.dot.tiling import Tuning
+from vecdialect.codegen.overlap import Placement
+from vecdialect.companions import memref
+from vecdialect.ir.layouts import strides_and_offset
+from vecdialect.ir.types import DYNAMIC
 
 Kernel = Callable[[Builder, Product, Tuning], None]
 Roles = tuple[int | None, int | None, int | None]
@@ -21,7 +28,36 @@ Roles = tuple[int | None, int | None, int | None]
 
 def contract(b: Builder, contraction: Contraction, tuning: Tuning) -> None:
     """Emit `contraction`, whose output overlaps no other operand."""
-    roles, tuning = _roles(contraction), replace(tuning, reassociates=True)
+    tuning = replace(tuning, reassociates=True)
+    operands = {role: x for role, x in vars(contraction).items() if isinstance(x, Operand)}
+    unknown = [x.buffer for x in operands.values() if _may_have_unit_stride(x.buffer)]
+    if not unknown:
+        _contract_as_typed(b, contraction, tuning)
+        return
+
+    # Bufferization leaves every stride of a function's arguments unknown, though the last is nearly always 1.
+    def with_unit_strides() -> Values:
+        casts = {buffer: _with_unit_stride(b, buffer) for buffer in dict.fromkeys(unknown)}
+        cast = {role: replace(x, buffer=casts.get(x.buffer, x.buffer)) for role, x in operands.items()}
+        return _contract_as_typed(b, replace(contraction, **cast), tuning) or ()
+
+    are_units = [b.equal(Placement.of(b, buffer).strides[-1], 1) for buffer in unknown]
+    b.branch(reduce(b.both, are_units), with_unit_strides, lambda: multiply_in_loops(b, contraction) or ())
+
+
+def _may_have_unit_stride(buffer: SSAValue) -> bool:
+    strides, _ = strides_and_offset(buffer.type) or ((), 0)
+    return strides[-1:] == (DYNAMIC,) and 1 not in strides
+
+
+def _with_unit_stride(b: Builder, buffer: SSAValue) -> SSAValue:
+    """MLIR would fold a plain `memref.cast` into the vector loads, which makes them invalid."""
+    offset, sizes, strides = Placement.of(b, buffer)
+    return b.emit(memref.ReinterpretCastOp(buffer, offset, sizes, [*strides[:-1], 1])).results[0]
+
+
+def _contract_as_typed(b: Builder, contraction: Contraction, tuning: Tuning) -> None:
+    roles = _roles(contraction)
     kernel = None if roles[2] is None else kernel_for(_product(b, contraction, roles, {}))
     if kernel is None or 0 in contraction.sizes:
         multiply_in_loops(b, contraction)

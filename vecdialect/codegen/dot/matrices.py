@@ -170,7 +170,11 @@ class Product:
         flipped = Product(self.rhs.transposed(), self.lhs.transposed(), self.result.transposed(), addend)
         if (tail := self.tail) is None:
             return flipped
-        return replace(flipped, tail=lambda b, sums, load: tail(b, sums, lambda x: load(x.transposed())))
+
+        def flipped_tail(b: Builder, sums: SSAValue, load: Callable[[Matrix], SSAValue]) -> SSAValue:
+            return tail(b, sums, lambda matrix: load(matrix.transposed()))
+
+        return replace(flipped, tail=flipped_tail)
 
     def columns(self, b: Builder, start: Index, count: Index) -> "Product":
         """The product that gives some of the columns. There must be no tail."""

@@ -95,7 +95,7 @@ def sum_each(b: Builder, vectors: Sequence[SSAValue], register: int) -> SSAValue
     """
     count = len(vectors)
     padded = power_of_two_above(count)
-    partial = [*vectors, *vectors[-1:] * (padded - count)]
+    partial: list[SSAValue] = [*vectors, *[vectors[-1]] * (padded - count)]
     group = lane_count(partial[0].type)
     while group > register:
         partial = [_halved(b, vector, group) for vector in partial]
