@@ -17,6 +17,9 @@ from vecdialect.ops.contract import FMAOp
 from vecdialect.rewriting import producer
 from vecdialect.rules.arith.floating import is_negation
 
+# Every sum along a long run of negations would otherwise walk all of it.
+_MAX_NEGATIONS = 8
+
 
 class Term(NamedTuple):
     value: SSAValue
@@ -25,7 +28,9 @@ class Term(NamedTuple):
     def bare(self) -> "Term":
         """The same number, with the negations that produce it moved into the sign. That is exact."""
         value, negative = self
-        while (op := producer(value, (NegfOp, SubfOp))) is not None and is_negation(op):
+        for _ in range(_MAX_NEGATIONS):
+            if (op := producer(value, (NegfOp, SubfOp))) is None or not is_negation(op):
+                break
             value, negative = op.operands[-1], not negative
         return Term(value, negative)
 
