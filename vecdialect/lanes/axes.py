@@ -109,30 +109,34 @@ def _aligned(source: Plan, origin: list[int], axes: Sequence[_Axis]) -> Plan | N
     return best
 
 
-def _is_run(picks: list[int], step: int = 1) -> bool:
-    return picks == list(range(picks[0], picks[0] + step * len(picks), step))
+def _is_run(picks: list[int]) -> bool:
+    return picks == list(range(picks[0], picks[0] + len(picks)))
 
 
 def _picked(plan: Plan, picks: list[list[int]]) -> Plan | None:
     """The given indices in each dimension. A shuffle can list the first, and interleaving vary the last."""
-    if not picks:
-        return plan
-    last, doubled = picks[-1], False
+    if not picks or _is_run(picks[-1]):
+        return _boxed(plan, picks)
+    listed = _boxed(plan, picks)
+    last, doublings = picks[-1], 0
+    while len(last) > 1 and last[::2] == last[1::2]:
+        last, doublings = last[::2], doublings + 1
+    while len(last) > 1 and plan.shape[-1] % 2 == 0 and all(index % 2 == last[0] % 2 for index in last):
+        plan, last = plans.deinterleave(plan, last[0] % 2), [index // 2 for index in last]
     if not _is_run(last):
-        twice = [index // 2 for index in range(2 * last[0] + (last[0] != last[1]), 2 * last[-1] + 2)]
-        if last[::2] == last[1::2] and _is_run(last[::2]):
-            last, doubled = last[::2], True
-        elif _is_run(last, 2) and plan.shape[-1] == 2 * len(last):
-            plan, last = plans.deinterleave(plan, last[0]), list(range(len(last)))
-        elif len(picks) > 1 and last == twice[: len(last)]:
-            start = 2 * last[0] + (last[0] != last[1])
+        start = 2 * last[0] + (last[0] != last[1])
+        if last == [index // 2 for index in range(start, start + len(last))]:
             plan, last = plans.interleave(plan, plan), list(range(start, start + len(last)))
-    runs, listed = [*picks[:-1], last], None
-    if not _is_run(runs[0]):
-        listed, runs[0] = runs[0], list(range(plan.shape[0]))
-    if not all(map(_is_run, runs[1:])):
+    if (woven := _boxed(plan, [*picks[:-1], last])) is not None:
+        for _ in range(doublings):
+            woven = plans.interleave(woven, woven)
+    return plans.cheapest(listed, woven)
+
+
+def _boxed(plan: Plan, picks: list[list[int]]) -> Plan | None:
+    if not all(map(_is_run, picks[1:])):
         return None
-    plan = plans.sliced(plan, [run[0] for run in runs], tuple(map(len, runs)))
-    if listed is not None:
-        plan = plans.shuffle(plan, plan, listed)
-    return plans.interleave(plan, plan) if doubled else plan
+    if not picks or _is_run(picks[0]):
+        return plans.sliced(plan, [run[0] for run in picks], tuple(map(len, picks)))
+    rows = plans.sliced(plan, [0, *(run[0] for run in picks[1:])], (plan.shape[0], *map(len, picks[1:])))
+    return plans.shuffle(rows, rows, picks[0])

@@ -5,6 +5,7 @@ f(x, y) = m(f(m⁻¹(x), m⁻¹(y))).
 """
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple, cast
 
 from xdsl.ir import Attribute, Operation, SSAValue
@@ -47,43 +48,43 @@ def move_across_elementwise(op: Elementwise) -> Rewritten:
 
 
 def is_lanewise(op: Operation) -> bool:
-    return (
-        isinstance(op, Elementwise)
-        and bool(dims_of(op.results[0].type))
-        and is_vector(op.results[0].type)
-        and not is_masked(op)
-    )
+    if not isinstance(op, Elementwise) or is_masked(op):
+        return False
+    return is_vector(type := op.results[0].type) and bool(dims_of(type))
 
 
-def move_across(group: Web, rewriter: Rewriter) -> bool:
-    inputs = list(
-        {
-            x: None
-            for op in group
-            for x in operands_of(op)
-            if defining_op(x) not in group and is_vector(x.type)
-        }
-    )
-    outputs = [
-        (result, readers)
-        for op in group
-        for result in op.results
-        if (readers := [u for u in users_of(result) if u not in group])
-    ]
-    candidates = Counter(
-        [*map(_move_into, inputs), *(_move_undone_by(u) for _, readers in outputs for u in readers)]
-    )
-    del candidates[None]
+def move_across_groups(groups: Iterable[Web], rewriter: Rewriter) -> bool:
+    """Returns whether any move was made. Canonicalization must follow, to merge and cancel the moves."""
+    spoken_for: set[Operation] = set()
+    changed = False
+    for group in groups:
+        inputs = {x: None for op in group for x in operands_of(op) if defining_op(x) not in group}
+        outputs = [[u for u in users_of(result) if u not in group] for op in group for result in op.results]
+        sides = [*map(defining_op, inputs), *{user for readers in outputs for user in readers}]
+        around = [op for op in sides if isinstance(op, _MOVES)]
+        # A move can cancel only once, though it may lie between two groups, or on both sides of one.
+        if not around or len(set(around)) < len(around) or not spoken_for.isdisjoint(around):
+            continue
+        vectors = [value for value in inputs if is_vector(value.type)]
+        if (move := _best_move(group, vectors, list(filter(None, outputs)))) is not None:
+            _apply(move, group, rewriter)
+            spoken_for.update(around)
+            changed = True
+    return changed
+
+
+def _best_move(group: Web, inputs: list[SSAValue], outputs: list[list[Operation]]) -> _Move | None:
+    """The move that saves the most ops, if any does. Each output is given by its readers."""
+    moves = [*map(_move_into, inputs), *(_move_undone_by(user) for readers in outputs for user in readers)]
     best, least = None, 0
-    for move, _ in candidates.most_common(_MAX_CANDIDATES):
-        assert move is not None
+    for move, _ in Counter(move for move in moves if move is not None).most_common(_MAX_CANDIDATES):
         changes = [_input_change(move, value, group) for value in inputs]
-        if None not in changes and (move.inner or not any(isinstance(op, FMAOp) for op in group)):
-            change = sum(filter(None, changes)) + sum(_output_change(move, readers) for _, readers in outputs)
-            best, least = (move, change) if change < least else (best, least)
-    if best is not None:
-        _apply(best, group, rewriter)
-    return best is not None
+        if None in changes or (not move.inner and any(isinstance(op, FMAOp) for op in group)):
+            continue
+        change = sum(filter(None, changes)) + sum(_output_change(move, readers) for readers in outputs)
+        if change < least:
+            best, least = move, change
+    return best
 
 
 def _inverse(perm: tuple[int, ...]) -> tuple[int, ...]:

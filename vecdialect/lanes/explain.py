@@ -55,7 +55,7 @@ def _lines(value: SSAValue, provenance: Provenance, printer: Printer, colour: bo
         yield f"{printer.value(value)}: more than {MAX_LANES} lanes are not followed"
         return
     lanes = np.asarray(provenance.of(value))
-    shown = sorted({lane // MAX_LANES for lane in lanes.ravel().tolist() if lane >= 0})
+    shown: list[int] = sorted({lane // MAX_LANES for lane in lanes.ravel().tolist() if lane >= 0})
     codes = {index: _COLOURS[rank % len(_COLOURS)] for rank, index in enumerate(shown)}
 
     def paint(text: str, index: int) -> str:

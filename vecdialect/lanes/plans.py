@@ -4,7 +4,7 @@ Fewer ops always cost less. Among equally many, structured ops cost less than th
 and a short list less than a long one.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import prod
 from typing import Any, NamedTuple
 
@@ -64,7 +64,7 @@ class Plan(NamedTuple):
     """That of the whole tree."""
     shape: Shape
     """`()` for a scalar."""
-    kind: type[Operation] | None
+    kind: Callable[..., Operation] | None
     """None for a value that exists."""
     operands: tuple["Plan", ...] = ()
     details: tuple[Any, ...] = ()
@@ -170,11 +170,11 @@ def build(plan: Plan, element: Attribute, unit: tuple[Dim, ...]) -> Value:
         others = [poison(first.shape)]
     operands = [build(first, element, unit)]
     operands += [operands[0] if other is first else build(other, element, unit) for other in others]
-    make: Any = plan.kind
-    if make in (ShapeCastOp, BroadcastOp):
-        return make(*operands, vector_of(element, dims))
-    if make is DeinterleaveOp:
-        return make(*operands).results[plan.details[0]]
-    if unit and make in (TransposeOp, InsertStridedSliceOp):
-        return make(*operands, [*plan.details[0], len(plan.shape) if make is TransposeOp else 0])
-    return make(*operands, *plan.details)
+    kind, details = plan.kind, plan.details
+    if kind is DeinterleaveOp:
+        return DeinterleaveOp(operands[0]).results[int(details[0])]
+    if kind in (ShapeCastOp, BroadcastOp):
+        details = (vector_of(element, dims),)
+    elif unit and kind in (TransposeOp, InsertStridedSliceOp):
+        details = ([*details[0], len(plan.shape) if kind is TransposeOp else 0],)
+    return plan.kind(*operands, *details)

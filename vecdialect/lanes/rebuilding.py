@@ -69,9 +69,9 @@ def _rebuild_parts(web: Web, tried: Web, rewriter: Rewriter) -> None:
 
 def _is_updated(op: Operation) -> bool:
     """Whether `op` is an inner link of a chain."""
-    return isinstance(op, Update) and any(
-        isinstance(user, Update) and user.dest is op.result for user in users(op)
-    )
+    if not isinstance(op, Update):
+        return False
+    return any(isinstance(user, Update) and user.dest is op.result for user in users(op))
 
 
 def _remains(web: Web) -> Web:

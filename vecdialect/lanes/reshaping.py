@@ -34,7 +34,7 @@ def from_one_source(source: Plan, shape: Shape, lanes: list[int], budget: int) -
             best = plans.cheapest(best, plan and plans.cast(plan, shape))
     if budget > 3 * OP and (best is None or best.op_count > 2):
         digits = steps_of(tuple([size for size, _ in modes]), lanes)
-        plan = digits and _cast_first(source, first, digits)
+        plan = _cast_first(source, first, digits) if digits else None
         best = plans.cheapest(best, plans.cast(plan, shape) if plan else None)
     return best
 

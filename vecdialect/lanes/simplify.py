@@ -6,14 +6,14 @@ from xdsl.ir import Operation
 
 from vecdialect.ir.internals import blocks_in, ops_in, walk
 from vecdialect.ir.limits import bulk_work
-from vecdialect.lanes.elementwise import is_lanewise, move_across
+from vecdialect.lanes.elementwise import is_lanewise, move_across_groups
 from vecdialect.lanes.provenance import is_traceable
 from vecdialect.lanes.rebuilding import simplify_web
 from vecdialect.lanes.tidying import tidy
 from vecdialect.lanes.webs import Web, connected_groups
 from vecdialect.rewriting import Rewriter
 
-_ROUNDS = 3
+_ROUNDS = 4
 """How often moves across elementwise ops may open the way to more."""
 
 
@@ -23,7 +23,7 @@ def simplify(root: Operation, rewriter: Rewriter, canonicalize: Callable[[], obj
     with bulk_work(), rewriter.active():
         _rebuild_webs(root, rewriter)
         for _ in range(_ROUNDS):
-            if not sum(move_across(group, rewriter) for group in _groups(root, is_lanewise, rewriter)):
+            if not move_across_groups(_groups(root, is_lanewise, rewriter), rewriter):
                 break
             canonicalize()
             _rebuild_webs(root, rewriter)

@@ -1,5 +1,7 @@
 """Finds the ops of a web whose lanes nobody reads."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from xdsl.ir import Operation, SSAValue
 
@@ -61,7 +63,7 @@ def _unread(web: Web) -> list[tuple[Operation, bool]]:
     return found
 
 
-def _read_operands(op: Operation, masks: list[Array | None]) -> list[Array]:
+def _read_operands(op: Operation, masks: Sequence[Array | None]) -> list[Array]:
     numbers: list[Array] = []
     count = 0
     for operand in operands_of(op):

@@ -24,7 +24,7 @@ def connected_groups(ops: Iterable[Operation]) -> list[Web]:
     for op in ops:
         leader[op] = op
         for feeder in map(defining_op, operands_of(op)):
-            if feeder in leader:
+            if feeder is not None and feeder in leader:
                 leader[find(feeder)] = op
     groups: dict[Operation, Web] = {}
     for op in leader:
@@ -34,7 +34,7 @@ def connected_groups(ops: Iterable[Operation]) -> list[Web]:
 
 def feeders(op: Operation, web: Web) -> list[Operation]:
     """The op in the web behind each operand that has one."""
-    return [feeder for feeder in map(defining_op, operands_of(op)) if feeder in web]
+    return [feeder for feeder in map(defining_op, operands_of(op)) if feeder is not None and feeder in web]
 
 
 def users(op: Operation) -> list[Operation]:
