@@ -99,7 +99,7 @@ def _run_compiled(module: Operation, function: FuncOp, values: Sequence[Value]) 
 def run_entry(module: Operation, options: Namespace) -> list[Diagnostic]:
     """Print what the entry prints and returns, and give the warnings."""
     function = find_function(module, options.entry.removeprefix("@"), len(options.arg))
-    machine = Machine(options.vscale, options.max_steps, sys.stdout.write)
+    machine = Machine(options.vscale, options.max_steps, sys.stdout.write, as_compiled=True)
     with using_vscale(options.vscale):
         values = _arguments(function, options.arg)
         results = (

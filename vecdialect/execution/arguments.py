@@ -7,13 +7,14 @@ from numpy.lib.stride_tricks import as_strided
 from xdsl.ir import Attribute
 
 from vecdialect.definition.shaped import is_any_memref, is_any_tensor, is_ranked, may_be_equal
+from vecdialect.ir.floats import format_of
 from vecdialect.ir.layouts import has_identity_layout
 from vecdialect.ir.types import bit_width, element_of, is_float, shape_of
 from vecdialect.semantics.buffers import Buffer, MemRef, Pointer, Value, row_major, span
 from vecdialect.semantics.errors import UndefinedBehaviour, Unsupported
 from vecdialect.semantics.memref import require_type
 from vecdialect.semantics.rounding import integer_to_float, round_to
-from vecdialect.semantics.scalars import Array, dtype_of, fills_dtype, is_integral, wrap
+from vecdialect.semantics.scalars import Array, dtype_of, fills_dtype, from_bits, is_integral, is_opaque, wrap
 from vecdialect.semantics.values import Lanes, element_shape, lane_shape, poison_where, scalar_of
 from vecdialect.text.spelling import spell
 
@@ -38,6 +39,9 @@ def _converted(array: Array, element: Attribute) -> Array:
         return wrap(array, element)
     if array.dtype == dtype and not dtype.hasobject:
         return array
+    if is_float(element) and is_opaque(element) and (integers or array.dtype.kind == "f"):
+        patterns = [format_of(element).from_float(float(number)) for number in array.flat]
+        return from_bits(np.array(patterns, object).reshape(array.shape), element)
     if is_float(element) and integers:
         return integer_to_float(array, element)
     if not is_integral(element) and np.can_cast(

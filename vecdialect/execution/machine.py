@@ -52,6 +52,7 @@ class Machine:
     Args:
         write: Takes the output as it comes. Without it, the output is kept in `printed`.
         outside: Stands in for unregistered ops, and for functions that neither module nor runtime defines.
+        as_compiled: Whether a transfer that breaks `in_bounds` may run on into the next row of its memref.
     """
 
     def __init__(
@@ -60,8 +61,10 @@ class Machine:
         max_steps: int | None = None,
         write: Callable[[str], object] | None = None,
         outside: Outside | None = None,
+        *,
+        as_compiled: bool = False,
     ) -> None:
-        self.vscale, self.outside = vscale, outside
+        self.vscale, self.outside, self._as_compiled = vscale, outside, as_compiled
         self.max_steps = math.inf if max_steps is None else max_steps
         self._write = write
         self._symbols = Symbols()
@@ -102,7 +105,7 @@ class Machine:
     @contextmanager
     def _running(self, op: Operation | None) -> Generator[None]:
         try:
-            with using_vscale(self.vscale):
+            with using_vscale(self.vscale, as_compiled=self._as_compiled):
                 yield
         except EvaluationError as error:
             raise (error if op is None else error.at(op)) from None

@@ -9,12 +9,12 @@ from vecdialect.ir.types import Shape, element_of, per_attribute
 from vecdialect.ops.contract import picked_dims
 from vecdialect.ops.transfer import TransferOp, TransferReadOp, TransferWriteOp
 from vecdialect.semantics.access import out_of_bounds, patched, read, sizes_of, write
-from vecdialect.semantics.buffers import Shaped
-from vecdialect.semantics.errors import Unsupported
+from vecdialect.semantics.buffers import MemRef, Shaped, span
+from vecdialect.semantics.errors import UndefinedBehaviour, Unsupported
 from vecdialect.semantics.operands import Indices, Mask, defined
 from vecdialect.semantics.scalars import Array
 from vecdialect.semantics.table import meaning
-from vecdialect.semantics.values import Lanes, choose, element_shape, lane_shape, repeated
+from vecdialect.semantics.values import Lanes, choose, element_shape, lane_shape, repeated, rows_run_on
 
 
 class _Window(NamedTuple):
@@ -90,6 +90,35 @@ def _window(
     return _Window(order, shape, mask, tuple(in_source), None if whole else tuple(in_vector))
 
 
+def _located(
+    op: TransferOp, source: Shaped, indices: Shape, mask: Array | None, active: Lanes | None
+) -> tuple[Shaped, _Window]:
+    try:
+        return source, _window(op, source, indices, mask, active)
+    except UndefinedBehaviour:
+        if not isinstance(source, MemRef) or not rows_run_on.get():
+            raise
+        view, start = _promised_part(op, source, indices)
+        return view, _window(op, view, start, mask, active)
+
+
+def _promised_part(op: TransferOp, source: MemRef, indices: Shape) -> tuple[MemRef, Shape]:
+    """A view in which `in_bounds` holds, by address, and the transfer's indices in that view."""
+    lanes, along = lane_shape(op.vector.type), _layout(op.permutation_map).dim_along
+    offset, sizes, start = source.offset, list[int](), list[int]()
+    for axis, (index, size, stride) in enumerate(zip(indices, source.sizes, source.strides)):
+        first, last = index, index + (lanes[along[axis]] if axis in along else 1)
+        if axis in along and not op.inside[along[axis]]:
+            first, last = max(first, 0), min(last, size)
+        offset += first * stride
+        sizes.append(max(last - first, 0))
+        start.append(index - first)
+    part, whole = span(offset, sizes, source.strides), span(source.offset, source.sizes, source.strides)
+    if not part or part.start < whole.start or part.stop > whole.stop:
+        raise out_of_bounds(indices, source.sizes)
+    return MemRef(source.buffer, source.element, offset, sizes, source.strides), tuple(start)
+
+
 def _has_lanes_outside(mask: Array, axis: int, first: int, last: int) -> bool:
     return bool(np.count_nonzero(np.moveaxis(mask, axis, 0)[first:last]) < np.count_nonzero(mask))
 
@@ -110,7 +139,7 @@ def transfer_read(
     active: Lanes | None = None,
     passthru: Lanes | None = None,
 ) -> Lanes:
-    order, shape, mask, in_source, in_vector = _window(op, source, indices, mask, active)
+    source, (order, shape, mask, in_source, in_vector) = _located(op, source, indices, mask, active)
     result_shape, rank = lane_shape(op.result.type), len(op.axes)
     if in_source is None or in_vector is not None:
         part = padding.moved(lambda array: repeated(array, shape + result_shape[rank:]))
@@ -142,7 +171,7 @@ def transfer_write(
     *,
     active: Lanes | None = None,
 ) -> Lanes | None:
-    order, shape, mask, in_source, in_vector = _window(op, source, indices, mask, active)
+    source, (order, shape, mask, in_source, in_vector) = _located(op, source, indices, mask, active)
     if in_source is None:
         return source if isinstance(source, Lanes) else None
     if not _layout(op.permutation_map).is_plain:

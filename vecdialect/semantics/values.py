@@ -29,6 +29,12 @@ _MAX_COPIED_LANES = 4096
 
 current_vscale = ContextVar("current_vscale", default=1)
 
+rows_run_on = ContextVar("rows_run_on", default=False)
+"""Whether a transfer that breaks `in_bounds`, yet stays inside its memref, goes on into the next row.
+
+That is undefined, so rewrites may assume that it never happens. But MLIR's own tests run such programs.
+"""
+
 
 class Lanes:
     """Both arrays may be shared with other values, so nobody writes into them."""
@@ -77,14 +83,15 @@ def choose(condition: Array, chosen: Lanes, other: Lanes) -> Lanes:
 
 
 @contextmanager
-def using_vscale(vscale: int) -> Generator[None]:
+def using_vscale(vscale: int, *, as_compiled: bool = False) -> Generator[None]:
     """Evaluate at this vscale. Overflow and NaNs are ordinary results, so NumPy is told not to warn."""
-    token = current_vscale.set(vscale)
+    scale, rows = current_vscale.set(vscale), rows_run_on.set(as_compiled)
     try:
         with np.errstate(all="ignore"):
             yield
     finally:
-        current_vscale.reset(token)
+        current_vscale.reset(scale)
+        rows_run_on.reset(rows)
 
 
 def checked_shape(shape: Sequence[int]) -> Shape:

@@ -2,7 +2,8 @@ import ml_dtypes
 import numpy as np
 import pytest
 
-from vecdialect import LocatedError, interpret
+from vecdialect import LocatedError, interpret, parse
+from vecdialect.execution.interpreter import Machine, argument_values, find_function
 from vecdialect.semantics.errors import TooLarge, UndefinedBehaviour, Unsupported
 
 CONSTANTS = "%c0 = arith.constant 0 : index  %c1 = arith.constant 1 : index  %pad = arith.constant -1.0 : f32"
@@ -114,6 +115,16 @@ def test_both_masks_of_a_transfer_count():
     assert got.tolist() == [-1, 9, -1, 2]
 
 
+def test_a_broken_in_bounds_runs_as_compiled_but_is_undefined_to_the_checker():
+    body = """%r = vector.transfer_read %m[%c0, %c1], %pad {in_bounds = [true, true]}
+      : memref<?x?xf32>, vector<2x3xf32>"""
+    module = parse(function("%m: memref<?x?xf32>", body, "vector<2x3xf32>"))
+    assert interpret(module, "f", floats(3, 2)).tolist() == [[1, 2, 3], [3, 4, 5]]
+    entry = find_function(module, "f", 1)
+    with pytest.raises(UndefinedBehaviour, match="out of bounds"):
+        Machine().call(entry, argument_values(entry, [floats(3, 2)]))
+
+
 def test_fresh_memory_is_poison_until_it_is_written():
     body = """%r = memref.alloc() : memref<3xf32>
       memref.store %pad, %r[%c1] : memref<3xf32>"""
@@ -131,7 +142,8 @@ def test_a_bitcast_spreads_poison_by_bits():
 def test_contraction_of_narrow_operands_with_poison(size):
     narrow, wide = (f"vector<{size}x{size}x{element}>" for element in ("i8", "i32"))
     body = f"""%r = vector.contract {{
-      indexing_maps = [affine_map<(m, n, k) -> (k, m)>, affine_map<(m, n, k) -> (k, n)>, affine_map<(m, n, k) -> (n, m)>],
+      indexing_maps = [affine_map<(m, n, k) -> (k, m)>, affine_map<(m, n, k) -> (k, n)>,
+                       affine_map<(m, n, k) -> (n, m)>],
       iterator_types = ["parallel", "parallel", "reduction"]}} %a, %b, %c : {narrow}, {narrow} into {wide}"""
     a, b, c = np.random.default_rng(0).integers(-128, 128, (3, size, size))
     lhs, wanted = np.ma.masked_array(a), np.ma.masked_array((a.T @ b).T + c)
@@ -141,7 +153,8 @@ def test_contraction_of_narrow_operands_with_poison(size):
 
 
 def test_tensor_gather_and_scatter():
-    body = """%rows = tensor.gather %t[%at] gather_dims([0]) : (tensor<3x2xf32>, tensor<2x1xindex>) -> tensor<2x2xf32>
+    body = """%rows = tensor.gather %t[%at] gather_dims([0])
+        : (tensor<3x2xf32>, tensor<2x1xindex>) -> tensor<2x2xf32>
       %r = tensor.scatter %rows into %t[%to] scatter_dims([0]) unique
         : (tensor<2x2xf32>, tensor<3x2xf32>, tensor<2x1xindex>) -> tensor<3x2xf32>"""
     text = function(
@@ -152,13 +165,16 @@ def test_tensor_gather_and_scatter():
 
 def test_matrix_intrinsics_on_pointers():
     body = """%s = arith.constant 3 : i64
-      %a = llvm.intr.matrix.column.major.load %p, <stride = %s> {isVolatile = false, rows = 2 : i32, columns = 2 : i32}
+      %a = llvm.intr.matrix.column.major.load %p, <stride = %s>
+        {isVolatile = false, rows = 2 : i32, columns = 2 : i32}
         : vector<4xf32> from !llvm.ptr stride i64
-      %t = llvm.intr.matrix.transpose %a {rows = 2 : i32, columns = 2 : i32} : vector<4xf32> into vector<4xf32>
+      %t = llvm.intr.matrix.transpose %a {rows = 2 : i32, columns = 2 : i32}
+        : vector<4xf32> into vector<4xf32>
       %m = llvm.intr.matrix.multiply %a, %t {lhs_rows = 2 : i32, lhs_columns = 2 : i32, rhs_columns = 2 : i32}
         : (vector<4xf32>, vector<4xf32>) -> vector<4xf32>
       %q = llvm.getelementptr %p[1] : (!llvm.ptr) -> !llvm.ptr, f32
-      llvm.intr.matrix.column.major.store %m, %q, <stride = %s> {isVolatile = false, rows = 2 : i32, columns = 2 : i32}
+      llvm.intr.matrix.column.major.store %m, %q, <stride = %s>
+        {isVolatile = false, rows = 2 : i32, columns = 2 : i32}
         : vector<4xf32> to !llvm.ptr stride i64"""
     memory = floats(6)
     interpret(function("%p: !llvm.ptr", body), "f", memory)
@@ -182,7 +198,7 @@ M = "memref<2x3xf32>"
         (f"memref.load %m[%c0, %three] : {M}", r"access at \[0, 3\] is out of bounds of sizes \[2, 3\]"),
         (f"vector.load %m[%c1, %c1] : {M}, vector<3xf32>", "out of bounds"),
         (
-            f"vector.transfer_read %m[%c0, %c1], %pad {{in_bounds = [true]}} : {M}, vector<3xf32>",
+            f"vector.transfer_read %m[%c1, %c1], %pad {{in_bounds = [true]}} : {M}, vector<3xf32>",
             "out of bounds",
         ),
         (f"vector.transfer_read %m[%three, %c0], %pad : {M}, vector<3xf32>", "out of bounds"),

@@ -178,7 +178,8 @@ def test_reductions(width):
     for kind, result in wanted.items():
         vector, mask = (f"vector<{len(lanes) + 1}xi{bits}>" for bits in (width, 1))
         text = f"""func.func @f(%v: {vector}, %m: {mask}) -> i{width} {{
-          %r = vector.mask %m {{ vector.reduction <{kind}>, %v : {vector} into i{width} }} : {mask} -> i{width}
+          %r = vector.mask %m {{ vector.reduction <{kind}>, %v : {vector} into i{width} }}
+            : {mask} -> i{width}
           return %r : i{width} }}"""
         got = vecdialect.interpret(text, "f", [*lanes, 0], [True] * len(lanes) + [False])
         assert numbers(got, width) == [signed(result, width)], kind
