@@ -52,8 +52,11 @@ def main() -> None:
     workloads = {
         "MLIR's tests": upstream,
         "its `canonicalize.mlir` alone": [file for file in upstream if file.name == "canonicalize.mlir"],
-        "our tests of rules": sorted(Path(__file__).parent.parent.glob("tests/mlir/rules/**/*.mlir")),
     }
+    if not upstream:
+        workloads = {
+            "our tests of rules": sorted(Path(__file__).parent.parent.glob("tests/mlir/rules/*.mlir"))
+        }
     print_table(
         ["Input", "Rewrites", "Unchecked", "`vec-opt`, s", "With the flag, s", "Ratio", "ms per check"],
         (_row(name, files) for name, files in workloads.items() if files),

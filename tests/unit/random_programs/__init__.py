@@ -2,14 +2,17 @@
 
 import random
 from dataclasses import dataclass
+from importlib import import_module
 
 from hypothesis import strategies
 
-from random_programs import arithmetic, control, masks, memory, movement, reductions  # noqa: F401 (they register)
 from random_programs.builder import Builder, Options
 from random_programs.types import Buffer, Type, listed, types_of
 
 _MAX_RESULTS = 6
+
+for _family in ("movement", "masks", "arithmetic", "idioms", "reductions", "memory", "views", "control"):
+    import_module(f"{__name__}.{_family}")  # registers its steps
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The arith and math dialects."""
 
 from random_programs.builder import source, step
-from random_programs.types import INDEX, Taint, Type, is_float, listed, width
+from random_programs.types import INDEX, Taint, is_float, listed, width
 
 _INTEGER = ["addi", "addi", "subi", "subi", "muli", "andi", "ori", "xori", "minsi", "maxsi", "minui", "maxui"]
 _DIVISIONS = ["divsi", "divui", "remsi", "remui", "ceildivsi", "ceildivui", "floordivsi"]
@@ -86,7 +86,7 @@ def unary(b, v):
         v = b.emit(f"{name} {v} : {v.type}", v.type, v, taint=taint)
 
 
-def _compare(b, lhs, rhs):
+def compare_values(b, lhs, rhs):
     name, predicates = ("cmpf", _CMPF) if is_float(lhs.type.element) else ("cmpi", _CMPI)
     return b.emit(
         f"arith.{name} {b.choice(predicates)}, {lhs}, {rhs} : {lhs.type}", lhs.type.of("i1"), lhs, rhs
@@ -97,7 +97,7 @@ def _compare(b, lhs, rhs):
 def compare(b, v):
     v = _subject(b, v)
     other = b.get(v.type)
-    condition = _compare(b, *b.shuffled((v, other)))
+    condition = compare_values(b, *b.shuffled((v, other)))
     if b.chance(0.3):
         condition = binary(b, "xori", condition, b.constant(condition.type, [1]))
     if b.chance(0.5):
@@ -109,7 +109,7 @@ def compare(b, v):
 def comparison(b, type, avoid):
     if type.element == "i1":
         compared = type.of(b.choice(b.elements))
-        return _compare(b, b.get(compared, avoid), b.get(compared, avoid))
+        return compare_values(b, b.get(compared, avoid), b.get(compared, avoid))
 
 
 def _cast_name(b, old, new):
@@ -127,7 +127,7 @@ def _cast_name(b, old, new):
     return b.choice(("extsi", "extui")) if width(old) < width(new) else "trunci"
 
 
-def _cast(b, name, v, element):
+def cast_to(b, name, v, element):
     taint = Taint.ROUNDED if name.endswith("tofp") else Taint.NONE
     return b.emit(f"arith.{name} {v} : {v.type} to {v.type.of(element)}", v.type.of(element), v, taint=taint)
 
@@ -137,7 +137,7 @@ def cast(b, v):
     v = _subject(b, v)
     for element in (b.choice(b.options.elements), b.choice((v.type.element, *b.options.elements[-2:]))):
         if name := _cast_name(b, v.type.element, element):
-            v = _cast(b, name, v, element)
+            v = cast_to(b, name, v, element)
 
 
 @source(2)
@@ -145,7 +145,7 @@ def cast_source(b, type, avoid):
     old = b.choice(b.options.elements)
     name = _cast_name(b, old, type.element)
     if name and not (name.endswith("tofp") and Taint.ROUNDED in avoid):
-        return _cast(b, name, b.get(type.of(old), avoid), type.element)
+        return cast_to(b, name, b.get(type.of(old), avoid), type.element)
 
 
 @step()
@@ -180,5 +180,4 @@ def affine_index(b, v):
         name = b.choice(("apply", "apply", "min", "max"))
         results = listed(b.choice(sums) for _ in range(1 if name == "apply" else 2))
         index = b.emit(f"affine.{name} affine_map<(d0)[s0] -> ({results})>({index})[{symbol}]", INDEX)
-    type = Type("index", v.type.dims)
-    b.emit(f"vector.broadcast {index} : index to {type}", type)
+    b.show_index(index)

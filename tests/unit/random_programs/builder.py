@@ -75,8 +75,9 @@ class Builder:
         # Each program draws on a few steps, sizes and elements only, so that its ops meet and rules fire.
         families = options.families or tuple(STEPS)
         families = rng.sample(families, rng.randint(1, min(3, len(families))))
+        families += ["movement"] * (not options.families and self.chance(0.3))
         steps = self._allowed(step for family in families for step in STEPS[family])
-        self.steps = rng.sample(steps, min(len(steps), rng.choice((3, 5, 8, 40))))
+        self.steps = rng.sample(steps, min(len(steps), rng.choice((3, 5, 8, 60))))
         self.sources = self._allowed(SOURCES)
         self.elements = [rng.choice(options.elements) for _ in range(2)]
         self.sizes = [rng.choice((1, 1, 2, 2, 3, 4, 4, 5, 6, 8)) for _ in range(3)]
@@ -218,6 +219,10 @@ class Builder:
         if not self.chance(dynamic):
             return self.index(self.up_to(last))
         return self.emit(f"arith.remui {self.argument(INDEX)}, {self.index(last + 1)} : index", INDEX)
+
+    def show_index(self, index):
+        """Make an index count among the results, which leave out bare indices."""
+        self.emit(f"arith.index_cast {index} : index to i64", Type("i64"))
 
     def mask(self, dims):
         return self.get(Type("i1", tuple(dims)), Taint.POISON)

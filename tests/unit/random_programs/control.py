@@ -1,7 +1,7 @@
 """Branches and loops: scf, affine and cf."""
 
 from random_programs.builder import step
-from random_programs.types import BOOL, INDEX, Taint, listed, types_of
+from random_programs.types import BOOL, INDEX, Taint, is_float, listed, types_of
 
 _MAX_NESTING = 2
 
@@ -43,6 +43,8 @@ def scf_if(b, v):
             [v.type, b.choice((BOOL, v.type.scalar))][: b.choice((1, 2))],
         )
         for _ in range(b.choice((1, 1, 2))):
+            if b.chance(0.2):
+                condition = b.emit(f"arith.xori {condition}, {b.constant(BOOL, [1])} : i1", BOOL)
             (then, first), (otherwise, second) = _body(b, [], types), _body(b, [], types)
             arms = f"{{\n{then}\n{_yield('scf', first)}\n}} else {{\n{otherwise}\n{_yield('scf', second)}\n}}"
             b.emit_many(f"scf.if {condition} -> ({listed(types)}) {arms}", types, condition, *first, *second)
@@ -73,8 +75,9 @@ def scf_while(b, v):
         tested, carried = ([b.fresh(INDEX), b.fresh(v.type, _anything(b))] for _ in range(2))
         body, (result,) = _body(b, carried, [v.type])
         more, following, types = b.fresh(BOOL), b.fresh(INDEX), types_of(initial)
+        test = "arith.constant false" if b.chance(0.15) else f"arith.cmpi slt, {tested[0]}, {limit} : index"
         text = f"""scf.while ({_bindings(tested, initial)}) : ({types}) -> ({types}) {{
-{more} = arith.cmpi slt, {tested[0]}, {limit} : index
+{more} = {test}
 scf.condition({more}) {listed(tested)} : {types}
 }} do {{
 ^bb0({listed(f"{value}: {value.type}" for value in carried)}):
@@ -83,6 +86,29 @@ scf.condition({more}) {listed(tested)} : {types}
 {_yield("scf", [following, result])}
 }}"""
         b.emit_many(text, [INDEX, v.type], v, taint=_anything(b))
+
+
+@step()
+def scf_parallel(b, v):
+    if not is_float(v.type.element):
+        bounds, (counter, lhs, rhs, both) = (
+            (b.index(0), b.index_up_to(2), b.index(1)),
+            map(b.fresh, [v.type] * 4),
+        )
+        term, head = b.get(v.type), "scf.parallel ({}) = ({}) to ({}) step ({})".format(counter, *bounds)
+        text = f"""{head} init ({v}) -> {v.type} {{
+scf.reduce({term} : {v.type}) {{
+^bb0({lhs}: {v.type}, {rhs}: {v.type}):
+{both} = arith.addi {lhs}, {rhs} : {v.type}
+scf.reduce.return {both} : {v.type}
+}}
+}}"""
+        b.emit(text, v.type, v, term)
+
+
+@step()
+def assertion(b, v):
+    b.emit_many(f'cf.assert {b.constant(BOOL, [1])}, "holds"', [])
 
 
 @step()

@@ -8,7 +8,7 @@ from random_programs.masks import masked
 from random_programs.types import INDEX, Buffer, Taint, Type, affine_map, listed, width
 
 
-def _kinds(b):
+def buffer_kinds(b):
     return ["tensor"] * 2 * b.options.tensors + ["memref"] * b.options.memrefs
 
 
@@ -17,24 +17,24 @@ def _is_storable(type):
     return width(type.element) in (8, 16, 32, 64)
 
 
-def _strides(shape):
+def row_major(shape):
     return [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
 
 
 def _slice_of_larger(b, type):
     offsets = [b.up_to(2) for _ in type.shape]
-    whole = _plain_buffer(
+    whole = plain_buffer(
         b, replace(type, shape=tuple(n + at + b.up_to(1) for n, at in zip(type.shape, offsets)))
     )
     window = f"{whole}{offsets} {list(type.shape)} {[1] * type.rank} : {whole.type}"
     if type.kind == "tensor":
         return b.emit(f"tensor.extract_slice {window} to {type}", type, whole)
-    strides = _strides(whole.type.shape)
+    strides = row_major(whole.type.shape)
     type = replace(type, layout=f", strided<{strides}, offset: {sum(map(int.__mul__, offsets, strides))}>")
     return b.emit(f"memref.subview {window} to {type}", type, whole)
 
 
-def _plain_buffer(b, type):
+def plain_buffer(b, type):
     count = math.prod(type.shape)
     if type.kind == "tensor" and b.chance(0.5):
         if b.poison and b.chance(0.5):
@@ -66,14 +66,14 @@ def _buffer(b, kind, element, least):
         return found[-1]
     exact = b.chance(0.35)
     type = Buffer(kind, element, tuple(n + (0 if exact else b.up_to(3)) for n in least))
-    buffer = _slice_of_larger(b, type) if least and b.chance(0.15) else _plain_buffer(b, type)
+    buffer = _slice_of_larger(b, type) if least and b.chance(0.15) else plain_buffer(b, type)
     if least and b.chance(0.25):
         type = replace(buffer.type, hidden=frozenset(axis for axis in range(type.rank) if b.chance(0.7)))
         buffer = b.emit(f"{kind}.cast {buffer} : {buffer.type} to {type}", type, buffer)
     return buffer
 
 
-def _read_taint(b, buffer):
+def read_taint(b, buffer):
     # In a loop, a read may see what a later op writes.
     inside_loop = Taint.ROUNDED | (Taint.POISON if b.poison else Taint.NONE) if b.nesting else Taint.NONE
     return b.memory_taint | inside_loop if buffer.type.kind == "memref" else Taint.NONE
@@ -118,7 +118,7 @@ def _new_transfer(b, type, broadcasts):
     axes = [None if skip else next(along) for skip in stretched]
     least = [type.shape[axes.index(axis)] if axis in axes else 1 for axis in range(rank)]
     least = [max(1, n - b.chance(0.15)) for n in least]
-    return _place(b, _buffer(b, b.choice(_kinds(b)), type.element, least), type, axes)
+    return _place(b, _buffer(b, b.choice(buffer_kinds(b)), type.element, least), type, axes)
 
 
 def _transfer(b, type, broadcasts):
@@ -160,7 +160,7 @@ def _transfer_syntax(b, t):
 
 
 def _can_transfer(b, v):
-    return _kinds(b) and _is_storable(v.type) and v.type.rank <= 3
+    return buffer_kinds(b) and _is_storable(v.type) and v.type.rank <= 3
 
 
 @step(6)
@@ -170,7 +170,7 @@ def transfer_read(b, v):
         padding, (outer, rest) = b.get(t.type.scalar), _transfer_syntax(b, t)
         place = f"{t.buffer}[{listed(t.indices)}]"
         text = f"vector.transfer_read {place}, {padding}{rest} : {t.buffer.type}, {t.type}"
-        masked(b, outer, text, [t.type], t.buffer, padding, t.mask, taint=_read_taint(b, t.buffer))
+        masked(b, outer, text, [t.type], t.buffer, padding, t.mask, taint=read_taint(b, t.buffer))
         b.accesses.append(t)
 
 
@@ -200,7 +200,7 @@ def load_or_store(b, v):
         if b.chance(0.5):
             b.emit_many(f"vector.store {v}, {place} : {buffer.type}, {v.type}", _written(b, buffer, v), v)
         if b.chance(0.7):
-            b.emit(f"vector.load {place} : {buffer.type}, {v.type}", v.type, taint=_read_taint(b, buffer))
+            b.emit(f"vector.load {place} : {buffer.type}, {v.type}", v.type, taint=read_taint(b, buffer))
 
 
 @step(3)
@@ -214,7 +214,14 @@ def masked_load_or_store(b, v):
         if b.chance(0.5):
             b.emit_many(f"vector.{store} {operands}", _written(b, buffer, v), v, mask)
         else:
-            b.emit(f"vector.{load} {operands} into {v.type}", v.type, v, mask, taint=_read_taint(b, buffer))
+            loaded = b.emit(
+                f"vector.{load} {operands} into {v.type}", v.type, v, mask, taint=read_taint(b, buffer)
+            )
+            if b.chance(0.3):
+                other = b.get(v.type)
+                b.emit(
+                    f"arith.select {mask}, {loaded}, {other} : {mask.type}, {v.type}", v.type, loaded, other
+                )
 
 
 def _offsets(b, type, span, distinct):
@@ -236,7 +243,7 @@ def gather_or_scatter(b, v):
     ):
         return
     span, writes = math.prod(v.type.largest_shape) + b.up_to(2), b.chance(0.4)
-    buffer, place = _in_bounds(b, b.choice(_kinds(b)), Type(v.type.element, ((span, False),)))
+    buffer, place = _in_bounds(b, b.choice(buffer_kinds(b)), Type(v.type.element, ((span, False),)))
     offsets, mask = _offsets(b, v.type, span, writes), b.mask(v.type.dims)
     operands = f"{place} [{offsets}], {mask}, {v} : {buffer.type}, {offsets.type}, {mask.type}, {v.type}"
     if writes:
@@ -246,14 +253,14 @@ def gather_or_scatter(b, v):
         )
     else:
         text = f"vector.gather {operands} into {v.type}"
-        b.emit(text, v.type, buffer, v, mask, offsets, taint=_read_taint(b, buffer))
+        b.emit(text, v.type, buffer, v, mask, offsets, taint=read_taint(b, buffer))
 
 
 @step(2)
 def element_access(b, v):
     if not _can_transfer(b, v):
         return
-    kind, scalar = b.choice(_kinds(b)), v.type.scalar
+    kind, scalar = b.choice(buffer_kinds(b)), v.type.scalar
     buffer, place = _in_bounds(b, kind, v.type.shaped((1, False) for _ in v.type.dims))
     if b.chance(0.5):
         new = b.get(scalar)
@@ -261,7 +268,7 @@ def element_access(b, v):
         (buffer,) = b.emit_many(f"{text} : {buffer.type}", _written(b, buffer, new), new, buffer) or [buffer]
         place = f"{buffer}[{place.partition('[')[2]}"
     name = "tensor.extract" if kind == "tensor" else "memref.load"
-    b.emit(f"{name} {place} : {buffer.type}", scalar, buffer, taint=_read_taint(b, buffer))
+    b.emit(f"{name} {place} : {buffer.type}", scalar, buffer, taint=read_taint(b, buffer))
     if b.chance(0.3):
         b.emit(f"{kind}.dim {buffer}, {b.index(b.up_to(buffer.type.rank - 1))} : {buffer.type}", INDEX)
 

@@ -236,7 +236,8 @@ def take_apart(b, v):
 
 @step(2)
 def scalable_slice(b, v):
-    if v.type.rank == 1 and v.type.scalable:
+    if b.scalable:
+        v = v if v.type.rank == 1 and v.type.scalable else b.get(v.type.shaped([(b.choice(b.sizes), True)]))
         whole = v.type.shape[0]
         size = b.choice(n for n in range(1, whole + 1) if whole % n == 0)
         part, at = v.type.shaped([(size, b.chance(0.4))]), size * b.up_to(whole // size - 1)
