@@ -76,6 +76,10 @@ def _is_small(*types: Attribute) -> bool:
     return not any(is_scalable(type) or not 0 < lane_count(type) <= MAX_FOLDED_LANES for type in types)
 
 
+def _is_negative_zero(lane: Scalar | None) -> bool:
+    return lane is not None and lane.value.data == 0 and bits_of(lane) != 0
+
+
 def _copy_is_wasteful(op: Inserting) -> bool:
     """A run of inserts into a large constant is folded at its end, with one copy."""
     if lane_count(op.result.type) <= MAX_COPIED_LANES:
@@ -155,7 +159,8 @@ def llvm_constants_gathered(op: ops.FromElementsOp) -> Rewritten:
         # An attribute of another type, such as `index` or an f8, gives an integer its bits.
         if is_float(element.type) and number.type != element.type:
             return None
-        bits = number.value.data if isinstance(number, IntegerAttr) else bits_of(number)
+        extends_sign = isinstance(number, IntegerAttr) and bit_width(number.type) > 1
+        bits = int(number.value.data) if extends_sign else bits_of(number)
         lanes.append(bits % (1 << bit_width(element.type)))
     return DenseConstant.from_bits(op.result.type, lanes)
 
@@ -186,6 +191,8 @@ def constant_combined(op: Combining | ops.ScanOp) -> Rewritten:
         or not _is_small(*op.operand_types, *op.result_types)
     ):
         return None
+    if isinstance(op, ops.ReductionOp) and op.acc is None and _is_negative_zero(splat_element(constants[0])):
+        return None  # their sum is -0, but MLIR's lowering starts from +0
     if isinstance(op, ops.ContractOp) and math.prod(size for size, _ in op.iteration_dims) > MAX_FOLDED_LANES:
         return None
     return _folding().fold_computation(op, constants, one_lane=False)

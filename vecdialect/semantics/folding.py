@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from xdsl.ir import Attribute, Operation
 
-from vecdialect.ir.floats import format_of
+from vecdialect.definition.elementwise import Elementwise
+from vecdialect.ir.floats import Specials, format_of
 from vecdialect.ir.internals import operands_of
 from vecdialect.ir.types import bit_width, element_of, is_float
 from vecdialect.semantics.constants import attribute_of, lanes_of, stored_lanes
 from vecdialect.semantics.errors import EvaluationError
-from vecdialect.semantics.rounding import with_default_nans
-from vecdialect.semantics.scalars import Array, is_opaque, to_bits
+from vecdialect.semantics.scalars import Array, from_bits, is_opaque, to_bits
 from vecdialect.semantics.table import evaluate
 from vecdialect.semantics.values import Lanes, using_vscale
 
@@ -64,7 +64,7 @@ def _settled(op: Operation, operands: Sequence[Lanes], result: Lanes, type: Attr
     # Where a flag's promise is broken any value will do, and MLIR picks the one without the flag.
     if result.has_poison() and (op.name == "arith.shli" or op.properties.keys().isdisjoint(_PROMISES)):
         return None
-    if not is_float(element_of(type)) or op.name.endswith(("bitcast", "select", "negf", "copysign")):
+    if not is_float(element_of(type)) or op.name.endswith(("bitcast", "select", "negf", "absf", "copysign")):
         return result.data
     if any(is_opaque(element_of(value.type)) for value in (*op.operands, *op.results)):
         patterns = to_bits(result.data, element_of(type)).ravel().tolist()
@@ -74,10 +74,22 @@ def _settled(op: Operation, operands: Sequence[Lanes], result: Lanes, type: Attr
         return None
     if op.name in _ONLY_WHEN_EXACT and not _is_same_number(result.data, operands[0].data):
         return None
-    nans_given = [x.data for x, v in zip(operands, operands_of(op)) if is_float(element_of(v.type))]
-    return with_default_nans(
-        result.data, *[x if x.shape == result.data.shape else x.max() for x in nans_given]
+    element = element_of(type)
+    given = [x.data for x, value in zip(operands, operands_of(op)) if element_of(value.type) == element]
+    return (
+        _with_llvm_nans(result.data, given, element) if isinstance(op, Elementwise) and given else result.data
     )
+
+
+def _with_llvm_nans(result: Array, operands: Sequence[Array], element: Attribute) -> Array:
+    """Each NaN as the first NaN operand, made quiet, or else the positive one. Processors differ in this."""
+    format, nans = format_of(element), np.isnan(result)
+    if format.specials is not Specials.IEEE or not nans.any():
+        return result
+    patterns = to_bits(np.full(result.shape, np.nan).astype(result.dtype), element)
+    for operand in reversed(operands):
+        patterns = np.where(np.isnan(operand), to_bits(operand, element), patterns)
+    return np.where(nans, from_bits(patterns | 1 << (format.fraction_bits - 1), element), result)
 
 
 def _is_same_number(narrow: Array, wide: Array) -> bool:

@@ -85,6 +85,15 @@ func.func @computed() -> (vector<2xi4>, f32, tensor<2xi1>) {
   return %wrapped, %nan, %above : vector<2xi4>, f32, tensor<2xi1>
 }
 
+// CHECK-LABEL: func @first_nan_made_quiet
+// CHECK: arith.constant dense<[0xFFC5, 0x7FC1, 0x7FC0]> : vector<3xbf16>
+func.func @first_nan_made_quiet() -> vector<3xbf16> {
+  %a = arith.constant dense<[0xFF85, 1.0, 0.0]> : vector<3xbf16>
+  %b = arith.constant dense<[0x7FC1, 0x7FC1, 0x7F80]> : vector<3xbf16>
+  %r = arith.mulf %a, %b : vector<3xbf16>
+  return %r : vector<3xbf16>
+}
+
 // CHECK-LABEL: func @combined
 // CHECK-DAG: arith.constant 12 : i32
 // CHECK-DAG: arith.constant dense<[1, 0, 2, 0, 3, 0]> : vector<6xi16>
@@ -118,6 +127,14 @@ func.func @undefined_or_inexact() -> (vector<2xi8>, vector<2xi8>, vector<2xi8>, 
   return %by_zero, %overflow, %too_far, %negative, %rounded, %root : vector<2xi8>, vector<2xi8>, vector<2xi8>, i8, f16, f32
 }
 
+// CHECK-LABEL: func @sum_of_negative_zeros
+// CHECK: vector.reduction
+func.func @sum_of_negative_zeros() -> f32 {
+  %zeros = arith.constant dense<-0.0> : vector<2xf32>
+  %sum = vector.reduction <add>, %zeros : vector<2xf32> into f32
+  return %sum : f32
+}
+
 // CHECK-LABEL: func @depends_on_vscale
 // CHECK: vector.reduction
 // CHECK: vector.bitcast
@@ -149,13 +166,14 @@ func.func @would_grow() -> (vector<8x2xi32>, vector<70000xi32>, vector<300xi32>,
 // -----
 
 // CHECK-LABEL: func @llvm_constants
-// CHECK-NEXT: arith.constant dense<[-1, 56]> : vector<2xi8>
+// CHECK-NEXT: arith.constant dense<[-1, 56, 1]> : vector<3xi8>
 // CHECK-NEXT: return
-func.func @llvm_constants() -> vector<2xi8> {
+func.func @llvm_constants() -> vector<3xi8> {
   %a = llvm.mlir.constant(-1 : index) : i8
   %b = llvm.mlir.constant(1.0 : f8E4M3FN) : i8
-  %v = vector.from_elements %a, %b : vector<2xi8>
-  return %v : vector<2xi8>
+  %c = llvm.mlir.constant(1 : i1) : i8
+  %v = vector.from_elements %a, %b, %c : vector<3xi8>
+  return %v : vector<3xi8>
 }
 
 // CHECK-LABEL: func @llvm_constant_and_argument

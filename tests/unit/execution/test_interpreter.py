@@ -163,6 +163,13 @@ def test_tensor_gather_and_scatter():
     assert interpret(text, "f", floats(3, 2), [[2], [0]], [[0], [1]]).tolist() == [[4, 5], [0, 1], [4, 5]]
 
 
+def test_linalg_reduce():
+    body = """%r = linalg.reduce ins(%t : tensor<2x3xf32>) outs(%start : tensor<2xf32>) dimensions = [1]
+      (%x: f32, %sum: f32) { %next = arith.addf %x, %sum : f32  linalg.yield %next : f32 }"""
+    text = function("%t: tensor<2x3xf32>, %start: tensor<2xf32>", body, "tensor<2xf32>")
+    assert interpret(text, "f", floats(2, 3), [10, 20]).tolist() == [13, 32]
+
+
 def test_matrix_intrinsics_on_pointers():
     body = """%s = arith.constant 3 : i64
       %a = llvm.intr.matrix.column.major.load %p, <stride = %s>

@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 from xdsl.dialects.builtin import f32
+from xdsl.dialects.linalg.ops import ReduceOp
 from xdsl.dialects.vector import CombiningKindFlag as Kind
+from xdsl.ir import Operation
 from xdsl.ir.affine import AffineDimExpr, AffineMap
 
 from vecdialect.companions import linalg
@@ -13,7 +15,8 @@ from vecdialect.companions.linalg.structured import LinalgStructuredOperation
 from vecdialect.execution.grids import batches, works_on_arrays
 from vecdialect.execution.machine import Control, Frame, Machine, control
 from vecdialect.ir.affine import evaluate
-from vecdialect.ir.types import Shape, bit_width, element_of, is_float
+from vecdialect.ir.constants import ints
+from vecdialect.ir.types import Shape, bit_width, element_of, is_float, rank_of
 from vecdialect.semantics.access import read
 from vecdialect.semantics.buffers import MemRef, Shaped
 from vecdialect.semantics.combining import combine_lanes, pairwise
@@ -48,12 +51,24 @@ def _contents(value: Shaped) -> Lanes:
 
 @control
 def structured(op: LinalgStructuredOperation, machine: Machine) -> Control:
-    """The loops along which every output moves run at once; the others run in order."""
     try:
         maps = [attribute.data for attribute in op.get_indexing_maps()]
     except NotImplementedError:
         raise Unsupported("xDSL does not give its indexing maps") from None
-    region, count = op.regions[0], len(op.inputs)
+    return _loop_nest(op, maps, len(op.inputs), machine)
+
+
+@control
+def reduce(op: ReduceOp, machine: Machine) -> Control:
+    loops = range(rank_of(op.input.type))
+    kept = [loop for loop in loops if loop not in ints(op.dimensions)]
+    maps = [AffineMap(len(loops), 0, tuple(map(AffineDimExpr, axes))) for axes in (loops, kept)]
+    return _loop_nest(op, maps, 1, machine)
+
+
+def _loop_nest(op: Operation, maps: Sequence[AffineMap], count: int, machine: Machine) -> Control:
+    """After `count` inputs come the outputs. Loops along which they all move run at once, others in order."""
+    region = op.regions[0]
     if region.first_block is None or any(map.num_symbols for map in maps):
         raise Unsupported("it has no body, or a map with symbols")
     body = machine.region(region)
@@ -67,7 +82,7 @@ def structured(op: LinalgStructuredOperation, machine: Machine) -> Control:
         inputs = [_contents(value) for value in operands[:count]]
         outputs = [
             value if isinstance(value, MemRef) else MemRef.holding(value, output.type)
-            for value, output in zip(operands[count:], op.outputs)
+            for value, output in zip(operands[count:], op.operands[count:])
         ]
         sources, shapes = [*inputs, *outputs], [value.data.shape for value in operands]
         for indices in batches(_loop_sizes(maps, shapes), together):

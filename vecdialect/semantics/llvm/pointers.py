@@ -13,7 +13,7 @@ from vecdialect.semantics.constants import lanes_of
 from vecdialect.semantics.errors import UndefinedBehaviour, Unsupported
 from vecdialect.semantics.operands import Index, Indices
 from vecdialect.semantics.rounding import round_to
-from vecdialect.semantics.scalars import dtype_of, from_bits, is_integral, signed, to_bits, wrap
+from vecdialect.semantics.scalars import dtype_of, from_bits, is_integral, to_bits, wrap
 from vecdialect.semantics.table import meaning
 from vecdialect.semantics.values import Lanes, checked_shape, lane_shape, poison_of
 
@@ -26,7 +26,9 @@ def constant(op: ops.ConstantOp) -> Lanes:
     data = lanes_of(op.value, given).data.reshape(lane_shape(op.result.type))
     if is_integral(source) != is_integral(target):
         return Lanes(from_bits(to_bits(data, source), target))
-    return Lanes(round_to(data, target) if is_float(source) else wrap(signed(data, source), target))
+    if is_float(source):
+        return Lanes(round_to(data, target))
+    return Lanes(wrap(data, target))  # an `i1` is 0 or 1
 
 
 def _is_aggregate(type: Attribute) -> bool:
