@@ -13,7 +13,6 @@ from vecdialect.codegen.native.effort import has_products, has_scalar_loops
 from vecdialect.codegen.native.engine import Code, target_machine
 from vecdialect.codegen.native.library import Function, Library
 from vecdialect.codegen.native.signature import Pointees, Signature, pointees_of, signature_of
-from vecdialect.codegen.target import Target
 from vecdialect.definition.verifier import verify
 from vecdialect.dialects import adopt, new_context, read_verified
 from vecdialect.ir.diagnostics import inherit_location
@@ -29,8 +28,11 @@ class CompiledModule:
     _names: Sequence[str] = ()
 
     def __init__(self, library: Library, exports: dict[str, tuple[str, Signature]]) -> None:
-        self._function = cache(lambda name: Function(library, *exports[name]).fastest())
-        self._names = list(exports)
+        @cache
+        def function(name: str) -> Callable[..., Any]:
+            return Function(library, *exports[name]).fastest()
+
+        self._function, self._names = function, list(exports)
 
     def __getitem__(self, name: str) -> Callable[..., Any]:
         if name not in self._names:
@@ -92,6 +94,6 @@ def _compile(module: Operation, cpu: str, listeners: Iterable[Listener]) -> tupl
     functions = functions_in(module)
     tuned = set(filter(has_products, functions))
     optimize = any(has_scalar_loops(function) for function in functions if function not in tuned)
-    lower(module, Target.named(cpu), listeners)
+    lower(module, cpu, listeners)
     unit = emit_module(module)
     return unit, Code(unit.text(), cpu, optimize_all_but=list(map(unit.name_of, tuned)) if optimize else None)

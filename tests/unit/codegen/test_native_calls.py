@@ -127,7 +127,8 @@ def test_a_write_through_views_branches_and_calls_needs_a_writable_array():
       return
     }
     func.func @f(%flag: i1, %a: memref<2xi32>, %b: memref<2xi32>) {
-      %picked = scf.if %flag -> memref<2xi32> { scf.yield %a : memref<2xi32> } else { scf.yield %b : memref<2xi32> }
+      %picked = scf.if %flag -> memref<2xi32> { scf.yield %a : memref<2xi32> }
+                else { scf.yield %b : memref<2xi32> }
       %any = memref.cast %picked : memref<2xi32> to memref<?xi32>
       call @clear(%any) : (memref<?xi32>) -> ()
       return

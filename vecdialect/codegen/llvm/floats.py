@@ -79,7 +79,9 @@ def _directed(e: Emitter, exact: Value, nearest: Value, scalar: Attribute, mode:
         return e.select(e.binary("and", short, tie), above, nearest)
     relation = {"upward": "ogt", "downward": "olt"}.get(mode, "false")
     outward = e.compare(relation, exact, float_constant(exact.type, f64, 0), "fcmp")
-    below = e.select(e.compare("ogt", rounded, size, "fcmp"), e.binary("sub", nearest, 1), nearest)
+    finite = e.compare("olt", size, float_constant(size.type, f64, math.inf), "fcmp")
+    long = e.binary("and", finite, e.compare("ugt", rounded, size, "fcmp"))  # an overflow may be NaN
+    below = e.select(long, e.binary("sub", nearest, 1), nearest)
     return e.select(outward, e.select(short, above, nearest), below)
 
 

@@ -44,7 +44,7 @@ def require_native_floats(op: Operation) -> None:
 
 
 def _goes_lane_by_lane(op: Operation) -> bool:
-    """LLVM gets some vectors wrong when it splits them itself: those of odd or wide integers, or of one lane."""
+    """LLVM miscompiles some vectors of odd or wide integers, as it does some of one lane."""
     limit = 32 if isinstance(op, ExtendedProduct) else 64
     scalars = filter(is_number, map(scalar_of, (*op.operand_types, *op.result_types)))
     return any(is_padded(scalar) or bit_width(scalar) > limit for scalar in scalars)

@@ -51,8 +51,8 @@ def dimension(e: Emitter, op: Dim) -> Parts:
 
 
 def _check_count(e: Emitter, before: Parts, after: Parts) -> None:
-    counts = (reduce(e.mul, sizes, index(1)) for sizes in (before, after))
-    e.check_equal(*counts, "the new shape has another number of elements")
+    old, new = (reduce(e.mul, sizes, index(1)) for sizes in (before, after))
+    e.check_equal(old, new, "the new shape has another number of elements")
 
 
 def reshape(e: Emitter, op: Reshape) -> Parts:

@@ -13,7 +13,6 @@
 import math
 
 from xdsl.dialects.builtin import (
-    ComplexType,
     FunctionType,
     Signedness,
     UnrankedMemRefType,
@@ -73,7 +72,7 @@ def is_emulated(scalar: Attribute) -> bool:
 
 @per_attribute
 def scalar_type(type: Attribute) -> str:
-    if isinstance(type, ComplexType) and part_of(type).name in FLOATS:
+    if part_of(type) is not type and part_of(type).name in FLOATS:
         return vector(2, scalar_type(part_of(type)))
     if isinstance(type, FunctionType) or type.name == "llvm.ptr":
         return "ptr"

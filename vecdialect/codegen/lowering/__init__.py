@@ -36,14 +36,16 @@ def _rules_about(kind: type[Operation]) -> tuple[Rule, ...]:
     return _rules_in(f"{__name__}.{kind.name.partition('.')[0]}")
 
 
-def lower(module: Operation, target: Target, listeners: Iterable[Listener] = ()) -> None:
+def lower(module: Operation, cpu: str, listeners: Iterable[Listener] = ()) -> None:
     names = {op.name for op in walk(module)}
     # The passes that lower products take a while to load.
     if any(name.startswith("llvm.intr.matrix.") for name in names):
         matrix = import_module("vecdialect.codegen.matrix")
-        matrix.lower_matrix_intrinsics(module, matrix.MatrixOptions(allow_contract=True), listeners=listeners)
+        matrix.lower_matrix_intrinsics(
+            module, matrix.MatrixOptions(allow_contract=True, target=cpu), listeners=listeners
+        )
     if any(name.startswith(("linalg.", "vector.contract")) for name in names):
-        import_module(f"{__name__}.products").lower_products(module, target, listeners)
+        import_module(f"{__name__}.products").lower_products(module, Target.named(cpu), listeners)
     rewrite(
         module,
         RuleSet(discover=_rules_about),

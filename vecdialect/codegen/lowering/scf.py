@@ -1,7 +1,6 @@
 """Parallel loops run their iterations in order."""
 
 from collections.abc import Sequence
-from typing import cast
 
 from xdsl.ir import Operation, SSAValue
 
@@ -43,11 +42,9 @@ def parallel_to_loops(op: scf.ParallelOp) -> Rewritten:
 @rule
 def forall_to_loops(op: scf.ForallOp) -> Rewritten:
     """scf.forall = a nest of scf.for that carries each output through its insertions"""
-    insertions = cast("list[tensor.ParallelInsertSliceOp]", children_of(terminator_of(op.body)))
-    if not all(
-        isinstance(each, tensor.ParallelInsertSliceOp) and each.dest in op.shared_outputs
-        for each in insertions
-    ):
+    updates = children_of(terminator_of(op.body))
+    insertions = [each for each in updates if isinstance(each, tensor.ParallelInsertSliceOp)]
+    if insertions != updates or any(each.dest not in op.shared_outputs for each in insertions):
         return None
 
     def lower(rewriter: Rewriter) -> None:

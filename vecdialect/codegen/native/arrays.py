@@ -125,7 +125,7 @@ def encode(parameter: Parameter, given: object) -> tuple[bytes, Array]:
             raise ValueError(f"expected at least {parameter.extent} elements, got {array.size}")
         return np.int64(array.ctypes.data).tobytes(), array
     if is_any_tensor(type):
-        given = np.require(_lanes(type, given), requirements="CA")
+        given = np.require(_lanes(type, given), requirements=["C", "A"])
     array = _in_place(parameter, given, scalar_of(type))
     return np.array(_descriptor(type, array), np.int64).tobytes(), array
 
@@ -146,7 +146,7 @@ def decode(type: Attribute, raw: bytes) -> Value:
         sizes, strides = fields[: len(fields) // 2], fields[len(fields) // 2 :]
     used, unit, scalar = span(offset, sizes, strides), size_in_memory(element), scalar_of(type)
     first, dtype = min(used.start, 0), dtype_of(scalar)
-    memory = (ctypes.c_char * ((used.stop - first) * unit)).from_address(base + first * unit)
+    memory: Any = (ctypes.c_char * ((used.stop - first) * unit)).from_address(base + first * unit)
     flat = from_bytes(bytes(memory), scalar) if dtype.hasobject else np.frombuffer(memory, dtype)
     memref = MemRef(Buffer(flat), element, offset - first, sizes, strides)
     return Lanes(memref.data) if is_any_tensor(type) else memref

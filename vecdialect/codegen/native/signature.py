@@ -63,7 +63,7 @@ def _extent(access: Any) -> int:
 def signature_of(function: FuncOp, symbols: Symbols, pointees: Pointees) -> Signature:
     arguments = function.body.blocks[0].args
     parameters = [
-        Parameter(value.type, _may_be_written(value, symbols), *pointees.get(value, ()))
+        Parameter(value.type, _may_be_written(value, symbols), *pointees.get(value, (None, 0)))
         for value in arguments
     ]
     results = list(function.function_type.outputs)

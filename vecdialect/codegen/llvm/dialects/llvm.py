@@ -84,8 +84,6 @@ def element_pointer(e: Emitter, op: stock.GEPOp) -> Parts:
 
 @emits
 def allocate_bytes(e: Emitter, op: stock.AllocaOp) -> Parts:
-    if op.elem_type is None:
-        raise CannotCompile("it has no element type")
     return [heap.allocate(e, i8, [e.resize(e[op.size], "i64", signed=True), _size(op.elem_type)]).base]
 
 

@@ -14,10 +14,10 @@ from vecdialect import ops
 from vecdialect.codegen.builder import Builder, Index
 from vecdialect.codegen.lowering.numbers import as_float, combined, neutral
 from vecdialect.codegen.lowering.vector.rows import (
+    Position,
     from_rows,
     is_compilable,
     part_at,
-    picker,
     positions,
     row_positions,
     row_type,
@@ -114,8 +114,12 @@ class _Contraction:
         return from_rows(type, rows) if self.kept else spread(rows[0], type)
 
     def _reader(self, vector: SSAValue, axes: Sequence[int]) -> Callable[[Mapping[int, int]], SSAValue]:
-        pick, type = picker(vector), vector_type(element_of(vector.type), [self.lanes])
-        row = cache(lambda position: spread(pick(position), type))
+        type = vector_type(element_of(vector.type), [self.lanes])
+
+        @cache
+        def row(position: Position) -> SSAValue:
+            return spread(part_at(vector, position), type)
+
         return lambda point: row(tuple(point[axis] for axis in axes))
 
     def in_loops(self, rewriter: Rewriter, anchor: Operation) -> None:

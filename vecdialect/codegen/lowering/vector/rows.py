@@ -1,9 +1,7 @@
 """A vector as its innermost rows."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
 from itertools import product
-from typing import Protocol
 
 from xdsl.ir import Attribute, Operation, SSAValue
 
@@ -15,10 +13,6 @@ from vecdialect.definition.op import Value, value_of
 from vecdialect.ir.types import element_of, is_vector, rank_of, shape_of, vector_type
 
 Position = tuple[int, ...]
-
-
-class Picker(Protocol):
-    def __call__(self, position: Position, /) -> SSAValue: ...
 
 
 def is_compilable(op: Operation) -> bool:
@@ -46,11 +40,6 @@ def row_type(type: Attribute) -> Attribute:
 def part_at(vector: Value, position: Position) -> SSAValue:
     """The row, lane or larger part at a position."""
     return ops.ExtractOp(vector, position).result if position else value_of(vector)
-
-
-def picker(vector: Value) -> Picker:
-    """Like `part_at`, but each part is extracted once."""
-    return cache(lambda position: part_at(vector, position))
 
 
 def assembled(type: Attribute, parts: Iterable[tuple[Position, Value]]) -> SSAValue:

@@ -105,7 +105,7 @@ def permuted_write_to_transpose(op: ops.TransferWriteOp) -> Rewritten:
 
 def _start_of(op: TransferOp, position: Position) -> tuple[list[SSAValue], SSAValue | None]:
     """The indices of a part of the vector, and whether they are inside the source, if that is in doubt."""
-    indices, inside = list(op.indices), None
+    indices, inside = list[SSAValue](op.indices), None
     for axis, distance, promised in zip(op.axes, position, op.inside):
         assert axis is not None
         index = indices[axis] = offset_by(indices[axis], distance)
