@@ -141,10 +141,12 @@ class Builder:
         self.pool += results
         names = [f"{v}_" if self._is_fenced(v) else v for v in results]
         self.lines.append(f"{listed(names)} = {text}" if results else text)
-        for v in filter(self._is_fenced, results):
-            callee = self.fences.setdefault(v.type, f"@{self.name}_id{len(self.fences)}")
-            self.lines.append(f"{v} = func.call {callee}({v}_) : ({v.type}) -> {v.type}")
+        self.lines += [f"{v} = {self.identity(f'{v}_', v.type)}" for v in filter(self._is_fenced, results)]
         return results
+
+    def identity(self, operand, type):
+        callee = self.fences.setdefault(type, f"@{self.name}_id{len(self.fences)}")
+        return f"func.call {callee}({operand}) : ({type}) -> {type}"
 
     def _is_fenced(self, value):
         return self.options.fenced and isinstance(value.type, Type) and value.type != INDEX

@@ -103,6 +103,8 @@ def _place(b, buffer, type, axes):
         length = type.largest_shape[axes.index(axis)] if axis in axes else 1
         fits[axis] = length <= size and (at_origin or axis not in axes or b.chance(0.7))
         indices.append(b.index(0) if at_origin else b.index_up_to(size - (length if fits[axis] else 1), 0.2))
+    if b.options.fenced:  # MLIR's bufferization takes some partial writes at index 0 for whole ones
+        indices = [b.emit(b.identity(index, INDEX), INDEX) for index in indices]
     promised = b.choice((0, 0.5, 1, 1))
     inside = tuple(axis is None or (fits[axis] and b.chance(promised)) for axis in axes)
     along = [dim for _, dim in sorted((axis, dim) for axis, dim in zip(axes, type.dims) if axis is not None)]

@@ -118,7 +118,8 @@ def write_then_slice(b, v):
     if (scratch := _new(b, v, "tensor")) and not v.type.scalable:
         zeros, flags = listed([b.index(0)] * v.type.rank), listed(["true"] * v.type.rank)
         scratch = _hidden(b, scratch) if b.chance(0.3) else scratch
-        text = f"vector.transfer_write {v}, {scratch}[{zeros}] {{in_bounds = [{flags}]}} : {v.type}, {scratch.type}"
+        place = f"{scratch}[{zeros}] {{in_bounds = [{flags}]}}"
+        text = f"vector.transfer_write {v}, {place} : {v.type}, {scratch.type}"
         written, sizes = (
             b.emit(text, scratch.type, v, scratch),
             tuple(b.rng.randint(1, n) for n in v.type.shape),

@@ -48,7 +48,7 @@ class Fragment:
 
     @staticmethod
     def snapshot(op: Operation) -> "Fragment":
-        """A copy that outlives `op`. It adds no use to a value of the program, which would hold rules back."""
+        """A copy that outlives `op`. It adds no use to the program's values: that would hold rules back."""
         free = list(dict.fromkeys([*free_values([op]), *op.results]))  # if unreachable, it may use itself
         stand_ins = add_arguments(Block(), list(map(type_of, free)))
         copy = copy_of(op, dict(zip(free, stand_ins)))

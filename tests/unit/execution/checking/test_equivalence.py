@@ -9,8 +9,8 @@ V = "vector<4xf32>"
 FLOATS = f"(%a: {V}, %b: {V}, %c: {V}) -> {V}"
 ZERO = "%z = arith.constant 0 : index"
 DOT = (
-    "vector.contract {indexing_maps = [affine_map<(k) -> (k)>, affine_map<(k) -> (k)>, affine_map<(k) -> ()>],"
-    f' iterator_types = ["reduction"]}} %a, %b, %s : {V}, {V} into f32'
+    "vector.contract {indexing_maps = [affine_map<(k) -> (k)>, affine_map<(k) -> (k)>,"
+    f' affine_map<(k) -> ()>], iterator_types = ["reduction"]}} %a, %b, %s : {V}, {V} into f32'
 )
 
 

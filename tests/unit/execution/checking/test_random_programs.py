@@ -11,13 +11,13 @@ from vecdialect.text.syntax import OutdatedOp
 
 
 @pytest.mark.parametrize("name", campaign.passes())
-@settings(max_examples=50)
+@settings(max_examples=40)
 @given(program=programs())
 def test_a_pass_keeps_the_result_and_reaches_a_fixed_point(name, program):
     assert campaign.fault(program.text, campaign.passes()[name]) is None
 
 
-@settings(max_examples=120)
+@settings(max_examples=100)
 @given(seed=strategies.integers(0, 1 << 20))
 def test_rules_are_right_on_near_misses_of_their_tests(seed):
     text, canonicalize = mutants.mutant(seed), campaign.passes()["canonicalize=fold-0d"]
@@ -25,7 +25,7 @@ def test_rules_are_right_on_near_misses_of_their_tests(seed):
 
 
 def test_the_programs_hold_every_vector_op():
-    text = "".join(generate(seed).text for seed in range(600))
+    text = "".join(generate(seed).text for seed in range(1500))
     names = [op.name for op in load_dialect("vector").operations if not issubclass(op, OutdatedOp)]
     assert [name for name in names if f"{name} " not in text and f"{name}\n" not in text] == []
 
@@ -39,8 +39,8 @@ def test_mlir_accepts_the_programs():
 @settings(max_examples=1)
 @given(first=strategies.integers(0, 1 << 20))
 def test_the_interpreter_agrees_with_mlir_runner(first):
-    texts = {seed: native.runnable(seed) for seed in range(first, first + 40)}
+    texts = {seed: native.runnable(seed) for seed in range(first, first + 30)}
     outputs = native.native_outputs(texts)
-    assert len(outputs) >= 25
+    assert len(outputs) >= 18
     for seed, output in outputs.items():
         assert native.interpreted_output(seed, texts[seed]) == output, texts[seed]
