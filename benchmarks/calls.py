@@ -37,7 +37,7 @@ def _call_rows() -> Iterator[tuple[str, int, float]]:
         ("Three arrays, checked", _empty("memref<4x4xf32>"), _CALLS),
         ("Three strided arrays of dynamic size", _empty("memref<?x?xf32, strided<[?, ?]>>"), _CALLS),
         ("A product at 4³", _product(4), _CALLS),
-        ("The same with dynamic sizes, GIL released", _product(4, dynamic=True), _CALLS),
+        ("The same with dynamic sizes", _product(4, dynamic=True), _CALLS),
         ("Three vectors, through Python", _empty("vector<4x4xf32>"), 200),
     ]:
         ours = _nanoseconds("f(a, b, c)", calls, f=vecdialect.jit(text).f, a=a, b=b, c=c)

@@ -12,7 +12,7 @@ from vecdialect.codegen.lowering import lower
 from vecdialect.codegen.native.effort import has_products, has_scalar_loops
 from vecdialect.codegen.native.engine import Code, target_machine
 from vecdialect.codegen.native.library import Function, Library
-from vecdialect.codegen.native.signature import Pointees, Signature, pointees_of, signature_of
+from vecdialect.codegen.native.signature import Draft, Signature
 from vecdialect.definition.verifier import verify
 from vecdialect.dialects import adopt, new_context, read_verified
 from vecdialect.ir.diagnostics import inherit_location
@@ -60,13 +60,13 @@ def jit(source: str | Operation, *, cpu: str = "host") -> CompiledModule:
         module = (
             read_verified(source, "<string>", new_context()) if isinstance(source, str) else _copy(source)
         )
-        functions = functions_in(module)
-        pointees: Pointees = {pointer: use for f in functions for pointer, use in pointees_of(f).items()}
-        unit, code = _compile(module, cpu, ())
         # Where modules nest, the outermost function of a name wins.
-        functions.sort(key=lambda function: function.parent_op() is module)
+        functions = sorted(functions_in(module), key=lambda function: function.parent_op() is module)
+        drafts = {function.sym_name.data: Draft(function) for function in functions}
+        unit, code = _compile(module, cpu, ())
         exports = {
-            f.sym_name.data: (unit.name_of(f), signature_of(f, unit.symbols, pointees)) for f in functions
+            name: (unit.name_of(draft.function), draft.completed(unit.symbols))
+            for name, draft in drafts.items()
         }
     return CompiledModule(Library(unit, code, [export for export, _ in exports.values()]), exports)
 

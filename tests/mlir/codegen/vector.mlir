@@ -139,3 +139,12 @@ func.func @large_contract(%x: vector<17x16xf32>, %y: vector<3x16xf32>, %acc: vec
   %0 = vector.contract #product %x, %y, %acc : vector<17x16xf32>, vector<3x16xf32> into vector<17x3xf32>
   return %0 : vector<17x3xf32>
 }
+
+// The source goes unused, so its block argument can be removed.
+// CHECK-LABEL: .exclusive_scan_of_one(
+func.func @exclusive_scan_of_one(%x: vector<2x1xi32>, %y: vector<2x1xi32>, %a: vector<2xi32>, %flag: i1) -> vector<2x1xi32> {
+  cf.cond_br %flag, ^scan(%x : vector<2x1xi32>), ^scan(%y : vector<2x1xi32>)
+^scan(%source: vector<2x1xi32>):
+  %0, %1 = vector.scan <add>, %source, %a {inclusive = false, reduction_dim = 1} : vector<2x1xi32>, vector<2xi32>
+  return %0 : vector<2x1xi32>
+}

@@ -6,15 +6,16 @@ from vecdialect.codegen.llvm.emitter import Unit
 from vecdialect.codegen.llvm.heap import ALIGNMENT
 from vecdialect.codegen.llvm.types import CannotCompile, literal, part_types, row_length, size_in_memory
 from vecdialect.codegen.llvm.values import Parts, Value, byte_string, constant, constant_vector, element_in
-from vecdialect.ir.constants import DenseConstant, bits_of, exact, splat_element
+from vecdialect.ir.constants import DenseConstant, bits_of, splat_element
 from vecdialect.ir.storage import pack, storage_bytes, wrap
 from vecdialect.ir.types import bit_width, element_of, is_integer, lane_count
+from vecdialect.ir.verbatim import resolved
 
 MAX_GLOBAL_BYTES = 1 << 30
 
 
 def dense_of(attribute: Attribute) -> DenseConstant:
-    dense = exact(attribute)
+    dense = resolved(attribute)
     if not isinstance(dense, DenseConstant):
         raise CannotCompile("its value is not a number or a dense list of them")
     return dense

@@ -5,7 +5,9 @@ arguments, and hands any others to Python, which explains what is wrong or goes 
 """
 
 import ctypes
+import math
 from collections.abc import Sequence
+from functools import partial, reduce
 
 import numpy as np
 from xdsl.ir import Attribute
@@ -94,17 +96,18 @@ class QuickEntry(Writer):
     def __init__(self, address: int, signature: Signature, *, uses_heap: bool) -> None:
         super().__init__(f"@{ENTRY}", ["ptr", "ptr", "i64"], "ptr")
         self._unit, self._unusual, failed = Unit(), self.label(), self.label()
+        self._dynamic_sizes: Parts = []
         function, objects, count = self.arguments
         self._expect(count, len(signature.parameters))
         arguments: Parts = []
         for i, parameter in enumerate(signature.parameters):
             arguments += self._argument(parameter, self._field("ptr", objects, 8 * i))
         context = _new_context(self)
-        thread = None if signature.brief else self._python("ptr", "PyEval_SaveThread")
+        thread = self._release_gil(signature.brief_below)
         results = _invoke(self, address, context, arguments, signature.results)
         if uses_heap:
             heap.release_all(self, self._unit, context)
-        if thread:
+        with self.when(self.compare("ne", thread, NULL)):
             self._python("void", "PyEval_RestoreThread", thread)
         fault = self._field("i64", context, FAULT)
         self.require(self.compare("eq", fault, 0), failed)
@@ -124,6 +127,17 @@ class QuickEntry(Writer):
     def text(self) -> str:
         self._unit.definitions[self.name] = self.render()
         return self._unit.text()
+
+    def _release_gil(self, brief_below: float) -> Value:
+        """The thread's state, or null if the GIL is kept."""
+        if brief_below == math.inf:
+            return NULL
+        largest = reduce(partial(self.intrinsic, "umax"), self._dynamic_sizes, index(0))
+        long, done = self.label(), self.label(["ptr"])
+        self.branch(self.compare("ult", largest, int(brief_below)), done, long, [NULL])
+        self.start(long)
+        self.jump(done, [self._python("ptr", "PyEval_SaveThread")])
+        return self.start(done)[0]
 
     def _python(self, type: str, name: str, *arguments: Value) -> Value:
         address = ctypes.cast(getattr(ctypes.pythonapi, name), ctypes.c_void_p).value or 0
@@ -166,6 +180,7 @@ class QuickEntry(Writer):
         self._expect(self._field("i32", array, _RANK), len(shape))
         data, listed = self._field("ptr", array, _DATA), self._field("ptr", array, _SIZES)
         sizes = [self._entry(self._field("i64", listed, 8 * i), size) for i, size in enumerate(shape)]
+        self._dynamic_sizes += [size for size, declared in zip(sizes, shape) if declared == DYNAMIC]
         if has_identity_layout(type):
             return View.dense(self, element, data, sizes)
         unit, listed = size_in_memory(element), self._field("ptr", array, _STRIDES)

@@ -80,6 +80,8 @@ def scan_to_steps(op: ops.ScanOp) -> Rewritten:
     """scan(x)[i] = scan(x)[i - 1] ∘ x[i]; an exclusive scan starts at the initial value and uses x[i - 1]"""
     if not is_compilable(op):
         return None
+    if shape_of(op.source.type)[op.axis] == 1 and not op.inclusive.value.data:
+        return [reshaped(op.initial_value, shape_of(op.source.type)), op.initial_value]
     order = [op.axis, *(axis for axis in range(rank_of(op.source.type)) if axis != op.axis)]
     source, inclusive = transposed(op.source, order), bool(op.inclusive.value.data)
     count, *others = shape_of(source.type)
