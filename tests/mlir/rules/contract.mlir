@@ -65,3 +65,12 @@ func.func @masked(%a: vector<3xi32>, %b: vector<3xi32>, %c: i32, %on: vector<3xi
   %1 = arith.addi %0, %c : i32
   return %1 : i32
 }
+
+// MLIR ignores the types after the second.
+// CHECK-LABEL: @surplus_type(
+// CHECK-NEXT: %0 = vector.contract {{.*}} %arg0, %arg0, %arg1 : vector<3xi32>, vector<3xi32> into i32
+// CHECK-NEXT: return %0 :
+func.func @surplus_type(%a: vector<3xi32>, %c: i32) -> i32 {
+  %0 = vector.contract {indexing_maps = [affine_map<(k) -> (k)>, affine_map<(k) -> (k)>, affine_map<(k) -> ()>], iterator_types = ["reduction"], fastmath = #arith.fastmath<none>} %a, %a, %c : vector<3xi32>, vector<3xi32>, i32 into i32
+  return %0 : i32
+}
