@@ -135,4 +135,6 @@ def _loops(trips: int = 10_000) -> Iterator[tuple[str, float]]:
 
 def main() -> None:
     print_table(["A million lanes", "ms", "Times NumPy"], _wide_ops())
+    print("NumPy has no fused multiply-add: `vector.fma` is set beside `a * b + c`, which rounds twice, and")
+    print("`math.fma` beside that sum in f64. A float sum without `reassoc` is set beside `cumsum`.\n")
     print_table(["Loop", "µs an op"], _loops())

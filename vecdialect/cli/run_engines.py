@@ -10,6 +10,7 @@ from importlib import import_module
 from typing import Any
 
 import numpy as np
+from xdsl.dialects.builtin import f32
 from xdsl.ir import Attribute, Operation
 
 from vecdialect.companions.func import FuncOp
@@ -91,9 +92,19 @@ def _run_compiled(module: Operation, function: FuncOp, values: Sequence[Value]) 
     arguments = list(map(_native, values, function.function_type.inputs))
     try:
         results = compiled(*arguments)
+    except LocatedError:
+        raise
     except (TypeError, ValueError, ArithmeticError, AssertionError, MemoryError) as error:
         raise LocatedError(str(error), function) from None
     return [Lanes(np.asarray(result)) for result in as_tuple(results)]
+
+
+def _spelled(result: Lanes, type: Attribute, function: FuncOp) -> str:
+    """An entry of type `() -> f32` is one that MLIR's runner takes too, and it prints the result so."""
+    signature = function.function_type
+    if not signature.inputs.data and signature.outputs.data == (f32,) and not result.has_poison():
+        return f"{float(result.data):e}"
+    return format_value(result, type, mark_poison=True)
 
 
 def run_entry(module: Operation, options: Namespace) -> list[Diagnostic]:
@@ -109,7 +120,7 @@ def run_entry(module: Operation, options: Namespace) -> list[Diagnostic]:
         )
         try:
             for value, type in zip(results, function.function_type.outputs):
-                print(format_value(contents(value), type, mark_poison=True))
+                print(_spelled(contents(value), type, function))
         except EvaluationError as error:
             raise error.at(function) from None
     message = "some of what this prints is poison, so any number may stand there"

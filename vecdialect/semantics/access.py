@@ -23,10 +23,9 @@ def out_of_bounds(indices: Sequence[int], sizes: Sequence[int]) -> UndefinedBeha
 
 def element_at(source: Shaped, indices: Shape) -> Shape:
     """`indices`, once it is known that they are in bounds."""
-    sizes = sizes_of(source, len(indices))
-    for index, size in zip(indices, sizes):
+    for index, size in zip(indices, source.sizes if isinstance(source, MemRef) else source.shape):
         if not 0 <= index < size:
-            raise out_of_bounds(indices, sizes)
+            raise out_of_bounds(indices, sizes_of(source, len(indices)))
     return indices
 
 

@@ -4,12 +4,13 @@ import math
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from xdsl.ir.affine import AffineExpr, AffineMap
+from xdsl.dialects.builtin import AffineMapAttr
+from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineMap
 
 from vecdialect.companions import affine as ops
 from vecdialect.ir.affine import evaluate
 from vecdialect.ir.constants import ints
-from vecdialect.ir.types import INDEX, Shape
+from vecdialect.ir.types import INDEX, Shape, per_attribute
 from vecdialect.semantics.access import element_at, read, write
 from vecdialect.semantics.buffers import MemRef
 from vecdialect.semantics.errors import UndefinedBehaviour
@@ -29,6 +30,20 @@ def values_of(exprs: Sequence[AffineExpr], dim_count: int, inputs: Shape) -> Sha
 
 def results_of(map: AffineMap, inputs: Shape) -> Shape:
     return values_of(map.results, map.num_dims, inputs)
+
+
+@per_attribute
+def _subscripts(attribute: AffineMapAttr) -> Callable[[Shape], Shape]:
+    """Most accesses only pick their indices, which needs no walk over expressions."""
+    map = attribute.data
+    picks = [expr.position for expr in map.results if isinstance(expr, AffineDimExpr)]
+    if len(picks) < len(map.results):
+        return partial(results_of, map)
+    return (
+        tuple
+        if picks == list(range(map.num_dims + map.num_symbols))
+        else lambda inputs: tuple([inputs[pick] for pick in picks])
+    )
 
 
 _POISON = poison_of(INDEX)
@@ -88,22 +103,22 @@ def linearize_index(op: ops.LinearizeIndexOp, multi_index: Sequence[Lanes], dyna
 
 @meaning
 def load(op: ops.LoadOp, memref: MemRef, indices: Indices) -> Lanes:
-    return memref.read(element_at(memref, results_of(op.map.data, indices)))
+    return memref.read(element_at(memref, _subscripts(op.map)(indices)))
 
 
 @meaning
 def store(op: ops.StoreOp, value: Lanes, memref: MemRef, indices: Indices) -> None:
-    memref.write(element_at(memref, results_of(op.map.data, indices)), value)
+    memref.write(element_at(memref, _subscripts(op.map)(indices)), value)
 
 
 @meaning
 def vector_load(op: ops.VectorLoadOp, memref: MemRef, indices: Indices) -> Lanes:
-    return read(*locate(memref, results_of(op.map.data, indices), lane_shape(op.result.type)))
+    return read(*locate(memref, _subscripts(op.map)(indices), lane_shape(op.result.type)))
 
 
 @meaning
 def vector_store(op: ops.VectorStoreOp, value: Lanes, memref: MemRef, indices: Indices) -> None:
-    write(*locate(memref, results_of(op.map.data, indices), value.data.shape), value)
+    write(*locate(memref, _subscripts(op.map)(indices), value.data.shape), value)
 
 
 @meaning

@@ -9,7 +9,7 @@ from numpy.lib.array_utils import byte_bounds
 from numpy.lib.stride_tricks import as_strided
 from xdsl.ir import Attribute
 
-from vecdialect.ir.layouts import strides_and_offset
+from vecdialect.ir.layouts import has_identity_layout, strides_and_offset
 from vecdialect.ir.types import DYNAMIC, Shape, element_of, is_memref
 from vecdialect.semantics.errors import UndefinedBehaviour, Unsupported
 from vecdialect.semantics.scalars import Array, dtype_of
@@ -93,7 +93,8 @@ class MemRef:
     @staticmethod
     def allocate(type: Attribute, sizes: Sequence[int], symbols: Sequence[int] = ()) -> "MemRef":
         """Fresh memory, all poison. `symbols` give a dynamic offset and strides, or else it is compact."""
-        layout = strides_and_offset(type) if is_memref(type) else ((DYNAMIC,) * len(sizes), 0)
+        compact = not is_memref(type) or has_identity_layout(type)
+        layout = (row_major(sizes), 0) if compact else strides_and_offset(type)
         if layout is None:
             raise Unsupported("only strided layouts have a meaning here")
         given = iter(symbols)
@@ -149,8 +150,8 @@ class MemRef:
 
     def read(self, where: Any = (...,)) -> Lanes:
         """A copy of what the NumPy index `where` selects."""
-        data, poison = self.data[where], self.poison
-        if type(data) is np.ndarray or not isinstance(data, np.number):
+        data, poison = self.data[where], self.poison if self.buffer.poison is not None else None
+        if not isinstance(data, np.number):
             data = np.array(data, self.buffer.data.dtype)
         elif poison is None or not poison[where]:
             return Lanes(data)  # pyright: ignore[reportArgumentType]

@@ -48,6 +48,18 @@ def test_npy_files(echo, tmp_path):
             echo("memref<?xf32>", "--arg", str(tmp_path / name))
 
 
+def test_a_lone_f32_prints_as_under_mlirs_runner(tmp_path, capsys):
+    (tmp_path / "f.mlir").write_text("""memref.global "private" @unset : memref<f32>
+    func.func @main() -> f32 {
+      %m = memref.get_global @unset : memref<f32>
+      %x = arith.constant 42.0 : f32
+      memref.store %x, %m[] : memref<f32>
+      %y = memref.load %m[] : memref<f32>
+      return %y : f32 }""")
+    run([str(tmp_path / "f.mlir")])
+    assert capsys.readouterr().out == "4.200000e+01\n"
+
+
 def test_vscale(echo):
     assert echo("vector<[1]xi32>", "--vscale", "3", "--arg", "7") == "( 7, 7, 7 )"
 

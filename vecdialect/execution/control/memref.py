@@ -1,6 +1,8 @@
 from collections.abc import Sequence
 from typing import Any, cast
 
+from xdsl.dialects.builtin import StringAttr
+
 from vecdialect.companions import memref as ops
 from vecdialect.execution.machine import Control, Frame, Machine, control
 from vecdialect.ir.types import shape_of
@@ -14,10 +16,12 @@ from vecdialect.semantics.values import Lanes, index_value
 
 def _initialized(definition: ops.GlobalOp) -> MemRef:
     type, value = definition.type, definition.initial_value
-    if value is None:
+    if value is None and definition.sym_visibility != StringAttr("private"):
         raise Unsupported("the global is defined in another module")
-    unset = value.name == "unit"
-    memref = MemRef.allocate(type, shape_of(type)) if unset else MemRef.holding(lanes_of(value, type), type)
+    if value is None or value.name == "unit":
+        memref = MemRef.allocate(type, shape_of(type))
+    else:
+        memref = MemRef.holding(lanes_of(value, type), type)
     memref.buffer.constant, memref.buffer.can_be_freed = definition.constant is not None, False
     return memref
 
