@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
-from vecdialect import __version__
-from vecdialect.cli.common import read_source, run_command
+from vecdialect.cli.common import CommandParser, read_source, run_command
 from vecdialect.dialects import new_context, read_verified
 from vecdialect.execution.checking.leave import granted
 from vecdialect.ir.diagnostics import LocatedError, Origin
@@ -19,13 +18,8 @@ exit status:
   2  there is no telling, and the reason is shown"""
 
 
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise LocatedError(f"{message}; see vec-check --help")
-
-
-def _parser() -> _Parser:
-    parser = _Parser(
+def _parser() -> CommandParser:
+    parser = CommandParser(
         "vec-check",
         description="Check that each function in AFTER does what the one of its name in BEFORE does.",
         epilog=_EPILOG,
@@ -43,7 +37,6 @@ def _parser() -> _Parser:
         help="let AFTER round as if every op in BEFORE had this fast-math flag",
     )
     parser.add_argument("--allow-unregistered-dialect", action="store_true", help=argparse.SUPPRESS)
-    parser.add_argument("--version", action="version", version=f"vec-check {__version__}")
     return parser
 
 

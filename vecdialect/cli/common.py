@@ -1,14 +1,27 @@
 """What the three commands share: reading a file, and ending well."""
 
+import argparse
 import os
 import sys
 from collections.abc import Callable
-from typing import NoReturn
+from typing import Any, NoReturn
 
+from vecdialect import __version__
 from vecdialect.ir.diagnostics import Diagnostic, LocatedError, Source
 from vecdialect.ir.limits import bulk_work
 
 _COLOURS = {"error": 31, "warning": 35, "note": 30, "remark": 34}
+
+
+class CommandParser(argparse.ArgumentParser):
+    """Has `--version`, and reports a bad argument as other bad input is: in one line, with status 1."""
+
+    def __init__(self, name: str, **layout: Any) -> None:
+        super().__init__(name, **layout)
+        self.add_argument("--version", action="version", version=f"{name} {__version__}")
+
+    def error(self, message: str) -> NoReturn:
+        raise LocatedError(f"{message}; see {self.prog} --help")
 
 
 def read_source(path: str) -> Source:

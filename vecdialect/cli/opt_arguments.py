@@ -5,9 +5,8 @@ import dataclasses
 import inspect
 import textwrap
 from collections.abc import Sequence
-from typing import NoReturn
 
-from vecdialect import __version__
+from vecdialect.cli.common import CommandParser
 from vecdialect.cli.pass_options import option_defaults
 from vecdialect.cli.pipeline import Step, all_pass_names, find_pass, parse_pipeline, step_for
 from vecdialect.ir.diagnostics import LocatedError
@@ -73,10 +72,7 @@ class Arguments:
     mlir_timing: bool
 
 
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise LocatedError(f"{message}; see vec-opt --help")
-
+class _Parser(CommandParser):
     def format_help(self) -> str:
         return (
             f"{super().format_help()}\npasses, run in the order given, as --PASS or --PASS='a=1 b=2':\n"
@@ -95,12 +91,11 @@ def _describe_pass(flag: str) -> str:
 def _parser() -> _Parser:
     parser = _Parser(
         "vec-opt",
-        "vec-opt [FILE] [--PASS ...] [FLAG ...]",
-        "Read MLIR, run passes on it and print it. Each flag takes one dash or two.",
+        usage="vec-opt [FILE] [--PASS ...] [FLAG ...]",
+        description="Read MLIR, run passes on it and print it. Each flag takes one dash or two.",
         formatter_class=lambda prog: argparse.HelpFormatter(prog, max_help_position=32, width=100),
     )
     parser.add_argument("input", nargs="?", default="-", metavar="FILE", help="the input; default stdin")
-    parser.add_argument("--version", action="version", version=f"vec-opt {__version__}")
     parser.add_argument(
         "-p", "--pass-pipeline", metavar="P", help="passes in xDSL's or MLIR's pipeline syntax"
     )

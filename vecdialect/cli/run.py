@@ -6,15 +6,9 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
-from vecdialect import __version__
-from vecdialect.cli.common import read_source, report, run_command
+from vecdialect.cli.common import CommandParser, read_source, report, run_command
 from vecdialect.dialects import adopt, new_context, read_verified
 from vecdialect.ir.diagnostics import LocatedError
-
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise LocatedError(f"{message}; see vec-run --help")
 
 
 def _positive(word: str) -> int:
@@ -23,8 +17,8 @@ def _positive(word: str) -> int:
     return int(word)
 
 
-def _parser() -> _Parser:
-    parser = _Parser("vec-run", description="Run a function, and print each of its results on a line.")
+def _parser() -> CommandParser:
+    parser = CommandParser("vec-run", description="Run a function, and print each of its results on a line.")
     parser.add_argument("file", nargs="?", default="-", metavar="FILE", help="default: stdin")
     parser.add_argument("-e", "--entry", default="main", metavar="NAME", help="the function; default main")
     parser.add_argument("--engine", choices=["interpreter", "jit"], default="interpreter")
@@ -38,7 +32,6 @@ def _parser() -> _Parser:
     parser.add_argument("--vscale", type=_positive, default=1, metavar="N", help="default 1")
     parser.add_argument("--max-steps", type=_positive, metavar="N", help="stop with an error after N ops")
     parser.add_argument("--allow-unregistered-dialect", action="store_true", help=argparse.SUPPRESS)
-    parser.add_argument("--version", action="version", version=f"vec-run {__version__}")
     return parser
 
 

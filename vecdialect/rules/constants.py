@@ -29,7 +29,6 @@ from vecdialect.ops.common import POISON_INDEX
 from vecdialect.rewriting.chains import is_continued, link_of
 from vecdialect.rewriting.guard import constant_of
 from vecdialect.rewriting.rule import Rewritten, rule
-from vecdialect.semantics.shortcuts import fold_integers
 
 MAX_FOLDED_LANES = 1 << 16
 """No fold builds or visits more lanes than this. A splat that stays a splat counts as one."""
@@ -171,14 +170,12 @@ def constant_computed(op: Elementwise) -> Rewritten:
     constants = _constants(op)
     if constants is None or any(map(_is_poison, constants)) or op.name.startswith("llvm."):
         return None
-    lanes = list(map(splat_element, constants))
-    one_lane = all(lane is not None for lane in lanes)
+    one_lane = all(splat_element(constant) is not None for constant in constants)
     if not one_lane and not _is_small(op.results[0].type):
         return None
     if op.results[0].type != with_element(op.operands[-1].type, element_of(op.results[0].type)):
         return None  # a tensor of less static shape, which no constant has
-    quick = fold_integers(op, lanes)
-    return _folding().fold_computation(op, constants, one_lane=one_lane) if quick is None else quick
+    return _folding().fold_computation(op, constants, one_lane=one_lane)
 
 
 @rule(priority=1)
