@@ -53,7 +53,7 @@ def along_axes(source: Plan, first: int, steps: list[list[int]]) -> Plan | None:
     dropped = len(origin) - len(axes)
     if all(axis.along in (None, dim + dropped) for dim, axis in enumerate(axes)):
         best = _aligned(source, origin, axes)
-        if best is not None and best.op_count <= 2:
+        if best is not None and best.op_count <= 2:  # a transpose adds an op, and seldom saves one
             return best
         return plans.cheapest(best, *_transposed(source, origin, axes))
     return plans.cheapest(*_transposed(source, origin, axes))
@@ -118,6 +118,8 @@ def _picked(plan: Plan, picks: list[list[int]]) -> Plan | None:
     if not picks or _is_run(picks[-1]):
         return _boxed(plan, picks)
     listed = _boxed(plan, picks)
+    if len(picks) == 1 and len(picks[0]) not in (2 * plan.shape[0], plan.shape[0] // 2):
+        return listed
     last, doublings = picks[-1], 0
     while len(last) > 1 and last[::2] == last[1::2]:
         last, doublings = last[::2], doublings + 1

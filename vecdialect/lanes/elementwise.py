@@ -53,24 +53,26 @@ def is_lanewise(op: Operation) -> bool:
     return is_vector(type := op.results[0].type) and bool(dims_of(type))
 
 
-def move_across_groups(groups: Iterable[Web], rewriter: Rewriter) -> bool:
-    """Returns whether any move was made. Canonicalization must follow, to merge and cancel the moves."""
+def move_across_groups(groups: Iterable[Web], rewriter: Rewriter) -> list[Operation]:
+    """Leaves the moves to be merged and cancelled. Returns the ops that must wait for that."""
     spoken_for: set[Operation] = set()
-    changed = False
+    waiting: list[Operation] = []
     for group in groups:
         inputs = {x: None for op in group for x in operands_of(op) if defining_op(x) not in group}
         outputs = [[u for u in users_of(result) if u not in group] for op in group for result in op.results]
         sides = [*map(defining_op, inputs), *{user for readers in outputs for user in readers}]
         around = [op for op in sides if isinstance(op, _MOVES)]
         # A move can cancel only once, though it may lie between two groups, or on both sides of one.
-        if not around or len(set(around)) < len(around) or not spoken_for.isdisjoint(around):
+        if not around or len(set(around)) < len(around):
+            continue
+        if not spoken_for.isdisjoint(around):
+            waiting += group
             continue
         vectors = [value for value in inputs if is_vector(value.type)]
         if (move := _best_move(group, vectors, list(filter(None, outputs)))) is not None:
             _apply(move, group, rewriter)
             spoken_for.update(around)
-            changed = True
-    return changed
+    return waiting
 
 
 def _best_move(group: Web, inputs: list[SSAValue], outputs: list[list[Operation]]) -> _Move | None:

@@ -11,8 +11,8 @@ from vecdialect.companions.func import FuncOp, ReturnOp
 from vecdialect.ir.dominance import reachable_blocks
 from vecdialect.ir.internals import defining_op, operands_of, walk
 from vecdialect.ir.structure import name_of
-from vecdialect.ir.types import is_scalable, is_vector, lane_count, shape_of
-from vecdialect.lanes.provenance import MAX_LANES, Provenance, is_traceable
+from vecdialect.ir.types import is_scalable, is_vector, shape_of
+from vecdialect.lanes.provenance import MAX_LANES, MAX_RANK, Provenance, is_too_large, is_traceable
 from vecdialect.rules.movement import delinearize
 from vecdialect.text.names import Names
 from vecdialect.text.printer import Printer
@@ -51,8 +51,8 @@ def _lines(value: SSAValue, provenance: Provenance, printer: Printer, colour: bo
     if is_scalable(type) or (shape_of(type) and not is_vector(type)):
         yield f"{printer.value(value)}: only the lanes of fixed-size vectors are followed"
         return
-    if lane_count(type) > MAX_LANES:
-        yield f"{printer.value(value)}: more than {MAX_LANES} lanes are not followed"
+    if is_too_large(type):
+        yield f"{printer.value(value)}: more than {MAX_LANES} lanes or {MAX_RANK} dimensions are not followed"
         return
     lanes = np.asarray(provenance.of(value))
     shown: list[int] = sorted({lane // MAX_LANES for lane in lanes.ravel().tolist() if lane >= 0})

@@ -20,6 +20,13 @@ MAX_LANES = 1 << LANE_BITS
 """The widest vector whose lanes are followed. Lane `i` of source `k` has the number `k * MAX_LANES + i`."""
 
 
+MAX_RANK = 16
+
+
+def is_too_large(type: Attribute) -> bool:
+    return lane_count(type) > MAX_LANES or len(shape_of(type)) > MAX_RANK
+
+
 @per_attribute
 def unit_of(type: Attribute) -> tuple[Dim, ...] | None:
     """The dimensions of what moves as one lane; None if the lanes of `type` cannot be numbered.
@@ -27,7 +34,7 @@ def unit_of(type: Attribute) -> tuple[Dim, ...] | None:
     They are none, or a scalable last dimension. Ops that keep it last and whole do the same at any vscale.
     """
     dims = dims_of(type)
-    if lane_count(type) > MAX_LANES or any(scalable for _, scalable in dims[:-1]):
+    if is_too_large(type) or any(scalable for _, scalable in dims[:-1]):
         return None
     return dims[-1:] if is_scalable(type) else ()
 

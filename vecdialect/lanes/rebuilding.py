@@ -25,7 +25,7 @@ def rebuild_lanes(op: Operation) -> Rewritten:
 
 def simplify_web(web: Web, rewriter: Rewriter) -> None:
     """First whole values from the web's sources, then unread lanes, then each part that is left."""
-    if len(web) == 1 and cost_of(next(iter(web))) < CHEAPEST_LIST:
+    if len(web) < 2 and sum(map(cost_of, web)) < CHEAPEST_LIST:
         return
     exits = {op: None for op in web if leaves_web(op, web)}
     provenance = Provenance(web.__contains__)

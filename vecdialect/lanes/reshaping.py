@@ -7,7 +7,7 @@ from vecdialect.ir.layouts import row_major_strides
 from vecdialect.ir.types import Shape
 from vecdialect.lanes import plans
 from vecdialect.lanes.axes import along_axes, steps_of
-from vecdialect.lanes.plans import OP, Plan
+from vecdialect.lanes.plans import CHEAPEST_LIST, OP, Plan
 
 _Mode = tuple[int, int]
 """A size and a stride: one digit of the lane number."""
@@ -24,9 +24,9 @@ def from_one_source(source: Plan, shape: Shape, lanes: list[int], budget: int) -
     best = None if steps is None else along_axes(source, first, steps)
     if budget <= 2 * OP or (best is not None and best.cost < 2 * OP) or not source.shape:
         return best
-    if steps is not None:
+    if steps is not None and not _is_good(best):
         best = plans.cheapest(best, _cast_first(source, first, steps))
-    if (modes := _modes(lanes)) is None:
+    if _is_good(best) or (modes := _modes(lanes)) is None:
         return best
     for grouped in _result_shapes(source.shape, modes):
         if grouped != shape and (regrouped := steps_of(grouped, lanes)) is not None:
@@ -37,6 +37,11 @@ def from_one_source(source: Plan, shape: Shape, lanes: list[int], budget: int) -
         plan = _cast_first(source, first, digits) if digits else None
         best = plans.cheapest(best, plans.cast(plan, shape) if plan else None)
     return best
+
+
+def _is_good(plan: Plan | None) -> bool:
+    """Whether it has at most two ops and no shuffle. A plan with a cast could not have fewer."""
+    return plan is not None and plan.cost < OP + CHEAPEST_LIST
 
 
 def _cast_first(source: Plan, first: int, steps: list[list[int]]) -> Plan | None:

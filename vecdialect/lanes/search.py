@@ -51,7 +51,7 @@ class _Search:
             self.try_inserting_a_source(leaves)
         if len(leaves) <= 2:
             self.try_shuffles(leaves)
-            if self.budget > 2 * OP:
+            if self.budget > (OP + CHEAPEST_LIST if len(leaves) == 1 else 2 * OP):
                 self.try_patching(leaves)
         if self.budget > (3 if len(leaves) == 1 else 2) * OP:
             self.try_broadcast()
@@ -80,11 +80,11 @@ class _Search:
 
     def try_interleave(self) -> None:
         if self.lanes.shape[-1] % 2 == 0:
-            even, odd = self.owners[..., 0::2], self.owners[..., 1::2]
-            if np.array_equal(even, odd) and np.array_equal(self.lanes[..., 0::2], self.lanes[..., 1::2]):
+            even, odd = (self.lanes[..., half::2].ravel().tolist() for half in (0, 1))
+            if even == odd:
                 if (half := self.part(self.lanes[..., 0::2], OP)) is not None:
                     self.offer(plans.interleave(half, half))
-            elif not set(even.ravel().tolist()) & set(odd.ravel().tolist()) - {POISON_LANE}:
+            elif {n >> LANE_BITS for n in even} & {n >> LANE_BITS for n in odd} <= {POISON_LANE}:
                 lhs = self.part(self.lanes[..., 0::2], OP)
                 if lhs is not None and (rhs := self.part(self.lanes[..., 1::2], OP + lhs.cost)) is not None:
                     self.offer(plans.interleave(lhs, rhs))
@@ -93,8 +93,7 @@ class _Search:
         """Some source that has a box to itself may have been inserted last."""
         for index in leaves:
             box = _bounds(self.owners == index)
-            owners = self.owners[box]
-            if ((owners == index) | (owners < 0)).all():
+            if set(self.owners[box].ravel().tolist()) <= {index, POISON_LANE}:
                 rest = self.lanes.copy()
                 rest[box] = POISON_LANE
                 if (dest := self.part(rest, OP)) is not None:
@@ -121,7 +120,7 @@ class _Search:
 
     def try_shuffles(self, leaves: dict[int, Plan]) -> None:
         """Shuffle rows of any shape that the lanes allow, with a cast wherever that is not the given one."""
-        if self.budget <= CHEAPEST_LIST:
+        if self.budget <= CHEAPEST_LIST + len(self.lanes):
             return
         first, last = leaves[self.present[0]], leaves[self.present[-1]]
         sizes = prod(first.shape), prod(last.shape)
@@ -150,4 +149,5 @@ def _flat_rows(longest: int) -> Iterator[Shape]:
 
 def _bounds(chosen: Array) -> tuple[slice, ...]:
     """The smallest box that holds all the chosen lanes."""
-    return tuple(slice(int(indices.min()), int(indices.max()) + 1) for indices in np.nonzero(chosen))
+    axes: list[list[int]] = [indices.tolist() for indices in chosen.nonzero()]
+    return tuple([slice(min(indices), max(indices) + 1) for indices in axes])

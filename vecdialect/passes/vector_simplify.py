@@ -19,5 +19,5 @@ class VectorSimplifyPass(Pass):
     def run(self, root: Operation, environment: Environment) -> None:
         rules = canonical_rules(environment.rules)
         rewriter = new_rewriter(fold_0d=self.fold_0d, listeners=environment.listeners)
-        simplify = import_module("vecdialect.lanes.simplify").simplify  # it brings NumPy
-        simplify(root, rewriter, lambda: rewrite(root, rules, rewriter))
+        rewrite(root, rules, rewriter)
+        import_module("vecdialect.lanes.simplify").simplify(root, rewriter)  # it brings NumPy

@@ -14,16 +14,20 @@ from vecdialect.rules.movement import reshaped
 def shuffle_in_order(op: ShuffleOp) -> Rewritten:
     """shuffle(x, y, [0, 1, …]) = x, likewise for y, and shuffle(x, y, [0, n, 1, …]) = interleave(x, y)"""
     picks, rows = op.picks, row_count(op.v1.type)
-    if picks[0] == rows and picks == tuple(range(rows, rows + row_count(op.v2.type))):
+    if picks[0] == rows and _counts(picks, rows, row_count(op.v2.type)):
         return reshaped(op.v2, op.result.type)
     if picks[0] != 0:
         return None
-    if picks == (first := tuple(range(rows))):
+    if _counts(picks, 0, rows):
         return reshaped(op.v1, op.result.type)
-    alternates = picks[::2] == first and picks[1::2] == tuple(range(rows, 2 * rows))
+    alternates = _counts(picks[::2], 0, rows) and _counts(picks[1::2], rows, rows)
     if alternates and op.v1.type == op.v2.type and rank_of(op.result.type) == 1:
         return InterleaveOp(op.v1, op.v2)
     return None
+
+
+def _counts(picks: tuple[int, ...], first: int, length: int) -> bool:
+    return len(picks) == length and picks == tuple(range(first, first + length))
 
 
 @rule

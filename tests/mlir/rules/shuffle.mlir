@@ -107,3 +107,10 @@ func.func @deinterleave_of_interleave(%a: vector<3xf32>, %b: vector<3xf32>) -> (
   %x, %y = vector.deinterleave %v : vector<6xf32> -> vector<3xf32>
   return %x, %y : vector<3xf32>, vector<3xf32>
 }
+
+// CHECK-LABEL: @of_huge_operands_stays(
+// CHECK-NEXT: vector.shuffle %arg0, %arg1 [0, 4000000000]
+func.func @of_huge_operands_stays(%a: vector<4000000000xi8>, %b: vector<4000000000xi8>) -> vector<2xi8> {
+  %r = vector.shuffle %a, %b [0, 4000000000] : vector<4000000000xi8>, vector<4000000000xi8>
+  return %r : vector<2xi8>
+}
