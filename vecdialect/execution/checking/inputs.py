@@ -158,6 +158,11 @@ class Inputs:
         return next(ranked, kind(element, [DYNAMIC, DYNAMIC]))
 
     @cached_property
+    def _keeps_poison(self) -> bool:
+        """The interpreter forgets the poison in memory that is read as another type."""
+        return not any(map(_is_pointer, self._all_types)) and all(op.name != "memref.view" for op in self.ops)
+
+    @cached_property
     def _constants(self) -> dict[Attribute, list[int]]:
         found = defaultdict[Attribute, list[int]](list)
         for op in self.ops:
@@ -233,7 +238,9 @@ class Inputs:
         def fill(element: Attribute, count: int, position: int) -> tuple[Array, Array | None]:
             drawn = min(count, _PERIOD)
             data = style.draw(Draw(rng, element, drawn, position, lambda type: self._constants.get(type, [])))
-            poison = rng.random(drawn) < style.poison_share if style.poison_share else None
+            poison = (
+                rng.random(drawn) < style.poison_share if style.poison_share and self._keeps_poison else None
+            )
             if drawn < count:
                 data, poison = np.resize(data, count), None if poison is None else np.resize(poison, count)
             return data, poison if poison is not None and poison.any() else None

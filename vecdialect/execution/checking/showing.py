@@ -24,6 +24,8 @@ def show_lane(lanes: Lanes, lane: tuple[int, ...], element: Attribute) -> str:
         return str(data[()]).lower()
     bits = int(to_bits(data, element))
     number = format_of(element).to_float(bits)
+    if bit_width(element) > 64 and format_of(element).from_float(number) != bits:
+        return f"0x{bits:X}"
     if math.isnan(number):
         return f"nan(0x{bits:0{bit_width(element) // 4}X})"
     return str(data[()]) if data.dtype.type in (np.float16, np.float32) else repr(number)
