@@ -5,12 +5,14 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
+from inspect import CO_VARARGS
 from typing import Any
 
 import numpy as np
 from xdsl.dialects import builtin
 from xdsl.ir import Attribute
 
+from vecdialect.execution.c_strings import formatted, string_at
 from vecdialect.execution.printing import Console, format_lanes, nested
 from vecdialect.ir.types import INDEX, vector_type
 from vecdialect.semantics.buffers import Buffer, MemRef, Pointer, Shaped, row_major
@@ -62,6 +64,8 @@ def _checked(call: RuntimeCall, function: Callable[..., Any], given: int, *argum
     """A program declares these functions itself, and may get that wrong."""
     names = function.__code__.co_varnames[given : function.__code__.co_argcount]
     kinds = [function.__annotations__[name] for name in names]
+    if function.__code__.co_flags & CO_VARARGS:
+        kinds += [object] * (len(arguments) - len(kinds))
     if len(kinds) != len(arguments) or not all(map(isinstance, arguments, kinds)):
         raise UndefinedBehaviour("the runtime's function of this name takes other arguments")
     return call(*arguments)
@@ -91,11 +95,25 @@ def _print_mark(mark: str, console: Console) -> None:
 
 @_provides("(printString|printCString|puts)")
 def _print_string(name: str, console: Console, string: Pointer) -> Lanes | None:
-    text, end, _ = string.rebased(builtin.i8).data.tobytes().partition(b"\0")
-    if not end:
-        raise UndefinedBehaviour("the string has no end")
-    console.text(text.decode(errors="surrogateescape") + "\n" * (name == "puts"))
+    console.text(string_at(string).decode(errors="surrogateescape") + "\n" * (name == "puts"))
     return Lanes(np.array(0, np.int32)) if name == "puts" else None
+
+
+def _write(console: Console, text: bytes, result: int) -> Lanes:
+    console.text(text.decode(errors="surrogateescape"))
+    return Lanes(np.array(result, np.int32))
+
+
+@_provides("printf")
+def _print_formatted(console: Console, template: Pointer, *arguments: object) -> Lanes:
+    text = formatted(string_at(template), arguments)
+    return _write(console, text, len(text))
+
+
+@_provides("putchar")
+def _print_character(console: Console, character: Lanes) -> Lanes:
+    text = formatted(b"%c", [character])
+    return _write(console, text, text[0])
 
 
 @_provides("printFlops")

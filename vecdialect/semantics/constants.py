@@ -4,9 +4,10 @@ import numpy as np
 from xdsl.dialects.builtin import FloatAttr, IntegerAttr
 from xdsl.ir import Attribute
 
-from vecdialect.ir.constants import DenseConstant, bits_of, exact, scalar_from_bits
+from vecdialect.ir.constants import DenseConstant, bits_of, scalar_from_bits
 from vecdialect.ir.storage import storage_bytes
 from vecdialect.ir.types import element_of, per_attribute
+from vecdialect.ir.verbatim import resolved
 from vecdialect.semantics.errors import Unsupported
 from vecdialect.semantics.scalars import Array, from_bytes, to_bytes
 from vecdialect.semantics.values import Lanes, lane_shape, poison_of
@@ -15,7 +16,7 @@ from vecdialect.semantics.values import Lanes, lane_shape, poison_of
 @per_attribute
 def stored_lanes(constant: Attribute) -> Array:
     """What a constant stores: all its lanes in their shape, or the one lane of a scalar or splat."""
-    dense = exact(constant)
+    dense = resolved(constant)
     if isinstance(dense, DenseConstant):
         values = from_bytes(dense.raw, element_of(dense.type))
         return values.reshape(() if dense.is_splat_value else lane_shape(dense.type))

@@ -13,7 +13,7 @@ from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias, TypeVar, get_args
 
 import numpy as np
-from xdsl.ir import Attribute, Operation
+from xdsl.ir import Attribute, Block, Operation
 
 from vecdialect.ir.internals import operands_of
 from vecdialect.ir.types import INDEX, element_of, is_float, is_vector
@@ -69,6 +69,11 @@ def movement(function: F) -> F:
 def meaning(function: F) -> F:
     """An operand that is absent is None, and a variadic one a sequence. See `operands` for other forms."""
     return _enter(function, bind_by_name)
+
+
+def defined_as(function: F) -> F:
+    """The function takes the op and stand-ins for its operands, and builds an op that means the same."""
+    return _enter(function, lambda build, op: bind(build(op, Block(arg_types=op.operand_types).args)))
 
 
 # Looking up

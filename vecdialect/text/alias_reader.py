@@ -105,7 +105,8 @@ class AliasReader(NumberReader):
         return symbol
 
     def _new_dialect_symbol(self, name: str, body: str, end: int) -> Attribute:
-        expansion_before = self._alias_expansion
+        expansion_before, dialect = self._alias_expansion, symbols.dialect_of(name[1:])
+        is_unknown = dialect not in symbols.KEPT_DIALECTS and dialect not in symbols.CHECKED_DIALECTS
         used: dict[str, str] = {}
         expanded = symbols.without_aliases(body, partial(self._spell_alias, used))
         symbol = self._registered_symbol(name, body, end)
@@ -113,15 +114,16 @@ class AliasReader(NumberReader):
         self.move_to(end)
         if symbol is None:
             symbol = symbols.unregistered(name[1:], expanded, is_type=name[0] == "!")
-            if expanded != body and symbols.dialect_of(name[1:]) not in symbols.KEPT_DIALECTS:
-                set_written_form(symbol, name + body, used)
         elif after > self.pos:
             # xDSL read on, past a space or a type, so the text that we hold is not all of the symbol.
             self.pos = after
             return symbol
-        elif body and symbols.dialect_of(name[1:]) in symbols.KEPT_DIALECTS:
+        elif body and (dialect in symbols.KEPT_DIALECTS or (is_unknown and expanded == body)):
             # xDSL would print some of these in a form of its own.
             remember_spelling(symbol, name + expanded)
+        if is_unknown and expanded != body:
+            # To MLIR, which does not know the dialect, another spelling is another symbol.
+            set_written_form(symbol, name + body, used)
         if self._alias_expansion == expansion_before:
             self._dialect_symbols[name + body] = symbol
         return symbol

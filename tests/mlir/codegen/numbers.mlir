@@ -72,3 +72,13 @@ func.func @functions(%x: vector<2x3xf32>, %n: vector<4xi32>) -> (vector<2x3xf32>
   %3 = math.ipowi %bases, %n : vector<4xi32>
   return %0, %1, %2, %3 : vector<2x3xf32>, vector<2x3xf32>, vector<2x3xf32>, vector<4xi32>
 }
+
+// CHECK-LABEL: .index_dialect(
+func.func @index_dialect(%i: index, %j: index) -> (index, i1, i8) {
+  %five = index.constant 5
+  %below = index.sub %i, %five
+  %0 = index.floordivs %below, %five
+  %1 = index.cmp ult(%below, %j)
+  %2 = index.casts %below : index to i8
+  return %0, %1, %2 : index, i1, i8
+}

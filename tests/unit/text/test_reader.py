@@ -121,3 +121,11 @@ def test_an_unknown_attribute_keeps_the_aliases_that_it_names():
     assert "#inner = #foo.a<1>\n" in printed
     # `#map` now names another map, so the user's is written out.
     assert "{a = #map, b = #foo.b<#inner>, c = #foo.c<affine_map<(d0) -> (d0 + 1)>>}" in printed
+
+
+def test_a_type_that_only_xdsl_knows_keeps_its_spelling():
+    type = "!polynomial.polynomial<ring=#ring>"
+    text = f"#ring = #polynomial.ring<coefficientType=f32>\nfunc.func private @f({type})"
+    printed = to_text(parse(text, allow_unregistered=True))
+    assert "#ring = #polynomial.ring<coefficientType=f32>\n" in printed
+    assert type in printed

@@ -1,0 +1,11 @@
+from collections.abc import Sequence
+
+from xdsl.ir import Operation, SSAValue
+
+from vecdialect.companions.index import IndexOp
+from vecdialect.semantics.table import defined_as
+
+
+@defined_as
+def arithmetic(op: IndexOp, operands: Sequence[SSAValue]) -> Operation:
+    return op.as_arith(operands)
