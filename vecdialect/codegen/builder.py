@@ -229,9 +229,6 @@ class Builder:
     def round_down(self, size: Index, multiple: Index) -> Index:
         return self.mul(self.div(size, multiple), multiple)
 
-    def round_up(self, size: Index, multiple: Index) -> Index:
-        return self.mul(self.ceil_div(size, multiple), multiple)
-
     def min(self, lhs: Index, rhs: Index) -> Index:
         return self._binary(arith.MinSIOp, min, lhs, rhs)
 

@@ -104,6 +104,7 @@ def test_unknown_strides_are_looked_at_when_the_kernel_runs():
         pytest.param(matmul(20, 21, 17), replace(CRAMPED[1], block_depth=6), id="packed"),
         pytest.param(matmul(3, 11, 9, einsum="mk,nk->mn", dynamic="mnk"), CRAMPED[1], id="transposed"),
         pytest.param(Case("matvec", {"m": 3, "k": 64}), CRAMPED[2], id="aligned rows"),
+        pytest.param(Case("matvec", {"m": 9, "k": 128}), CRAMPED[1], id="prefetched rows"),
         pytest.param(Case("vecmat", {"n": 5, "k": 70}), AVX512, id="copies of one sum"),
     ],
 )

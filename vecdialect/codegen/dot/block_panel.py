@@ -33,6 +33,7 @@ from vecdialect.ir.storage import storage_bytes
 
 # How far ahead of the multiply-adds rhs is fetched into the first-level cache.
 _PREFETCH_ROWS = 12
+_PREFETCH_PACKED_BYTES = 3072
 # When rhs is read only once or twice, this many of its rows are streamed side by side.
 _STREAMS = 8
 
@@ -91,23 +92,24 @@ class _Panel:
     def read_and_pack(self, step: Index) -> list[SSAValue]:
         assert self.packed is not None
         vectors = self.read_in_place(step)
-        self._prefetch(self.source, step)
+        self._prefetch(self.source, self.b.add(step, _PREFETCH_ROWS))
         for vector, span in zip(vectors, self.spans):
             self.packed.store(self.b, vector, step, span._replace(live=None))
         return vectors
 
     def read_packed(self, step: Index) -> list[SSAValue]:
         assert self.packed is not None
-        self._prefetch(self.packed, step)
+        ahead = _PREFETCH_PACKED_BYTES // (self.packed.row_stride * storage_bytes(self.packed.element))
+        self._prefetch(self.packed, self.b.add(step, ahead))
         spans = [span._replace(live=None) for span in self.spans] if self.source.is_row_major else self.spans
         return [self.packed.load(self.b, step, span) for span in spans]
 
-    def _prefetch(self, matrix: Matrix, step: Index) -> None:
-        """Each cache line of a later row. A tile of one vector has no load to spare."""
+    def _prefetch(self, matrix: Matrix, row: Index) -> None:
+        """Each cache line of a row. A tile of one vector has no load to spare."""
         if self.prefetches and len(self.spans) > 1:
             line = CACHE_LINE // storage_bytes(matrix.element)
             for end in range(line, len(self.spans) * self.spans[0].lanes + 1, line):
-                matrix.prefetch(self.b, self.b.add(step, _PREFETCH_ROWS), end - 1)
+                matrix.prefetch(self.b, row, end - 1)
 
 
 _Reader = Callable[[_Panel, Index], list[SSAValue]]
@@ -137,7 +139,8 @@ class _BlockPanel:
         if not self.packs and rhs.is_row_major and rhs.may_exceed(target.l2_bytes):
             limit = _STREAMS * height
         else:
-            fitting = min(target.l1_bytes * 3 // 4 // height, target.l2_bytes // 3 // width)
+            # lhs is read once for each block of columns, so a block must hold at least two panels.
+            fitting = min(target.l1_bytes * 3 // 4 // height, target.l2_bytes // 4 // width)
             limit = max(1, fitting // self.element_bytes)
         limit = self.tuning.block_depth or limit
         return (

@@ -12,11 +12,15 @@ from vecdialect.codegen.dot.copies import row_major_copy
 from vecdialect.codegen.dot.matrices import Matrix, Product, Span
 from vecdialect.codegen.dot.tiling import SUMS_IN_FLIGHT, Tuning, power_of_two_above, power_of_two_below
 from vecdialect.codegen.overlap import Placement, element_address
+from vecdialect.codegen.target import CACHE_LINE
 from vecdialect.ir.storage import storage_bytes
 from vecdialect.ir.types import DYNAMIC, lane_count
 
 # Aligning a row costs one more step, which a shorter row does not repay.
 _MIN_ALIGNED_STEPS = 8
+# Beyond the second-level cache, a few prefetched rows, read a cache line at a step, are quickest.
+_DISTANT_ROWS = 4
+_PREFETCH_BYTES = 512
 
 
 def multiply_column_major(b: Builder, product: Product, tuning: Tuning) -> None:
@@ -30,13 +34,18 @@ def multiply_row_major(b: Builder, product: Product, tuning: Tuning) -> None:
     if not vector.is_row_major:
         copy = row_major_copy(b, vector, tuning.lanes_for(vector.element))
         product = replace(product, rhs=copy.transposed())
-    height = tuning.tile_rows or SUMS_IN_FLIGHT
+    height = tuning.tile_rows or (_DISTANT_ROWS if _is_distant(matrix, tuning) else SUMS_IN_FLIGHT)
     full = b.round_down(matrix.rows, height)
     rest = b.sub(matrix.rows, full)
     runs = [(0, full, height), (full, matrix.rows, max(rest, 1) if isinstance(rest, int) else 1)]
     for start, stop, count in runs:
         for first in b.range(start, stop, count):
             _multiply_rows(b, product, first, count, tuning)
+
+
+def _is_distant(matrix: Matrix, tuning: Tuning) -> bool:
+    is_static = isinstance(matrix.rows, int) and isinstance(matrix.columns, int)
+    return is_static and matrix.may_exceed(tuning.target.l2_bytes)
 
 
 def _multiply_rows(b: Builder, product: Product, first: Index, count: int, tuning: Tuning) -> None:
@@ -46,6 +55,9 @@ def _multiply_rows(b: Builder, product: Product, first: Index, count: int, tunin
     # Sums take half of the registers, if the rows are long enough to repay adding them up.
     is_short = not isinstance(length, int) or length < _MIN_ALIGNED_STEPS * 2 * register
     vectors = min(4, -(-(SUMS_IN_FLIGHT if is_short else tuning.target.registers // 2) // count))
+    prefetches = _is_distant(matrix, tuning) and count == _DISTANT_ROWS
+    if prefetches:
+        vectors = max(1, CACHE_LINE // (register * storage_bytes(element)))
     lanes = register * power_of_two_below(tuning.tile_vectors or vectors)
     if isinstance(length, int):
         lanes = min(lanes, power_of_two_above(length))
@@ -54,6 +66,8 @@ def _multiply_rows(b: Builder, product: Product, first: Index, count: int, tunin
     def step(position: Index, sums: Sequence[SSAValue], mask: SSAValue | None = None) -> list[SSAValue]:
         factor = vector.read(b, 0, position, lanes, mask)
         fused = tuning.fuses(element)
+        for row in rows if prefetches and mask is None else ():
+            matrix.prefetch(b, row, b.add(position, _PREFETCH_BYTES // storage_bytes(element)))
         return [
             b.multiply_add(matrix.read(b, row, position, lanes, mask), factor, total, fused=fused)
             for row, total in zip(rows, sums)
