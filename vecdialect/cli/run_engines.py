@@ -110,7 +110,7 @@ def _spelled(result: Lanes, type: Attribute, function: FuncOp) -> str:
 def run_entry(module: Operation, options: Namespace) -> list[Diagnostic]:
     """Print what the entry prints and returns, and give the warnings."""
     function = find_function(module, options.entry.removeprefix("@"), len(options.arg))
-    machine = Machine(options.vscale, options.max_steps, sys.stdout.write, as_compiled=True)
+    machine = Machine(options.vscale, options.max_steps, sys.stdout.write, as_compiled=True, batching=True)
     with using_vscale(options.vscale):
         values = _arguments(function, options.arg)
         results = (

@@ -65,7 +65,8 @@ def interpret(module: Operation | str, name: str, *arguments: Any, vscale: int =
         adopt(root)
         function = find_function(root, name, len(arguments))
         values = argument_values(function, arguments)
-        returned = Machine(vscale, write=sys.stdout.write, as_compiled=True).call(function, values)
+        machine = Machine(vscale, write=sys.stdout.write, as_compiled=True, batching=True)
+        returned = machine.call(function, values)
         for value, given in zip(values, arguments):
             write_back(value, given)
         try:

@@ -53,6 +53,7 @@ class Machine:
         write: Takes the output as it comes. Without it, the output is kept in `printed`.
         outside: Stands in for unregistered ops, and for functions that neither module nor runtime defines.
         as_compiled: Whether a transfer that breaks `in_bounds` may run on into the next row of its memref.
+        batching: Whether a loop may run all its iterations at once. Those do not count as steps.
     """
 
     def __init__(
@@ -63,9 +64,11 @@ class Machine:
         outside: Outside | None = None,
         *,
         as_compiled: bool = False,
+        batching: bool = False,
     ) -> None:
         self.vscale, self.outside, self._as_compiled = vscale, outside, as_compiled
         self.max_steps = math.inf if max_steps is None else max_steps
+        self.batching = batching and max_steps is None
         self._write = write
         self._symbols = Symbols()
         self._bodies: dict[Block, Body] = {}
@@ -168,7 +171,7 @@ class Machine:
             if self.steps > self.max_steps:
                 raise OutOfSteps(f"the run takes more than {self.max_steps} ops")
             if not steps:  # most blocks of a large module never run
-                steps.extend(map(self._step, ops))
+                steps.extend(map(self.step, ops))
             outcome = step = None
             try:
                 for step in steps:
@@ -179,7 +182,7 @@ class Machine:
 
         return run
 
-    def _step(self, op: Operation) -> Step:
+    def step(self, op: Operation) -> Step:
         """An op that cannot be bound is an error only once it is reached."""
         try:
             if (prepare := _controls.find(type(op))) is not None:

@@ -6,6 +6,7 @@ from xdsl.ir.affine import AffineConstraintKind
 from vecdialect.companions import affine
 from vecdialect.companions.affine.maps import input_count
 from vecdialect.companions.affine.parallel import grouped
+from vecdialect.execution.batching.loops import Nest, affine_range
 from vecdialect.execution.control.scf import counter, points
 from vecdialect.execution.machine import Control, Frame, Machine, control
 from vecdialect.ir.constants import ints
@@ -21,14 +22,14 @@ from vecdialect.semantics.values import Lanes, poison_of
 
 @control
 def for_loop(op: affine.ForOp, machine: Machine) -> Control:
-    body, lower, upper = machine.region(op.body), op.lower.map, op.upper.map
-    split, count = input_count(lower), input_count(lower) + input_count(upper)
+    body, nest, count = machine.region(op.body), Nest(op), len(op.operands) - len(op.inits)
 
     def run(frame: Frame, *operands: Any) -> Sequence[Any]:
-        inputs = numbers_of(operands[:count])
+        if machine.batching and nest.run(frame):
+            return ()
+        steps = affine_range(op, numbers_of(operands[:count]))
         carried: Sequence[Any] = operands[count:]
-        first, last = max(results_of(lower, inputs[:split])), min(results_of(upper, inputs[split:]))
-        for index in counter(first, last, op.step.value.data):
+        for index in counter(steps.start, steps.stop, steps.step):
             carried = body(frame, (index, *carried))
         return carried
 

@@ -6,6 +6,7 @@ from typing import Any
 from xdsl.ir import Attribute
 
 from vecdialect.companions import scf
+from vecdialect.execution.batching.loops import Nest
 from vecdialect.execution.machine import Control, Frame, Machine, control
 from vecdialect.ir.constants import ints
 from vecdialect.ir.internals import operands_of, ops_in
@@ -39,8 +40,11 @@ def points(lower: Sequence[int], upper: Sequence[int], steps: Sequence[int]) -> 
 @control
 def for_loop(op: scf.ForOp, machine: Machine) -> Control:
     body, type, view = machine.region(op.body), op.lb.type, signed if op.unsigned is None else unsigned
+    nest = Nest(op)
 
     def run(frame: Frame, lower: Lanes, upper: Lanes, step: Lanes, *inits: Any) -> Sequence[Any]:
+        if machine.batching and nest.run(frame):
+            return ()
         first, last, stride = (int(view(defined(bound, "a bound"), type)) for bound in (lower, upper, step))
         carried: Sequence[Any] = inits
         for index in counter(first, last, stride, type):
