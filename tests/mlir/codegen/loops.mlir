@@ -10,6 +10,15 @@ func.func @maps(%i: index, %j: index) -> (index, index, index, index, index) {
   return %0, %1, %2, %3#0, %3#1 : index, index, index, index, index
 }
 
+// CHECK-LABEL: .index_ops(
+func.func @index_ops(%i: index, %j: index) -> index {
+  %three = index.constant 3
+  %0 = index.sub %i, %three
+  %1 = index.floordivs %0, %three
+  %2 = index.maxs %1, %j
+  return %2 : index
+}
+
 // CHECK-LABEL: .affine_loops(
 func.func @affine_loops(%m: memref<6x8xi32>, %n: index) -> (i32, i32) {
   %zero = arith.constant 0 : i32

@@ -23,6 +23,35 @@ func.func @wide_integers(%x: vector<1xi128>, %y: vector<3xi64>) -> (vector<1xi12
   return %2, %high : vector<1xi128>, vector<3xi64>
 }
 
+// CHECK-LABEL: .odd_integers(
+// CHECK-NOT: x i7>
+func.func @odd_integers(%x: vector<6xi7>) -> (vector<42xi2>, vector<24xi7>, i7) {
+  %c = arith.constant dense<-4> : vector<6xi7>
+  %product = arith.muli %x, %c : vector<6xi7>
+  %0 = vector.interleave %product, %c : vector<6xi7> -> vector<12xi7>
+  %1 = vector.bitcast %0 : vector<12xi7> to vector<42xi2>
+  %2 = vector.interleave %0, %0 : vector<12xi7> -> vector<24xi7>
+  %3 = vector.reduction <maxui>, %x : vector<6xi7> into i7
+  return %1, %2, %3 : vector<42xi2>, vector<24xi7>, i7
+}
+
+// CHECK-LABEL: .one_lane(
+// CHECK-NOT: llvm.vector.reduce
+func.func @one_lane(%x: vector<1xi1>) -> i1 {
+  %0 = vector.reduction <mul>, %x : vector<1xi1> into i1
+  return %0 : i1
+}
+
+// -0 is less than +0.
+// CHECK-LABEL: .least_zero(
+func.func @least_zero(%x: vector<5xf32>) -> (f32, f32) {
+  %zero = arith.constant dense<0.0> : vector<5xf32>
+  %zeros = arith.mulf %x, %zero : vector<5xf32>
+  %0 = vector.reduction <minnumf>, %zeros : vector<5xf32> into f32
+  %1 = vector.reduction <maxnumf>, %zeros : vector<5xf32> into f32
+  return %0, %1 : f32, f32
+}
+
 // CHECK-LABEL: .native_floats(
 // CHECK-NOT: fpext
 // CHECK: fadd <4 x half>

@@ -100,6 +100,8 @@ class Emitter(Writer):
         self.unit, self.context = unit, self.arguments[0]
         self.op: Operation | None = None
         self.emitted: set[Operation] = set()
+        self.handed_on: set[SSAValue] = set()
+        """The tensors whose buffer has become another's."""
         self.labels: dict[Block, Label] = {}
         self.frame: dict[Operation, int] = {}
         self.scratch_scopes: set[Operation] = set()

@@ -105,5 +105,6 @@ def _nearest(e: Emitter, size: Value, scalar: Attribute) -> Value:
         tiny = e.compare("olt", size, float_constant(size.type, f64, 2.0 ** (1 - target.bias)), "fcmp")
         result = e.select(tiny, subnormal, result)
     result = e.intrinsic("umin", result, constant(result.type, target.from_float(math.inf)))
-    result = e.select(e.compare("ord", size, size, "fcmp"), result, target.from_float(math.nan))
+    nan = 0 if target.specials is Specials.NONE else target.from_float(math.nan)
+    result = e.select(e.compare("ord", size, size, "fcmp"), result, nan)
     return e.resize(result, scalar_type(scalar))

@@ -5,9 +5,18 @@ from xdsl.ir import Operation
 from vecdialect.codegen.llvm.emitter import Emitter, Unit, cannot_compile, types_of_parts
 from vecdialect.codegen.llvm.heap import allocation_scope
 from vecdialect.codegen.llvm.stack import plan_stack
+from vecdialect.codegen.llvm.tensors import free_dead_tensors
 from vecdialect.codegen.llvm.types import CannotCompile
 from vecdialect.companions.func import FuncOp
 from vecdialect.ir.internals import walk
+from vecdialect.ir.types import is_tensor
+
+
+class _TensorEmitter(Emitter):
+    def emit(self, op: Operation) -> None:
+        super().emit(op)
+        if op.next_op is not None:
+            free_dead_tensors(self, op)
 
 
 def functions_in(module: Operation) -> list[FuncOp]:
@@ -27,7 +36,9 @@ def emit_module(module: Operation) -> Unit:
 
 def _emit_function(unit: Unit, function: FuncOp) -> None:
     outputs = types_of_parts(function.function_type.outputs)
-    e = Emitter(unit, unit.symbol_of(function), types_of_parts(function.function_type.inputs), outputs)
+    has_tensors = any(is_tensor(type) for op in walk(function) for type in op.result_types)
+    kind = _TensorEmitter if has_tensors else Emitter
+    e = kind(unit, unit.symbol_of(function), types_of_parts(function.function_type.inputs), outputs)
     e.frame, e.scratch_scopes = plan_stack(function)
     done = e.label(outputs)
     with allocation_scope(e, function):

@@ -6,10 +6,10 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from vecdialect.codegen.llvm.buffers import View, copy, view_of
 from vecdialect.codegen.llvm.emitter import Emitter
-from vecdialect.codegen.llvm.heap import allocate
+from vecdialect.codegen.llvm.heap import allocate, release
 from vecdialect.codegen.llvm.values import Parts
 from vecdialect.definition.elementwise import Elementwise
-from vecdialect.ir.internals import users_of
+from vecdialect.ir.internals import operands_of, users_of, walk
 from vecdialect.ir.types import is_tensor
 
 # The results of these ops have a buffer of their own, even when it was an operand's before.
@@ -43,7 +43,30 @@ def duplicate(e: Emitter, source: View) -> View:
 def writable(e: Emitter, user: Operation, value: SSAValue) -> View:
     """A memref itself, or a buffer with the contents of a tensor that `user` may change."""
     view = view_of(e, value)
-    return duplicate(e, view) if is_tensor(value.type) and not _is_last_use(e, user, value) else view
+    if is_tensor(value.type) and not _is_last_use(e, user, value):
+        return duplicate(e, view)
+    e.handed_on.add(value)
+    return view
+
+
+def free_dead_tensors(e: Emitter, op: Operation) -> None:
+    """Once `op` is written, free the tensors of its block that it was the last to read."""
+    used = (value for inner in walk(op) for value in operands_of(inner) if is_tensor(value.type))
+    for value in dict.fromkeys(used):
+        block, maker = _home(value)
+        is_ours = block is op.parent and _owns(maker) and value not in e.handed_on
+        if is_ours and all(user in e.emitted and _leaves_no_view(user) for user in users_of(value)):
+            release(e, e.parts(value)[0])
+
+
+def _home(value: SSAValue) -> tuple[Block | None, Operation | None]:
+    """The block that defines a value, and the op that gives it."""
+    owner = value.owner
+    return (owner, owner.parent_op()) if isinstance(owner, Block) else (owner.parent, owner)
+
+
+def _leaves_no_view(user: Operation) -> bool:
+    return user.name in _READING or _owns(user.parent_op() if user.name == "scf.yield" else user)
 
 
 def owned_parts(e: Emitter, user: Operation, values: Iterable[SSAValue]) -> Parts:
@@ -61,8 +84,7 @@ def _owns(op: Operation | None) -> bool:
 
 
 def _is_last_use(e: Emitter, user: Operation, value: SSAValue) -> bool:
-    owner = value.owner
-    block, maker = (owner, owner.parent_op()) if isinstance(owner, Block) else (owner.parent, owner)
+    block, maker = _home(value)
     path, users = _path_to(user, block), users_of(value)
     if (
         not _owns(maker)
@@ -86,9 +108,8 @@ def _path_to(op: Operation, block: Block | None) -> list[Operation] | None:
 
 def _is_done_with(e: Emitter, other: Operation, path: list[Operation]) -> bool:
     """Whether `other` neither runs after the end of `path`, nor has left a view of its operand."""
-    holder = other.parent_op() if other.name == "scf.yield" else other
     other_path = _path_to(other, path[0].parent)
-    if other_path is None or not (other.name in _READING or _owns(holder)):
+    if other_path is None or not _leaves_no_view(other):
         return False
     for mine, theirs in zip(path, other_path):
         if mine is not theirs:

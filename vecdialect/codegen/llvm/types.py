@@ -43,6 +43,7 @@ from vecdialect.text.spelling import spell
 
 # Past these, LLVM takes minutes to compile a single op.
 MAX_LANES = 1 << 14
+MAX_ROWS = 1 << 10
 MAX_INTEGER_BITS = 1024
 MAX_UNRANKED_RANK = 8
 
@@ -127,8 +128,8 @@ def part_types(type: Attribute) -> list[str]:
     if is_vector(type):
         if is_scalable(type):
             raise refuse(type, "is scalable")
-        if lane_count(type) > MAX_LANES:
-            raise refuse(type, f"has more than {MAX_LANES} lanes")
+        if lane_count(type) > min(MAX_LANES, MAX_ROWS * row_length(type)):
+            raise refuse(type, f"has more than {MAX_LANES} lanes or {MAX_ROWS} rows")
         if not is_number(element_of(type)):
             raise refuse(type)
         return [vector(row_length(type), held_type(element_of(type)))] * math.prod(shape_of(type)[:-1])

@@ -158,10 +158,10 @@ class Writer:
     def any_lane(self, mask: Value) -> Value:
         return self.reduce("or", mask) if mask.lanes else mask
 
-    def reduce(self, name: str, row: Value, flags: str = "") -> Value:
+    def reduce(self, name: str, row: Value) -> Value:
         if row.lanes == 1:
             return self.lane(row, 0)
-        return self.call(row.element, f"@llvm.vector.reduce.{name}", row, flags=flags)
+        return self.call(row.element, f"@llvm.vector.reduce.{name}", row)
 
     # Memory.
 

@@ -18,7 +18,7 @@ _ON_WHOLE_MEMREFS = ("memref.copy", "memref.realloc", "bufferization.")
 
 
 def brief_below(function: FuncOp) -> float:
-    """A call is brief if each dynamic size of its arguments is below this: 0 if none is, and inf if all are."""
+    """A call is brief if each dynamic size of its arguments is below this, which may be 0 or infinite."""
     return next((size for size in (math.inf, _SMALL) if _work(function, size) <= _BRIEF_OPS), 0)
 
 

@@ -9,7 +9,7 @@ from vecdialect.codegen.llvm.constants import constant_parts, define_buffer
 from vecdialect.codegen.llvm.emitter import Emitter, emits
 from vecdialect.codegen.llvm.floats import narrow, widen
 from vecdialect.codegen.llvm.lanewise import each_row, fastmath_of, lanewise, register_lanewise
-from vecdialect.codegen.llvm.types import scalar_type
+from vecdialect.codegen.llvm.types import CannotCompile, scalar_type
 from vecdialect.codegen.llvm.values import Parts, Value, constant, retyped
 from vecdialect.companions import arith
 from vecdialect.ir.types import bit_width, element_of, is_tensor, shape_of
@@ -30,7 +30,7 @@ _INSTRUCTIONS: dict[type[Operation], str] = {
     arith.DivfOp: "fdiv",
     arith.RemfOp: "frem",
 }
-_INTRINSICS: dict[type[Operation], str] = {
+_EXTREMES: dict[type[Operation], str] = {
     arith.MinSIOp: "smin",
     arith.MinUIOp: "umin",
     arith.MaxSIOp: "smax",
@@ -40,6 +40,7 @@ _INTRINSICS: dict[type[Operation], str] = {
     arith.MinnumfOp: "minimumnum",
     arith.MaxnumfOp: "maximumnum",
 }
+EXTREMES = {kind.name: intrinsic for kind, intrinsic in _EXTREMES.items()}
 _CASTS: dict[type[Operation], str] = {
     arith.ExtSIOp: "sext",
     arith.ExtUIOp: "zext",
@@ -59,7 +60,7 @@ def _instruction(e: Emitter, op: Operation, lhs: Value, rhs: Value) -> Value:
 
 
 def _intrinsic(e: Emitter, op: Operation, lhs: Value, rhs: Value) -> Value:
-    return e.intrinsic(_INTRINSICS[type(op)], lhs, rhs, flags=fastmath_of(op))
+    return e.intrinsic(_EXTREMES[type(op)], lhs, rhs, flags=fastmath_of(op))
 
 
 def _converted(op: Operation, row: Value) -> str:
@@ -67,11 +68,13 @@ def _converted(op: Operation, row: Value) -> str:
 
 
 def _cast(e: Emitter, op: Operation, row: Value) -> Value:
+    if isinstance(op, arith.SIToFPOp | arith.UIToFPOp) and bit_width(element_of(op.input.type)) > 128:
+        raise CannotCompile("LLVM converts integers of more than 128 bits wrongly")
     return e.cast(_CASTS[type(op)], row, _converted(op, row))
 
 
 register_lanewise(_INSTRUCTIONS, _instruction)
-register_lanewise(_INTRINSICS, _intrinsic)
+register_lanewise(_EXTREMES, _intrinsic)
 register_lanewise(_CASTS, _cast)
 
 

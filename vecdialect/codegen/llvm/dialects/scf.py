@@ -7,7 +7,7 @@ from xdsl.ir import Region
 from vecdialect.codegen.llvm.buffers import padded, unpadded
 from vecdialect.codegen.llvm.emitter import Emitter, emits, types_of_parts
 from vecdialect.codegen.llvm.heap import allocation_scope
-from vecdialect.codegen.llvm.tensors import owned_parts
+from vecdialect.codegen.llvm.tensors import free_dead_tensors, owned_parts
 from vecdialect.codegen.llvm.values import Parts, Value, index
 from vecdialect.codegen.llvm.writer import Label
 from vecdialect.companions import scf
@@ -18,7 +18,10 @@ from vecdialect.ir.constants import ints
 def _yielded(e: Emitter, region: Region, arguments: Sequence[Value] = ()) -> Parts:
     e.block(region.block, arguments)
     terminator = terminator_of(region)
-    return owned_parts(e, terminator, terminator.operands)
+    parts = owned_parts(e, terminator, terminator.operands)
+    e.emitted.add(terminator)
+    free_dead_tensors(e, terminator)
+    return parts
 
 
 @emits

@@ -1,4 +1,4 @@
-"""Tensors, each in a dense buffer that lives until the call from Python ends."""
+"""Tensors, each in a dense buffer. `tensors` decides when one is reused or freed."""
 
 from functools import reduce
 from itertools import product

@@ -1,6 +1,9 @@
 """Multiply-adds, reductions, lane numbers and masks."""
 
+from functools import partial, reduce
+
 from vecdialect import ops
+from vecdialect.codegen.llvm.dialects.arith import EXTREMES
 from vecdialect.codegen.llvm.emitter import Emitter, emits
 from vecdialect.codegen.llvm.lanewise import fastmath_of, lanewise, require_native_floats
 from vecdialect.codegen.llvm.masks import lanes_below
@@ -10,18 +13,7 @@ from vecdialect.ir.storage import wrap
 from vecdialect.ir.types import element_of, is_float, shape_of
 from vecdialect.ops.attributes import Kind
 
-# LLVM's name for each reduction. Those of two values are called alike.
 _INSTRUCTIONS = {Kind.ADD: "add", Kind.MUL: "mul", Kind.AND: "and", Kind.OR: "or", Kind.XOR: "xor"}
-_INTRINSICS = {
-    Kind.MINUI: ("umin", "umin"),
-    Kind.MINSI: ("smin", "smin"),
-    Kind.MAXUI: ("umax", "umax"),
-    Kind.MAXSI: ("smax", "smax"),
-    Kind.MINNUMF: ("fmin", "minimumnum"),
-    Kind.MAXNUMF: ("fmax", "maximumnum"),
-    Kind.MINIMUMF: ("fminimum", "minimum"),
-    Kind.MAXIMUMF: ("fmaximum", "maximum"),
-}
 
 
 @lanewise
@@ -37,13 +29,15 @@ def reduction(e: Emitter, op: ops.ReductionOp) -> Parts:
     if is_float(scalar) and kind in _INSTRUCTIONS:
         start = acc or float_constant(row.element, scalar, -0.0 if kind is Kind.ADD else 1.0)
         return [e.intrinsic(f"vector.reduce.f{_INSTRUCTIONS[kind]}", start, row, flags=flags)]
-    name = _INSTRUCTIONS.get(kind) or _INTRINSICS[kind][0]
-    total = e.reduce(name, row, flags if is_float(scalar) else "")
-    if acc is None:
-        return [total]
-    return [
-        e.binary(name, acc, total) if kind in _INSTRUCTIONS else e.intrinsic(_INTRINSICS[kind][1], acc, total)
-    ]
+    if kind in _INSTRUCTIONS:
+        total = e.reduce(_INSTRUCTIONS[kind], row)
+        return [e.binary(_INSTRUCTIONS[kind], acc, total) if acc else total]
+    extreme = partial(e.intrinsic, EXTREMES[f"arith.{kind.value}"], flags=flags if is_float(scalar) else "")
+    # LLVM's own reduction takes -0 and +0 to be equal. The halves may overlap, since no lane counts twice.
+    while row.lanes > 2:
+        half = (row.lanes + 1) // 2
+        row = extreme(e.shuffle(row, range(half)), e.shuffle(row, range(row.lanes - half, row.lanes)))
+    return [reduce(extreme, [e.lane(row, lane) for lane in range(row.lanes)] + ([acc] if acc else []))]
 
 
 @emits
