@@ -139,8 +139,8 @@ class _BlockPanel:
         if not self.packs and rhs.is_row_major and rhs.may_exceed(target.l2_bytes):
             limit = _STREAMS * height
         else:
-            # lhs is read once for each block of columns, so a block must hold at least two panels.
-            fitting = min(target.l1_bytes * 3 // 4 // height, target.l2_bytes // 4 // width)
+            # A pass over the result costs more than one over lhs, so depth comes before width.
+            fitting = min(target.l1_bytes * 3 // 4 // height, target.l2_bytes // 3 // width)
             limit = max(1, fitting // self.element_bytes)
         limit = self.tuning.block_depth or limit
         return (
@@ -148,10 +148,10 @@ class _BlockPanel:
         )
 
     def _packing_space(self, strip: Strip) -> SSAValue:
-        """Room for as many of the strip's panels as fill half of the second-level cache."""
+        """Room for as many of the strip's panels as fill a third of the second-level cache."""
         b, pitch = self.b, strip.vectors * strip.lanes
         steps = b.max(self.product.rhs.rows, 1) if self.block_depth is None else self.block_depth
-        fitting = b.max(b.div(self.tuning.target.l2_bytes // 2 // (pitch * self.element_bytes), steps), 1)
+        fitting = b.max(b.div(self.tuning.target.l2_bytes // 3 // (pitch * self.element_bytes), steps), 1)
         return b.scratch(self.product.result.element, [even_block(b, strip.panels(b), fitting), steps, pitch])
 
     def emit(self) -> None:
