@@ -122,6 +122,15 @@ func.func @tensor_shapes(%x: tensor<2x3xf32>, %fill: f32, %n: index) -> (tensor<
   return %0, %1, %2 : tensor<?x4xf32>, tensor<2x6xf32>, tensor<?xindex>
 }
 
+// CHECK-LABEL: .tensor_gather(
+func.func @tensor_gather(%x: tensor<3x2x4xi32>, %y: tensor<3x2x4xi32>) -> (tensor<2x2xi32>, tensor<3x2x4xi32>) {
+  %at = arith.constant dense<[[2, 3], [0, 1]]> : tensor<2x2xindex>
+  %0 = tensor.gather %x[%at] gather_dims([0, 2]) : (tensor<3x2x4xi32>, tensor<2x2xindex>) -> tensor<2x2xi32>
+  %1 = tensor.gather %x[%at] gather_dims([0, 2]) : (tensor<3x2x4xi32>, tensor<2x2xindex>) -> tensor<2x1x2x1xi32>
+  %2 = tensor.scatter %1 into %y[%at] scatter_dims([0, 2]) unique : (tensor<2x1x2x1xi32>, tensor<3x2x4xi32>, tensor<2x2xindex>) -> tensor<3x2x4xi32>
+  return %0, %2 : tensor<2x2xi32>, tensor<3x2x4xi32>
+}
+
 // The counter would wrap past the end.
 // CHECK-LABEL: .narrow_counter(
 func.func @narrow_counter(%start: i32) -> i32 {

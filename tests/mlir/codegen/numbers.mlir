@@ -81,6 +81,20 @@ func.func @short_functions(%x: vector<4xbf16>, %n: vector<4xi8>) -> (vector<4xbf
   return %0, %1, %2, %3 : vector<4xbf16>, vector<4xbf16>, vector<4xi1>, vector<4xi1>
 }
 
+// CHECK-LABEL: .long_floats(
+// CHECK: fdiv fp128
+func.func @long_floats(%x: vector<2xf64>, %y: vector<2xf32>) -> (vector<2xf64>, vector<2xi1>, vector<2xf32>) {
+  %long = arith.extf %x : vector<2xf64> to vector<2xf128>
+  %three = arith.constant dense<3.0> : vector<2xf128>
+  %third = arith.divf %long, %three : vector<2xf128>
+  %0 = arith.truncf %third : vector<2xf128> to vector<2xf64>
+  %1 = arith.cmpf olt, %third, %long : vector<2xf128>
+  %short = arith.truncf %y : vector<2xf32> to vector<2xtf32>
+  %square = arith.mulf %short, %short : vector<2xtf32>
+  %2 = arith.extf %square : vector<2xtf32> to vector<2xf32>
+  return %0, %1, %2 : vector<2xf64>, vector<2xi1>, vector<2xf32>
+}
+
 // CHECK-LABEL: .scaling(
 func.func @scaling(%x: vector<4xf4E2M1FN>, %y: vector<4xf32>) -> (vector<4xf32>, vector<4xf8E5M2>) {
   %scale = arith.constant dense<[0.25, 1.0, 2.0, 8.0]> : vector<4xf8E8M0FNU>

@@ -229,7 +229,7 @@ def test_a_fault_is_a_located_exception(body, argument, message):
         ("vector<[4]xf32>", "", "is scalable"),
         ("vector<100000x100000xf32>", "", "has more than"),
         ("i100000", "", "has no native form"),
-        ("f128", "%0 = arith.addf %x, %x : f128", "has no native arithmetic"),
+        ("f128", "%0 = math.sqrt %x : f128", "has no native arithmetic"),
         ("memref<4xf32, affine_map<(i) -> (i mod 2)>>", "", "has no strided layout"),
         ("i32", "%0 = func.call @malloc(%x) : (i32) -> i32", "nor in the runtime"),
         ("i32", '%0 = "other.op"(%x) : (i32) -> i32', "'other.op': it has no native form"),

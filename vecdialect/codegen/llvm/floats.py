@@ -6,12 +6,21 @@ from xdsl.dialects.builtin import f32, f64
 from xdsl.ir import Attribute
 
 from vecdialect.codegen.llvm.emitter import Emitter
-from vecdialect.codegen.llvm.types import FLOATS, float_constant, is_emulated, refuse, scalar_type
+from vecdialect.codegen.llvm.types import (
+    FLOATS,
+    LONG_FLOATS,
+    CannotCompile,
+    float_constant,
+    is_emulated,
+    refuse,
+    scalar_type,
+)
 from vecdialect.codegen.llvm.values import Value, byte_string, constant, poison, retyped
 from vecdialect.ir.floats import F32, F64, Specials, format_of
 from vecdialect.ir.storage import pack
 
-_WIDTHS = {"half": 16, "float": 32, "double": 64}
+_WIDTHS = {"half": 16, "float": 32, "double": 64, "x86_fp80": 80, "fp128": 128}
+_TOP_OF_F32 = ("bf16", "tf32")
 
 
 def as_native(e: Emitter, value: Value, element: str) -> Value:
@@ -25,13 +34,11 @@ def _bits(e: Emitter, value: Value) -> Value:
 
 def widen(e: Emitter, value: Value, scalar: Attribute) -> Value:
     """The same numbers in a format of LLVM's."""
-    if scalar.name in FLOATS:
-        return value
     if not is_emulated(scalar):
-        raise refuse(scalar, "has no native arithmetic")
+        return value
     bits, singles = e.resize(value, "i32"), retyped(value.type, "float")
-    if scalar.name == "bf16":
-        return e.cast("bitcast", e.binary("shl", bits, 16), singles)
+    if scalar.name in _TOP_OF_F32:
+        return e.cast("bitcast", e.binary("shl", bits, 32 - format_of(scalar).width), singles)
     format, table = format_of(scalar), f"@{scalar.name}.values"
     if table not in e.unit.definitions:
         values = pack([F32.from_float(format.to_float(bits)) for bits in range(1 << format.width)], 4)
@@ -47,8 +54,10 @@ def widen(e: Emitter, value: Value, scalar: Attribute) -> Value:
 def narrow(e: Emitter, value: Value, scalar: Attribute, mode: str) -> Value:
     """Floats of LLVM's, rounded to any format by one of the modes of `arith.truncf`."""
     native = scalar.name in FLOATS
-    if mode == "to_nearest_even" and native:
-        return as_native(e, value, FLOATS[scalar.name])
+    if mode == "to_nearest_even" and not is_emulated(scalar):
+        return as_native(e, value, (FLOATS | LONG_FLOATS)[scalar.name])
+    if _WIDTHS[value.element] > 64:
+        raise CannotCompile("f80 and f128 can be rounded only to the nearest f16, f32, f64 or f80")
     size = e.intrinsic("fabs", value)
     bits = _bits(e, as_native(e, size, FLOATS[scalar.name])) if native else _nearest(e, size, scalar)
     if mode != "to_nearest_even":
@@ -88,17 +97,17 @@ def _directed(e: Emitter, exact: Value, nearest: Value, scalar: Attribute, mode:
 def _nearest(e: Emitter, size: Value, scalar: Attribute) -> Value:
     """The bits of the emulated float that is nearest to a magnitude, ties to even."""
     target = format_of(scalar)
-    if not is_emulated(scalar) or not target.signed:
+    if not target.signed:
         raise refuse(scalar, "cannot be rounded to in native code")
-    # bf16 is the upper half of f32, subnormals too. Any other format lies within the normal range of f64.
-    upper_half = scalar.name == "bf16" and size.element != "double"
-    source, wide = (F32, f32) if upper_half else (F64, f64)
+    # The subnormals of these formats line up with those of f32. Any format is within the normal range of f64.
+    top_bits = scalar.name in _TOP_OF_F32 and size.element != "double"
+    source, wide = (F32, f32) if top_bits else (F64, f64)
     size, dropped = as_native(e, size, FLOATS[wide.name]), source.fraction_bits - target.fraction_bits
     bits = _bits(e, size)
     odd = e.binary("and", e.binary("lshr", bits, dropped), 1)
     bias = ((source.bias - target.bias) << source.fraction_bits) - (1 << dropped - 1) + 1
     result = e.binary("lshr", e.binary("sub", e.binary("add", bits, odd), bias), dropped)
-    if not upper_half:
+    if not top_bits:
         # Adding this number leaves the multiples of the least subnormal in the low bits, rounded.
         magic = float_constant(size.type, f64, 2.0 ** (1 - target.bias + dropped))
         subnormal = e.binary("sub", _bits(e, e.binary("fadd", size, magic)), _bits(e, magic))

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import TypeVar
 
-from xdsl.ir import Operation
+from xdsl.ir import Attribute, Operation
 
 from vecdialect.codegen.llvm.buffers import check_same_sizes, padded, unpadded, view_of
 from vecdialect.codegen.llvm.emitter import Emitter, kinds_taken, register
 from vecdialect.codegen.llvm.heap import allocate
-from vecdialect.codegen.llvm.types import FLOATS, is_number, is_padded, refuse
+from vecdialect.codegen.llvm.types import FLOATS, LONG_FLOATS, is_number, is_padded, refuse, scalar_type
 from vecdialect.codegen.llvm.values import Parts, Value
 from vecdialect.companions.arith.integer import ExtendedProduct
 from vecdialect.definition.shaped import is_any_memref
@@ -19,6 +19,8 @@ from vecdialect.semantics.values import scalar_of
 
 OnRow = Callable[..., Value | Sequence[Value]]
 """Takes the emitter, the op and a row of each operand, and returns that row of each result."""
+
+_BASIC = {f"arith.{name}" for name in ("addf", "subf", "mulf", "divf", "negf", "cmpf")}
 
 OnRowT = TypeVar("OnRowT", bound=OnRow)
 
@@ -39,7 +41,11 @@ def register_lanewise(kinds: Iterable[type[Operation]], function: OnRow) -> None
 
 def require_native_floats(op: Operation) -> None:
     for type in map(scalar_of, (*op.operand_types, *op.result_types)):
-        if is_float(type) and type.name not in FLOATS:
+        if (
+            is_float(type)
+            and type.name not in FLOATS
+            and not (type.name in LONG_FLOATS and op.name in _BASIC)
+        ):
             raise refuse(type, "has no native arithmetic")
 
 
@@ -50,6 +56,16 @@ def _goes_lane_by_lane(op: Operation) -> bool:
     return any(is_padded(scalar) or bit_width(scalar) > limit for scalar in scalars)
 
 
+def _computable(e: Emitter, held: Value, scalar: Attribute) -> Value:
+    exact = unpadded(e, held, scalar)
+    return e.cast("bitcast", exact, LONG_FLOATS.get(scalar.name, exact.type))
+
+
+def _held(e: Emitter, result: Value, scalar: Attribute) -> Value:
+    bits = e.cast("bitcast", result, scalar_type(scalar)) if scalar.name in LONG_FLOATS else result
+    return padded(e, bits, scalar)
+
+
 def each_row(e: Emitter, op: Operation, function: OnRow) -> Parts:
     inputs, outputs = ([scalar_of(type) for type in types] for types in (op.operand_types, op.result_types))
     by_lane = _goes_lane_by_lane(op)
@@ -58,8 +74,8 @@ def each_row(e: Emitter, op: Operation, function: OnRow) -> Parts:
         if is_number(inputs[0]) and (rows[0].lanes == 1 or (rows[0].lanes and by_lane)):
             lanes = [on([e.lane(row, i) for row in rows]) for i in range(rows[0].lanes)]
             return [e.row_of(scalars) for scalars in zip(*lanes)]
-        results = function(e, op, *map(partial(unpadded, e), rows, inputs))
-        return list(map(partial(padded, e), [results] if isinstance(results, Value) else results, outputs))
+        results = function(e, op, *map(partial(_computable, e), rows, inputs))
+        return list(map(partial(_held, e), [results] if isinstance(results, Value) else results, outputs))
 
     type = op.results[0].type
     if is_any_memref(type):

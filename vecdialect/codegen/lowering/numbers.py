@@ -1,13 +1,13 @@
 """Builds the scalar and lane-wise ops that rules return. Each function gives a value of a detached op."""
 
 import math
-from collections.abc import Callable
 
 from xdsl.dialects.arith import FastMathFlagsAttr
 from xdsl.dialects.builtin import f64
-from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.ir import Attribute, SSAValue
 
 from vecdialect.companions import arith, memref, tensor
+from vecdialect.companions.arith.combining import combine
 from vecdialect.definition.op import Value, value_of
 from vecdialect.ir.constants import DenseConstant, float_attr, int_attr
 from vecdialect.ir.types import (
@@ -22,26 +22,6 @@ from vecdialect.ir.types import (
 )
 from vecdialect.ops.attributes import Kind
 from vecdialect.rewriting.guard import integer_of
-
-_INTEGER_OPS: dict[Kind, Callable[[Value, Value], Operation]] = {
-    Kind.ADD: arith.AddiOp,
-    Kind.MUL: arith.MuliOp,
-    Kind.AND: arith.AndIOp,
-    Kind.OR: arith.OrIOp,
-    Kind.XOR: arith.XOrIOp,
-    Kind.MINSI: arith.MinSIOp,
-    Kind.MINUI: arith.MinUIOp,
-    Kind.MAXSI: arith.MaxSIOp,
-    Kind.MAXUI: arith.MaxUIOp,
-}
-_FLOAT_OPS: dict[Kind, Callable[[Value, Value, FastMathFlagsAttr | None], Operation]] = {
-    Kind.ADD: arith.AddfOp,
-    Kind.MUL: arith.MulfOp,
-    Kind.MINNUMF: arith.MinnumfOp,
-    Kind.MAXNUMF: arith.MaxnumfOp,
-    Kind.MINIMUMF: arith.MinimumfOp,
-    Kind.MAXIMUMF: arith.MaximumfOp,
-}
 
 
 def type_of(value: Value) -> Attribute:
@@ -73,9 +53,7 @@ def offset_by(index: SSAValue, distance: int) -> SSAValue:
 
 
 def combined(kind: Kind, lhs: Value, rhs: Value, fastmath: FastMathFlagsAttr | None = None) -> SSAValue:
-    if is_float(element_of(type_of(lhs))):
-        return value_of(_FLOAT_OPS[kind](lhs, rhs, fastmath))
-    return value_of(_INTEGER_OPS[kind](lhs, rhs))
+    return combine(kind, lhs, rhs, fastmath).result
 
 
 def neutral(kind: Kind, type: Attribute) -> SSAValue:

@@ -2,8 +2,8 @@
 
 import ctypes
 import re
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Generator, Iterable, Mapping
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib import import_module
 from itertools import count
@@ -53,40 +53,54 @@ def _linker() -> Any:
     return _llvm().create_lljit_compiler(use_jit_link=True, suppress_errors=True)
 
 
+@contextmanager
+def _parsed(text: str) -> Generator[Any]:
+    """A module must go before its context, which the garbage collector would not see to."""
+    llvm = _llvm()
+    with llvm.create_context() as context, llvm.parse_assembly(text, context) as module:
+        module.verify()
+        yield module
+
+
 class Code:
-    """A verified LLVM module for one processor."""
+    """An LLVM module for one processor."""
 
     def __init__(self, text: str, cpu: str, *, optimize_all_but: Iterable[str] | None = None) -> None:
-        llvm, self._machine = _llvm(), target_machine(cpu)
+        self.cpu, self._machine = cpu, target_machine(cpu)
         heading = (
             f'target datalayout = "{self._machine.target_data}"\ntarget triple = "{self._machine.triple}"\n'
         )
-        self._module = llvm.parse_assembly(heading + text, llvm.create_context())
-        self._module.verify()
-        self.cpu = cpu
+        self._text = heading + text
         if optimize_all_but is not None:
             self._optimize(optimize_all_but)
 
     def _optimize(self, spared: Iterable[str]) -> None:
         llvm = _llvm()
-        for name in spared:
-            for attribute in ("noinline", "optnone"):
-                self._module.get_function(name).add_function_attribute(attribute)
-        passes = llvm.create_pass_builder(self._machine, llvm.create_pipeline_tuning_options(speed_level=2))
-        passes.getModulePassManager().run(self._module, passes)
-        # The mark would also turn off the code generator's optimisations, and llvmlite cannot remove one.
-        text = re.sub(r"(?m)^(attributes #.*) optnone", r"\1", str(self._module))
-        self._module = llvm.parse_assembly(text, llvm.create_context())
+        with _parsed(self._text) as module:
+            for name in spared:
+                for attribute in ("noinline", "optnone"):
+                    module.get_function(name).add_function_attribute(attribute)
+            options = llvm.create_pipeline_tuning_options(speed_level=2)
+            with (
+                llvm.create_pass_builder(self._machine, options) as builder,
+                builder.getModulePassManager() as passes,
+            ):
+                passes.run(module, builder)
+            # The mark would also turn off the code generator's optimisations, and llvmlite cannot remove one.
+            self._text = re.sub(r"(?m)^(attributes #.*) optnone", r"\1", str(module))
 
     def llvm(self) -> str:
-        return str(self._module)
+        with _parsed(self._text) as module:
+            return str(module)
 
     def assembly(self) -> str:
-        return self._machine.emit_assembly(self._module)
+        with _parsed(self._text) as module:
+            return self._machine.emit_assembly(module)
 
     def link(self, exports: Iterable[str], imports: Mapping[str, int]) -> Mapping[str, int]:
         """The address of each export. The code stays in memory for as long as the returned object lives."""
-        builder = _llvm().JITLibraryBuilder().add_object_img(self._machine.emit_object(self._module))
+        with _parsed(self._text) as module:
+            builder = _llvm().JITLibraryBuilder().add_object_img(self._machine.emit_object(module))
         builder.add_current_process()
         for name in exports:
             builder.export_symbol(name)

@@ -1,6 +1,8 @@
 """Tensors, each in a dense buffer. `tensors` decides when one is reused or freed."""
 
-from functools import reduce
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial, reduce
 from itertools import product
 
 from vecdialect.codegen.llvm import shapes
@@ -10,6 +12,7 @@ from vecdialect.codegen.llvm.heap import allocate
 from vecdialect.codegen.llvm.tensors import duplicate, writable
 from vecdialect.codegen.llvm.values import Parts, constant, index
 from vecdialect.companions import tensor
+from vecdialect.ir.constants import ints
 from vecdialect.ir.types import element_of, shape_of
 
 register([tensor.CastOp, tensor.BitcastOp], shapes.cast)
@@ -112,3 +115,47 @@ def insert_slice(e: Emitter, op: tensor.InsertSliceOp) -> Parts:
     view = writable(e, op, op.dest)
     copy(e, view_of(e, op.source), view.box(e, *map(e.all, op.box)).dims(op.kept))
     return view.parts(e, op.result.type)
+
+
+def _for_each_slice(
+    e: Emitter,
+    op: tensor.GatherOp | tensor.ScatterOp,
+    whole: View,
+    slices: View,
+    move: Callable[[View, View], None],
+) -> None:
+    """Calls `move` on the part of `whole` that each row of coordinates picks, and on its place in `slices`."""
+    coordinates = view_of(e, op.indices)
+    dims = ints(op.gather_dims if isinstance(op, tensor.GatherOp) else op.scatter_dims)
+    batch, free = len(coordinates.sizes) - 1, [dim for dim in range(len(whole.sizes)) if dim not in dims]
+    keeps_units = len(slices.sizes) == batch + len(whole.sizes)
+    inner = [batch + dim for dim in free] if keeps_units else range(batch, len(slices.sizes))
+
+    def at(point: Parts) -> None:
+        start = [index(0)] * len(whole.sizes)
+        for i, dim in enumerate(dims):
+            start[dim] = e.resize(coordinates.read(e, [*point, i])[0], "i64", signed=True)
+        part = replace(whole, offset=whole.position(e, start)).dims(free)
+        move(part, replace(slices, offset=slices.position(e, point)).dims(inner))
+
+    e.for_each(coordinates.sizes[:-1], at)
+
+
+@emits
+def gather(e: Emitter, op: tensor.GatherOp) -> Parts:
+    source, type, dims = view_of(e, op.source), op.result.type, ints(op.gather_dims)
+    batch = list(view_of(e, op.indices).sizes[:-1])
+    keeps_units = len(shape_of(type)) == len(batch) + len(source.sizes)
+    sizes = [
+        1 if dim in dims else size for dim, size in enumerate(source.sizes) if keeps_units or dim not in dims
+    ]
+    result = allocate(e, source.element, [*batch, *sizes])
+    _for_each_slice(e, op, source, result, partial(copy, e))
+    return result.parts(e, type)
+
+
+@emits
+def scatter(e: Emitter, op: tensor.ScatterOp) -> Parts:
+    result = duplicate(e, view_of(e, op.dest))
+    _for_each_slice(e, op, result, view_of(e, op.source), lambda part, source: copy(e, source, part))
+    return result.parts(e, op.result.type)
