@@ -100,6 +100,26 @@ def test_scf_nests(inner, expected):
     assert is_batched(nest) == expected
 
 
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "scf.parallel (%i, %j) = (%one, %zero) to (%six, %six) step (%one, %one)",
+        "affine.parallel (%i, %j) = (max(1, %zero), 0) to (min(%six + 5, 12), 9) step (2, 1)",
+    ],
+)
+def test_parallel_loops(loop):
+    assert is_batched(
+        f"{loop} {{ %x = memref.load %a[%j, %i] : {MATRIX}\n memref.store %x, %b[%i, %j] : {MATRIX} }}"
+    )
+
+
+def test_an_error_leaves_the_iterations_before_it_done():
+    assert not is_batched(f"""affine.for %i = 0 to 30 {{
+      affine.store %seven, %a[%i floordiv 12, %i mod 12] : {MATRIX}
+      %x = affine.load %b[%i, 0] : {MATRIX}
+    }}""")
+
+
 def test_arguments_that_overlap_run_in_order():
     text = """func.func @f(%from: memref<32xi32>, %to: memref<32xi32>) {
       affine.for %i = 0 to 32 {

@@ -9,17 +9,17 @@ from xdsl.ir import Operation, SSAValue
 
 from vecdialect.companions import affine, scf
 from vecdialect.companions.affine.maps import input_count
+from vecdialect.companions.affine.parallel import grouped
 from vecdialect.execution.batching.memory import Transaction
 from vecdialect.execution.batching.ops import Batch, access_of, can_batch
 from vecdialect.execution.machine import Frame
+from vecdialect.ir.constants import ints
 from vecdialect.ir.internals import operands_of, ops_in, walk
-from vecdialect.ir.types import is_index, lane_count
+from vecdialect.ir.types import Shape, is_index, lane_count
 from vecdialect.semantics.affine import results_of
 from vecdialect.semantics.errors import EvaluationError
 from vecdialect.semantics.operands import numbers_of
 from vecdialect.semantics.values import Lanes
-
-Loop = scf.ForOp | affine.ForOp
 
 _MIN_ITERATIONS = 16
 _WATCHED_PER_ITERATION = 4096
@@ -32,29 +32,34 @@ def _is_counted(op: Operation) -> bool:
     """Whether it is a loop over signed indices that passes nothing from one iteration to the next."""
     if isinstance(op, scf.ForOp):
         return not op.results and op.unsigned is None and is_index(op.lb.type)
-    return isinstance(op, affine.ForOp) and not op.results
+    return isinstance(op, affine.ForOp | affine.ParallelOp | scf.ParallelOp) and not op.results
 
 
-def affine_range(op: affine.ForOp, inputs: tuple[int, ...]) -> range:
+def affine_bounds(op: affine.ForOp | affine.ParallelOp, inputs: Shape) -> tuple[Shape, Shape, Shape]:
+    """The lower bounds, upper bounds and steps."""
     split = input_count(op.lower.map)
     lower, upper = results_of(op.lower.map, inputs[:split]), results_of(op.upper.map, inputs[split:])
-    return range(max(lower), min(upper), op.step.value.data)
+    if isinstance(op, affine.ForOp):
+        return (max(lower),), (min(upper),), (op.step.value.data,)
+    lows, highs = grouped(lower, op.lowerBoundsGroups), grouped(upper, op.upperBoundsGroups)
+    return tuple(map(max, lows)), tuple(map(min, highs)), ints(op.steps)
 
 
-def _range_of(loop: Operation, frame: Frame) -> range:
-    """Empty if a bound is not one that batches can count to."""
+def _ranges_of(loop: Operation, frame: Frame) -> list[range]:
+    """One for each counter. It is empty if batches cannot count like that."""
     inputs = numbers_of([frame[id(value)] for value in operands_of(loop)])
-    if isinstance(loop, affine.ForOp):
-        steps = affine_range(loop, inputs)
+    if isinstance(loop, affine.ForOp | affine.ParallelOp):
+        counters = zip(*affine_bounds(loop, inputs))
     else:
-        steps = range(*inputs) if inputs[2] > 0 else range(0)
-    return steps if max(abs(steps.start), abs(steps.stop), steps.step) < _MAX_COUNT else range(0)
+        rank = len(inputs) // 3
+        counters = (inputs[axis::rank] for axis in range(rank))
+    return [range(*c) if c[2] > 0 and max(map(abs, c)) < _MAX_COUNT else range(0) for c in counters]
 
 
 class Nest:
     """A loop, and each loop that is alone in the one before and has bounds from outside the first."""
 
-    def __init__(self, root: Loop) -> None:
+    def __init__(self, root: Operation) -> None:
         self._root = root
 
     @cached_property
@@ -91,7 +96,7 @@ class Nest:
             read, written = ([frame[id(memref)] for memref in memrefs] for memrefs in self._memrefs)
             watched = sum(memref.buffer.data.size for memref in written)
             try:
-                ranges = [_range_of(loop, frame) for loop in loops]
+                ranges = [steps for loop in loops for steps in _ranges_of(loop, frame)]
                 count = math.prod(map(len, ranges))
                 if not max(_MIN_ITERATIONS, watched // _WATCHED_PER_ITERATION) <= count < _MAX_COUNT:
                     return False
@@ -104,13 +109,14 @@ class Nest:
     def _run_together(self, ranges: Sequence[range], frame: Frame, memory: Transaction) -> None:
         blocks, sizes = [loop.regions[0].block for loop in self._loops], list(map(len, ranges))
         body, count = self._batch.block(blocks[-1]), math.prod(sizes)
+        counters = [counter for block in blocks for counter in block.args]
         self._batch.memory = memory
         try:
             for first in range(0, count, self._at_once):
                 numbers = np.arange(first, min(first + self._at_once, count))
                 memory.iterations = numbers.astype(np.int32) + 1
-                for block, steps, position in zip(blocks, ranges, np.unravel_index(numbers, sizes)):
-                    frame[id(block.args[0])] = Lanes(steps.start + steps.step * position.astype(np.int64))
+                for counter, steps, position in zip(counters, ranges, np.unravel_index(numbers, sizes)):
+                    frame[id(counter)] = Lanes(steps.start + steps.step * position.astype(np.int64))
                 body(frame, ())
         except (EvaluationError, MemoryError):
             memory.undo()

@@ -27,6 +27,7 @@ from vecdialect.semantics.values import Lanes
 
 _MAX_AFFINE_INPUT = 1 << 31
 _Control = scf.ForOp | scf.IfOp | scf.YieldOp | affine.ForOp | affine.IfOp | affine.YieldOp
+_Parallel = scf.ParallelOp | scf.ReduceOp | affine.ParallelOp
 
 
 class Access(NamedTuple):
@@ -81,6 +82,8 @@ def can_batch(op: Operation) -> bool:
     values = [*operands_of(op), *op.results]
     if not all(map(_is_plain, values)):
         return False
+    if isinstance(op, _Parallel):
+        return not op.results
     match op:
         case Elementwise():
             return len({shape_of(value.type) for value in values}) == 1

@@ -4,15 +4,12 @@ from typing import Any
 from xdsl.ir.affine import AffineConstraintKind
 
 from vecdialect.companions import affine
-from vecdialect.companions.affine.maps import input_count
-from vecdialect.companions.affine.parallel import grouped
-from vecdialect.execution.batching.loops import Nest, affine_range
+from vecdialect.execution.batching.loops import Nest, affine_bounds
 from vecdialect.execution.control.scf import counter, points
 from vecdialect.execution.machine import Control, Frame, Machine, control
-from vecdialect.ir.constants import ints
 from vecdialect.ir.types import element_of
 from vecdialect.ops.reduction import empty_reduction
-from vecdialect.semantics.affine import results_of, values_of
+from vecdialect.semantics.affine import values_of
 from vecdialect.semantics.combining import combine_lanes, pairwise
 from vecdialect.semantics.constants import lanes_of
 from vecdialect.semantics.memref import atomic_kind
@@ -27,9 +24,9 @@ def for_loop(op: affine.ForOp, machine: Machine) -> Control:
     def run(frame: Frame, *operands: Any) -> Sequence[Any]:
         if machine.batching and nest.run(frame):
             return ()
-        steps = affine_range(op, numbers_of(operands[:count]))
+        (first,), (last,), (step,) = affine_bounds(op, numbers_of(operands[:count]))
         carried: Sequence[Any] = operands[count:]
-        for index in counter(steps.start, steps.stop, steps.step):
+        for index in counter(first, last, step):
             carried = body(frame, (index, *carried))
         return carried
 
@@ -57,22 +54,17 @@ def branch(op: affine.IfOp, machine: Machine) -> Control:
 
 @control
 def parallel(op: affine.ParallelOp, machine: Machine) -> Control:
-    body, split = machine.region(op.body), input_count(op.lower.map)
+    body, nest = machine.region(op.body), Nest(op)
     kinds, types = [atomic_kind(name) for name in op.reduction_kinds], op.result_types
 
     def run(frame: Frame, *operands: Lanes) -> Sequence[Any]:
-        inputs = numbers_of(operands)
-        lower = [
-            max(group) for group in grouped(results_of(op.lower.map, inputs[:split]), op.lowerBoundsGroups)
-        ]
-        upper = [
-            min(group) for group in grouped(results_of(op.upper.map, inputs[split:]), op.upperBoundsGroups)
-        ]
+        if machine.batching and nest.run(frame):
+            return ()
         totals = [
             poison_of(type) if kind is None else lanes_of(empty_reduction(kind, element_of(type)), type)
             for kind, type in zip(kinds, types)
         ]
-        for point in points(lower, upper, ints(op.steps)):
+        for point in points(*affine_bounds(op, numbers_of(operands))):
             totals = [
                 value if kind is None else combine_lanes(kind, element_of(type), pairwise, total, value)
                 for kind, type, total, value in zip(kinds, types, totals, body(frame, point))

@@ -100,10 +100,12 @@ def execute_region(op: scf.ExecuteRegionOp, machine: Machine) -> Control:
 
 @control
 def parallel(op: scf.ParallelOp, machine: Machine) -> Control:
-    body, rank = machine.region(op.body), len(op.step)
+    body, rank, nest = machine.region(op.body), len(op.step), Nest(op)
     reductions = [machine.region(region) for region in ops_in(op.body.block)[-1].regions]
 
     def run(frame: Frame, *operands: Any) -> Sequence[Any]:
+        if machine.batching and nest.run(frame):
+            return ()
         lower, upper, steps = (numbers_of(operands[rank * part : rank * (part + 1)]) for part in range(3))
         totals = list(operands[3 * rank :])
         for point in points(lower, upper, steps):
