@@ -1,6 +1,7 @@
 """Puts our dialects into an xDSL context, and our op classes into IR that was built without them."""
 
 import pkgutil
+import re
 from functools import cache, partial
 from typing import cast
 
@@ -58,10 +59,21 @@ def read_module(source: Source, context: Context) -> ModuleOp:
 
 
 def read_verified(text: str, name: str, context: Context) -> ModuleOp:
+    source = Source(re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")), name)
     with bulk_work():
-        module = read_module(Source(text.removeprefix("\ufeff"), name), context)
+        module = read_module(source, context)
         verify(module)
     return module
+
+
+def as_ir(program: object, name: str = "<string>", *, allow_unregistered: bool = False) -> Operation:
+    """What the Python API takes for a program, MLIR text or an op, as IR that is made of our classes."""
+    if isinstance(program, str):
+        program = read_verified(program, name, new_context(allow_unregistered=allow_unregistered))
+    elif not isinstance(program, Operation):
+        raise TypeError(f"expected MLIR text or a module, not {type(program).__name__}")
+    adopt(program)
+    return program
 
 
 @cache

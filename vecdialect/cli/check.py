@@ -42,7 +42,7 @@ def _parser() -> CommandParser:
 
 def run(words: Sequence[str]) -> int:
     """Run `vec-check` with these arguments, and return its exit status."""
-    arguments = _parser().parse_args(words)
+    arguments = _parser().read(words)
     if arguments.before == arguments.after == "-":
         raise LocatedError("only one of BEFORE and AFTER can be standard input")
     if arguments.trials < 1 or arguments.seed < 0:

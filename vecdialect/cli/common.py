@@ -2,8 +2,9 @@
 
 import argparse
 import os
+import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 from vecdialect import __version__
@@ -19,6 +20,10 @@ class CommandParser(argparse.ArgumentParser):
     def __init__(self, name: str, **layout: Any) -> None:
         super().__init__(name, **layout)
         self.add_argument("--version", action="version", version=f"{name} {__version__}")
+
+    def read(self, words: Sequence[str]) -> argparse.Namespace:
+        """As in MLIR's tools, a long flag takes one dash or two."""
+        return self.parse_args([re.sub(r"^-(?=[a-z][\w-]+(=|$))", "--", word) for word in words])
 
     def error(self, message: str) -> NoReturn:
         raise LocatedError(f"{message}; see {self.prog} --help")

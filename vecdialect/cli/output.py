@@ -1,9 +1,12 @@
 """Writes a file whole or not at all."""
 
 import os
+import re
 from pathlib import Path
 
 from vecdialect.ir.diagnostics import LocatedError
+
+_OPEN_STREAM = re.compile(r"/dev/std(out|err)|/(dev|proc/\w+)/fd/\d+")
 
 
 def write_whole(path: str, text: str) -> None:
@@ -11,8 +14,9 @@ def write_whole(path: str, text: str) -> None:
     data = text.encode("utf-8", "surrogateescape")
     try:
         given = Path(path)
-        if given.exists() and not given.is_file():  # a device or a pipe cannot be replaced
-            given.write_bytes(data)
+        if _OPEN_STREAM.fullmatch(path) or (given.exists() and not given.is_file()):
+            with given.open("ab") as stream:  # a device, a pipe or a redirection cannot be replaced
+                stream.write(data)
             return
         target = Path(os.path.realpath(given))
         draft = target.with_name(f".vec-opt-{os.urandom(6).hex()}.tmp")

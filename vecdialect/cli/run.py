@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from vecdialect.cli.common import CommandParser, read_source, report, run_command
-from vecdialect.dialects import adopt, new_context, read_verified
+from vecdialect.dialects import as_ir
 from vecdialect.ir.diagnostics import LocatedError
 
 
@@ -31,6 +31,9 @@ def _parser() -> CommandParser:
     )
     parser.add_argument("--vscale", type=_positive, default=1, metavar="N", help="default 1")
     parser.add_argument("--max-steps", type=_positive, metavar="N", help="stop with an error after N ops")
+    parser.add_argument(
+        "--entry-point-result", choices=["void", "f32", "i32", "i64"], help="with void, print no result"
+    )
     parser.add_argument("--allow-unregistered-dialect", action="store_true", help=argparse.SUPPRESS)
     return parser
 
@@ -38,17 +41,16 @@ def _parser() -> CommandParser:
 def _joined(words: Sequence[str]) -> list[str]:
     """Attach each value to its `--arg`, or argparse would take `-inf` for a flag."""
     rest = iter(words)
-    return [f"--arg={next(rest, '')}" if word == "--arg" else word for word in rest]
+    return [f"--arg={next(rest, '')}" if word in ("--arg", "-arg") else word for word in rest]
 
 
 def run(words: Sequence[str]) -> int:
     """Run `vec-run` with these arguments, and return its exit status."""
-    options = _parser().parse_args(_joined(words))
+    options = _parser().read(_joined(words))
     if options.engine == "jit" and (options.vscale != 1 or options.max_steps):
         raise LocatedError("--vscale and --max-steps need --engine=interpreter")
     source = read_source(options.file)
-    module = read_verified(source.text, source.name, new_context(allow_unregistered=True))
-    adopt(module)  # xDSL builds the bodies of its named linalg ops from its own classes
+    module = as_ir(source.text, source.name, allow_unregistered=True)
     engines = import_module("vecdialect.cli.run_engines")  # loads NumPy
     try:
         warnings = engines.run_entry(module, options)

@@ -14,27 +14,33 @@ from xdsl.dialects.builtin import f32
 from xdsl.ir import Attribute, Operation
 
 from vecdialect.companions.func import FuncOp
+from vecdialect.dialects import new_context
 from vecdialect.execution.arguments import contents
 from vecdialect.execution.interpreter import Machine, argument_values, find_function
 from vecdialect.execution.printing import format_value
-from vecdialect.ir.diagnostics import Diagnostic, LocatedError, origin_of
-from vecdialect.ir.types import DYNAMIC, element_of, shape_of
+from vecdialect.ir.diagnostics import Diagnostic, LocatedError, Source, origin_of
+from vecdialect.ir.floats import format_of
+from vecdialect.ir.types import DYNAMIC, element_of, is_float, shape_of
 from vecdialect.semantics.buffers import Pointer, Value
 from vecdialect.semantics.errors import EvaluationError
 from vecdialect.semantics.scalars import dtype_of
 from vecdialect.semantics.table import as_tuple
 from vecdialect.semantics.values import Lanes, element_shape, lane_shape, scalar_of, using_vscale
+from vecdialect.text.reader import Reader
+from vecdialect.text.spelling import spell
 
 _WORDS = {"true": True, "false": False, "nan": math.nan, "inf": math.inf}
-_MLIR_SPELLING = re.compile(r"\s*(?:dense<([^>]*)>|([^:]*))\s*(?::.*)?", re.DOTALL)
+_MLIR_SPELLING = re.compile(r"\s*(?:dense<([^>]*)>|([^:]*))\s*(?::(.*))?", re.DOTALL)
+_HEXADECIMAL = re.compile(r"\b0[xX][0-9a-fA-F]+")
 
 
-def _number_or_list(node: ast.expr) -> Any:
+def _number_or_list(node: ast.expr, element: Attribute) -> Any:
     match node:
         case ast.List(items) | ast.Tuple(items):
-            return [_number_or_list(item) for item in items]
+            return [_number_or_list(item, element) for item in items]
         case ast.UnaryOp(ast.USub(), ast.Constant() | ast.Name() as operand):
-            return -_number_or_list(operand)
+            number = _number_or_list(operand, element)
+            return -float(number) if number == 0 and is_float(element) else -number
         case ast.Constant(int() | float() as number):
             return number
         case ast.Name(word) if word in _WORDS:
@@ -43,15 +49,38 @@ def _number_or_list(node: ast.expr) -> Any:
             raise ValueError
 
 
+def _float_of_bits(found: re.Match[str], element: Attribute) -> str:
+    """As in MLIR, a hexadecimal number for a float is its bit pattern."""
+    bits, format = int(found[0], 16), format_of(element)
+    if bits >> format.width:
+        raise ValueError
+    return repr(format.to_float(bits))
+
+
+def _stated_type(text: str | None, type: Attribute) -> Attribute:
+    """The type that gives a literal its shape: the one after its colon, if that is shaped."""
+    if text is None:
+        return type
+    try:
+        stated = Reader(new_context(), Source(text)).type()
+    except LocatedError:
+        stated = None
+    if stated is None or scalar_of(stated) != scalar_of(type):
+        raise ValueError(f"{text.strip()[:40]!r} does not fit '{spell(type)}'")
+    return type if element_of(stated) is stated else stated
+
+
 def _literal(word: str, type: Attribute) -> Any:
     """One number stands for every lane of a static shape."""
+    found, element = _MLIR_SPELLING.fullmatch(word), scalar_of(type)
     try:
-        found = _MLIR_SPELLING.fullmatch(word)
-        value = _number_or_list(
-            ast.parse((found[1] or found[2] or "").strip() if found else "", mode="eval").body
-        )
+        text = (found[1] or found[2] or "").strip() if found else ""
+        if is_float(element):
+            text = _HEXADECIMAL.sub(lambda number: _float_of_bits(number, element), text)
+        value = _number_or_list(ast.parse(text, mode="eval").body, element)
     except (ValueError, SyntaxError, RecursionError, MemoryError):
         raise ValueError(f"{word[:40]!r} is not a number, a list of numbers or a .npy file") from None
+    type = _stated_type(found[3] if found else None, type)
     if value.__class__ is list or DYNAMIC in shape_of(type):
         return value
     shape = (*lane_shape(type), *element_shape(element_of(type)))
@@ -119,7 +148,8 @@ def run_entry(module: Operation, options: Namespace) -> list[Diagnostic]:
             else machine.call(function, values)
         )
         try:
-            for value, type in zip(results, function.function_type.outputs):
+            shown = () if options.entry_point_result == "void" else results
+            for value, type in zip(shown, function.function_type.outputs):
                 print(_spelled(contents(value), type, function))
         except EvaluationError as error:
             raise error.at(function) from None

@@ -1,5 +1,7 @@
 """Python values to and from the interpreter's."""
 
+from collections.abc import Sequence
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -22,7 +24,8 @@ from vecdialect.text.spelling import spell
 def _array_of(given: Any) -> Array:
     """Python's integers keep their value, however large."""
     if isinstance(given, np.ndarray | np.generic):
-        return np.asarray(np.ma.getdata(given))  # pyright: ignore
+        array: Array = np.asarray(np.ma.getdata(given))  # pyright: ignore
+        return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
     objects = np.array(given, object)
     return objects if all(isinstance(x, int) for x in objects.flat) else np.asarray(given)
 
@@ -96,6 +99,8 @@ def to_value(given: Any, type: Attribute, *, shared: bool) -> Value:
     if type.name == "llvm.ptr":
         if not isinstance(given, np.ndarray) or not (given.flags.c_contiguous or given.flags.f_contiguous):
             raise ValueError("a pointer needs a contiguous array")
+        if not given.dtype.isnative:  # pyright: ignore[reportUnknownMemberType]
+            raise ValueError("a pointer needs an array in this machine's byte order")
         return Pointer(_shared(given)[0])  # pyright: ignore[reportUnknownArgumentType]
     array = _array_of(given)
     _require_shape(array, type)
@@ -114,6 +119,19 @@ def to_value(given: Any, type: Attribute, *, shared: bool) -> Value:
     memref = MemRef.holding(lanes, type)
     memref.buffer.constant = not array.flags.writeable
     return memref
+
+
+def lost_overlap(values: Sequence[Value], given: Sequence[Any]) -> tuple[int, int] | None:
+    """An array that had to be copied and another that shares memory with it, by their positions."""
+    memory: list[tuple[int, Array, MemRef | Pointer]] = [
+        (number, array, value)
+        for number, (array, value) in enumerate(zip(given, values))
+        if isinstance(value, MemRef | Pointer) and isinstance(array, np.ndarray)
+    ]
+    for (number, array, value), (other, second, _) in permutations(memory, 2):
+        if not np.may_share_memory(array, value.buffer.data) and np.shares_memory(array, second):
+            return number, other
+    return None
 
 
 def write_back(value: Value, given: Any) -> None:

@@ -7,8 +7,8 @@ from typing import Any
 from xdsl.ir import Attribute, Operation
 
 from vecdialect.companions.func import FuncOp
-from vecdialect.dialects import adopt, new_context, read_verified
-from vecdialect.execution.arguments import from_value, to_value, write_back
+from vecdialect.dialects import as_ir
+from vecdialect.execution.arguments import from_value, lost_overlap, to_value, write_back
 from vecdialect.execution.machine import Machine as Machine
 from vecdialect.execution.machine import OutOfSteps as OutOfSteps
 from vecdialect.ir.diagnostics import LocatedError
@@ -61,10 +61,11 @@ def interpret(module: Operation | str, name: str, *arguments: Any, vscale: int =
     if vscale < 1:
         raise LocatedError("vscale must be at least 1")
     with bulk_work(), using_vscale(vscale):
-        root = read_verified(module, "<string>", new_context()) if isinstance(module, str) else module
-        adopt(root)
-        function = find_function(root, name, len(arguments))
+        function = find_function(as_ir(module), name, len(arguments))
         values = argument_values(function, arguments)
+        if (pair := lost_overlap(values, arguments)) is not None:
+            message = "argument {} overlaps argument {}, but its layout is not that of its type"
+            raise LocatedError(message.format(*pair), function)
         machine = Machine(vscale, write=sys.stdout.write, as_compiled=True, batching=True)
         returned = machine.call(function, values)
         for value, given in zip(values, arguments):

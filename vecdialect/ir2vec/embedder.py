@@ -10,6 +10,7 @@ from typing import Literal, get_args
 import numpy as np
 from xdsl.ir import Block, Operation, Region
 
+from vecdialect.dialects import as_ir
 from vecdialect.ir.dominance import reachable_blocks
 from vecdialect.ir.internals import blocks_in, children_of, operands_of, ops_in, successors_of, type_of, walk
 from vecdialect.ir.limits import bulk_work
@@ -55,7 +56,10 @@ class Embeddings:
 
 
 def embed(
-    module: Operation, vocabulary: Vocabulary | str | PathLike[str] | None = None, *, kind: Kind = "symbolic"
+    module: Operation | str,
+    vocabulary: Vocabulary | str | PathLike[str] | None = None,
+    *,
+    kind: Kind = "symbolic",
 ) -> Embeddings:
     """The embeddings of every function in `module`, and of the blocks and ops inside them.
 
@@ -65,7 +69,7 @@ def embed(
     """
     if not isinstance(vocabulary, Vocabulary):
         vocabulary = Vocabulary.untrained() if vocabulary is None else Vocabulary.load(vocabulary)
-    embeddings = embed_quietly(module, vocabulary, kind)
+    embeddings = embed_quietly(as_ir(module), vocabulary, kind)
     if embeddings.warning is not None:
         warnings.warn(embeddings.warning, stacklevel=2)
     return embeddings

@@ -31,7 +31,10 @@ class Weights(NamedTuple):
 
     def of(self, section: str) -> float:
         """Rounded to single precision, in which LLVM keeps its weights."""
-        return float(np.float32(self[SECTIONS.index(section)]))
+        weight = self[SECTIONS.index(section)]
+        if not abs(weight) <= float(np.finfo(np.float32).max):
+            raise LocatedError(f"the weight of section '{section}' must be a finite number, not {weight}")
+        return float(np.float32(weight))
 
 
 DEFAULT_WEIGHTS = Weights()
@@ -110,6 +113,8 @@ def _section(name: str, section: object) -> dict[str, list[float]]:
     if not section:
         raise ValueError(f"section '{name}' is empty")
     for key, numbers in cast(dict[str, object], section).items():
+        if key.encode(errors="replace").decode() != key:
+            raise ValueError(f"section '{name}': {key!a} is not valid Unicode")
         if not isinstance(numbers, list):
             raise ValueError(f"section '{name}': {key!r} is not a list of numbers")
         if not numbers:

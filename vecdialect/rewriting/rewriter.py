@@ -123,7 +123,13 @@ class Rewriter:
         if callable(result):
             return Rewrite(rule, root, producers, [], [], result)
         assert result is not None
-        new_ops, values = self._flatten(root, result)
+        try:
+            new_ops, values = self._flatten(root, result)
+        except (AttributeError, TypeError, IndexError):
+            message = f"rule '{rule.name}' must return None, or a value, constant or op for each result"
+            raise LocatedError(message, root) from None
+        if root in map(defining_op, values):
+            raise LocatedError(f"rule '{rule.name}' replaces an op by itself; return None", root)
         wanted, given = list(map(type_of, root.results)), list(map(type_of, values))
         if given != wanted:
             message = f"rule '{rule.name}' replaces ({spell_list(wanted)}) by ({spell_list(given)})"

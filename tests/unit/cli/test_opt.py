@@ -132,6 +132,13 @@ def test_output_replaces_its_own_input_and_keeps_links_and_modes(opt):
     assert sorted(os.listdir()) == ["in.mlir", "link.mlir"]
 
 
+def test_output_to_a_redirected_stream_keeps_what_is_there(opt):
+    Path("log").write_text("kept\n")
+    with Path("log").open("a") as log:
+        assert opt(GOOD, "--canonicalize", "-o", f"/dev/fd/{log.fileno()}").status == 0
+    assert Path("log").read_text() == f"kept\n{FOLDED}"
+
+
 def test_an_error_in_any_chunk_leaves_the_old_output(opt):
     Path("out.mlir").write_text("old")
     assert opt(f"{GOOD}// -----\n{BAD}", "--split-input-file", "-o", "out.mlir").status == 1
@@ -232,6 +239,8 @@ def mine(op: ExtractOp):
         (RULE.format("op.nothing"), "rules.py:7:12: error: AttributeError"),
         (RULE.format("op.vector"), "in.mlir:3:8: error: rule 'mine' replaces (f32) by (vector<4xf32>)"),
         (RULE.format("ExtractOp(op.vector, op.position)"), "these rules keep firing: mine"),
+        (RULE.format("True"), "in.mlir:3:8: error: rule 'mine' must return None, or a value"),
+        (RULE.format("op"), "in.mlir:3:8: error: rule 'mine' replaces an op by itself"),
         (RULE.format("("), "rules.py:7:12: error: '(' was never closed"),
         (
             RULE.format("None").replace("op: ExtractOp", "op"),

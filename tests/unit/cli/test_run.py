@@ -25,6 +25,10 @@ def echo(tmp_path, capsys):
         ("i1", "true", "1"),
         ("i128", "-100000000000000000000", "-100000000000000000000"),
         ("f32", "-inf", "-inf"),
+        ("f32", "-0", "-0"),
+        ("f16", "0x3C00", "1"),
+        ("vector<2xf32>", "dense<[0xFF800000, 1.0]> : vector<2xf32>", "( -inf, 1 )"),
+        ("memref<?xi8>", "dense<7> : tensor<2xi8>", "( 7, 7 )"),
         ("f32", "2.5 : f32", "2.5"),
         ("vector<2xf16>", "3", "( 3, 3 )"),
         ("vector<2xf32>", "( -0.0, nan )", "( -0, nan )"),
@@ -35,6 +39,23 @@ def echo(tmp_path, capsys):
 )
 def test_literals(echo, type, literal, wanted):
     assert echo(type, "--arg", literal) == wanted
+
+
+@pytest.mark.parametrize("literal", ["dense<1> : vector<2xi32>", "dense<1.0> : vector<3xf32>", "1 : what"])
+def test_a_stated_type_must_fit(echo, literal):
+    with pytest.raises(LocatedError, match="does not fit 'vector<2xf32>'"):
+        echo("vector<2xf32>", "--arg", literal)
+
+
+def test_flags_take_one_dash_too(echo):
+    assert echo("vector<[1]xf32>", "-vscale", "2", "-engine=interpreter", "-arg", "-inf") == "( -inf, -inf )"
+    assert echo("i32", "--arg", "0", "-entry-point-result=void") == ""
+
+
+@pytest.mark.parametrize(("dtype", "type"), [(">i4", "i32"), (">f4", "f32")])
+def test_a_big_endian_file_holds_the_same_numbers(echo, tmp_path, dtype, type):
+    np.save(tmp_path / "a.npy", np.array([1, 2], dtype))
+    assert echo(f"memref<?x{type}>", "--arg", str(tmp_path / "a.npy")) == "( 1, 2 )"
 
 
 def test_npy_files(echo, tmp_path):
