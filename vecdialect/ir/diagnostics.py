@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from xdsl.dialects.builtin import FileLineColLoc, IntAttr, StringAttr
-from xdsl.ir import Operation
+from xdsl.dialects.builtin import UNKNOWN_LOC, FileLineColLoc, IntAttr, LocationAttr, StringAttr
+from xdsl.ir import BlockArgument, Operation
 
 Severity = Literal["error", "warning", "note", "remark"]
 
@@ -62,6 +62,12 @@ def origin_of(op: Operation) -> Origin | None:
             return origin
         current = current.parent_op()
     return None
+
+
+def location_of(argument: BlockArgument) -> LocationAttr:
+    """The location that it was given, or else where it stood in the text."""
+    origin: Origin | None = vars(argument).get("origin")
+    return origin.location() if origin and argument.location == UNKNOWN_LOC else argument.location
 
 
 def inherit_location(new: Operation, old: Operation) -> None:

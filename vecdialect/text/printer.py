@@ -5,6 +5,7 @@ from importlib import import_module
 
 from xdsl.ir import Attribute, Block, BlockArgument, Operation, Region, SSAValue
 
+from vecdialect.ir.diagnostics import location_of
 from vecdialect.ir.internals import blocks_in, operands_of, ops_in, successors_of, type_of
 from vecdialect.ir.limits import bulk_work
 from vecdialect.ir.structure import name_of, structure_of
@@ -65,7 +66,7 @@ class Printer:
 
     def argument(self, argument: BlockArgument, attributes: Mapping[str, Attribute] = {}) -> str:
         text = f"{self.value(argument)}: {self.type_of(argument)}{self.dictionary(attributes)}"
-        return f"{text} {spell(argument.location)}" if self.debuginfo else text
+        return f"{text} {spell(location_of(argument))}" if self.debuginfo else text
 
     def region(
         self,
@@ -118,7 +119,10 @@ class Printer:
             text = f"{self.value(result)} = {text}"
         elif with_results and op.results:
             text = f"{self.names.definitions.get(id(op)) or self.values(op.results)} = {text}"
-        return f"{text} {self.attribute(op.location)}" if self.debuginfo else text
+        if not self.debuginfo:
+            return text
+        location = self.attribute(op.location)
+        return f"{text} loc({location})" if location[0] == "#" else f"{text} {location}"
 
     def _custom(self, op: Operation) -> str | None:
         if isinstance(op, SpelledOp):

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from xdsl.context import Context
-from xdsl.dialects.builtin import LocationAttr, ModuleOp, UnregisteredOp
+from xdsl.dialects.builtin import FileLineColLoc, IntAttr, LocationAttr, ModuleOp, StringAttr, UnregisteredOp
 from xdsl.ir import Attribute, Block, BlockArgument, Operation, Region, SSAValue
 from xdsl.irdl import IRDLOperation
 
@@ -66,6 +66,7 @@ class Reader(AttributeReader):
             return only
         module = self.context.get_op("builtin.module").create(regions=[Region(block)])
         assert isinstance(module, ModuleOp)
+        module.location = FileLineColLoc(StringAttr(self.source.name), IntAttr(0), IntAttr(0))
         return module
 
     # What an op's syntax calls.
@@ -155,6 +156,8 @@ class Reader(AttributeReader):
     def _block(self, block: Block, arguments: Sequence[Argument]) -> Block:
         for argument, value in zip(arguments, add_arguments(block, [a.type for a in arguments])):
             self.scope.define(argument.reference, [value])
+            if argument.location is None:
+                vars(value)["origin"] = Origin(self.source, argument.reference.at)
             self._locate(value, argument.location)
         text, scope, recipes = self.text, self.scope, self._recipes[self._dialect]
         while True:
@@ -211,7 +214,7 @@ class Reader(AttributeReader):
 
     def _not_an_op(self) -> NoReturn:
         if "\0" in self.text[:4]:
-            self.error("the file is not UTF-8 text: it looks like UTF-16, or MLIR bytecode")
+            self.error("the file is not UTF-8 text: it looks like UTF-16, or MLIR bytecode", self.pos)
         self.error("expected operation name")
 
     def _result_names(self) -> list[tuple[Reference, int]]:

@@ -6,6 +6,7 @@ remembers what a line parsed to.
 """
 
 import re
+import unicodedata
 from collections.abc import Callable
 from typing import NoReturn, TypeVar
 
@@ -41,10 +42,23 @@ class Scanner:
         self.move_to(pos)
 
     def error(self, message: str, at: int | None = None) -> NoReturn:
+        if at is None:
+            self._refuse_stray_character()
         raise LocatedError(message, Origin(self.source, self.pos if at is None else at))
+
+    def _refuse_stray_character(self) -> None:
+        """No token starts outside printable ASCII. Such a character is named, since it may be invisible."""
+        character = self.text[self.pos : self.pos + 1]
+        if not character or (character.isascii() and character.isprintable()) or character in "\t\r\n":
+            return
+        code = ord(character)
+        name = "byte order mark" if code == 0xFEFF else unicodedata.name(character, "").lower()
+        what = f"byte {code - 0xDC00:#x}" if 0xDC80 <= code <= 0xDCFF else f"character U+{code:04X}"
+        self.error(f"unexpected {what} ({name})" if name else f"unexpected {what}", self.pos)
 
     def expected(self, what: str) -> NoReturn:
         """Report a missing token. If the line just ended, point at its end, not at the next line."""
+        self._refuse_stray_character()
         at = self.pos
         line_start = self.text.rfind("\n", 0, at) + 1
         while line_start > 0 and not self.text[line_start:at].strip():

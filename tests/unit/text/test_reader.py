@@ -129,3 +129,29 @@ def test_a_type_that_only_xdsl_knows_keeps_its_spelling():
     printed = to_text(parse(text, allow_unregistered=True))
     assert "#ring = #polynomial.ring<coefficientType=f32>\n" in printed
     assert type in printed
+
+
+@pytest.mark.parametrize("local_scope", [False, True])
+def test_locations_are_read_back(local_scope):
+    text = 'func.func @f(%a: i8, %b: i8 loc(unknown)) {\n  return loc("r"("a.py":3:4))\n}'
+    printed = to_text(parse(text), debuginfo=True, local_scope=local_scope)
+    again = to_text(parse(printed), debuginfo=True, local_scope=True)
+    assert '(%arg0: i8 loc("<string>":1:14), %arg1: i8 loc(unknown))' in again
+    assert 'return loc("r"("a.py":3:4))' in again
+    assert again.endswith('} loc("<string>":0:0)\n')
+
+
+@pytest.mark.parametrize(
+    ("text", "error"),
+    [
+        ("module {}\n\x1a", "2:1: error: unexpected character U+001A\n"),
+        ("module {}\n\ufeff// next file", "2:1: error: unexpected character U+FEFF (byte order mark)"),
+        ("func.func private @f(i8,\n\xa0i8)", "2:1: error: unexpected character U+00A0 (no-break space)"),
+        ("%0 = arith.constant \u22121", "1:21: error: unexpected character U+2212 (minus sign)"),
+        ("module {\udce9}", "1:9: error: unexpected byte 0xe9"),
+    ],
+)
+def test_a_stray_character_is_named(text, error):
+    with pytest.raises(LocatedError) as raised:
+        parse(text)
+    assert error in str(raised.value)
