@@ -41,6 +41,16 @@ def _require_unit_strides(op: Op, strides: Sequence[int]) -> None:
         raise op.error("expected strides to be confined to [1, 2)")
 
 
+def _is_plain_box(
+    start: Sequence[int], extent: Sequence[int], strides: Sequence[int], whole: Attribute
+) -> bool:
+    """The usual case, which needs no closer look: a box with unit strides within a fixed-size vector."""
+    for offset, size, limit in zip(start, extent, shape_of(whole)):
+        if not 0 <= offset < offset + size <= limit:
+            return False
+    return strides.count(1) == len(strides) and not is_scalable(whole)
+
+
 def slice_type(source: Attribute, sizes: Sequence[int]) -> VectorType:
     return vector_of(element_of(source), [*zip(sizes, scalable_of(source)), *dims_of(source)[len(sizes) :]])
 
@@ -80,6 +90,10 @@ class ExtractStridedSliceOp(Op):
             raise self.error("expected offsets, sizes and strides attributes of same size")
         if len(offsets) > len(shape):
             raise self.error("expected offsets attribute of rank no greater than vector rank")
+        if _is_plain_box(offsets, sizes, ints(self.strides), self.source.type) and (
+            shape_of(self.result.type) == sizes + shape[len(sizes) :] and not is_scalable(self.result.type)
+        ):
+            return
         limits = [size + 1 for size in shape]
         _require_within(self, "offsets", offsets, 0, shape)
         _require_within(self, "sizes", sizes, 1, limits)
@@ -131,6 +145,10 @@ class InsertStridedSliceOp(Op):
             raise self.error("expected strides of same size as source vector rank")
         if len(source) > len(dest):
             raise self.error("expected source rank to be no greater than destination rank")
+        if _is_plain_box(self.start, self.extent, ints(self.strides), self.dest.type) and (
+            not is_scalable(self.source.type)
+        ):
+            return
         _require_within(self, "offsets", self.start, 0, shape)
         _require_unit_strides(self, ints(self.strides))
         ends = [offset + size for offset, size in zip(self.start, self.extent)]

@@ -80,7 +80,7 @@ class BoxTable(Generic[T]):
             few = prod([span.stop - span.start for span in spans]) <= len(grid)
             for cell in product(*spans) if few else grid:
                 for filed, items in grid.get(cell, ()):
-                    if items and filed.may_overlap(box):
+                    if items and (filed == box or filed.may_overlap(box)):
                         yield items
 
 
