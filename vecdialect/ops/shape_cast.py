@@ -26,7 +26,7 @@ class ShapeCastOp(Op):
             raise self.error("has different source and result element types")
         for what, before, after in (
             ("number of elements", lane_count(source), lane_count(target)),
-            ("number of scalable dimensions", sum(scalable_of(source)), sum(scalable_of(target))),
+            ("number of scalable dims", sum(scalable_of(source)), sum(scalable_of(target))),
         ):
             if before != after:
                 raise self.error(f"has different {what} at source ({before}) and result ({after})")
