@@ -1,6 +1,6 @@
 import numpy as np
 
-from vecdialect.ir.types import Shape, element_of, is_float
+from vecdialect.ir.types import Shape, element_of, is_float, rank_of
 from vecdialect.ops.reduction import MultiReductionOp, ReductionOp, ScanOp, empty_reduction
 from vecdialect.semantics.combining import (
     combine_lanes,
@@ -34,7 +34,7 @@ def _reduced(
 def reduction(op: ReductionOp, vector: Lanes, acc: Lanes | None, *, active: Lanes | None = None) -> Lanes:
     if acc is None and active is not None and not np.count_nonzero(active.data):
         acc = lanes_of(empty_reduction(op.kind.data, op.result.type), op.result.type)
-    return _reduced(op, vector, tuple(range(vector.data.ndim)), acc, active)
+    return _reduced(op, vector, tuple(range(rank_of(op.vector.type))), acc, active)
 
 
 @meaning

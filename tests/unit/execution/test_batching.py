@@ -91,6 +91,18 @@ def test_random_nests():
             vector.store %x, %a[%i, %k] : {MATRIX}, {ROW}""",
             True,
         ),
+        (
+            f"""%size = memref.dim %a, %one : {MATRIX}
+            %k = arith.subi %size, %six : index
+            %row = vector.load %b[%j, %one] : {MATRIX}, vector<5xi32>
+            %same = vector.load %b[%zero, %k] : {MATRIX}, vector<6xi32>
+            %x = vector.reduction <mul>, %row : vector<5xi32> into i32
+            %y = vector.reduction <add>, %same, %x : vector<6xi32> into i32
+            %z = vector.reduction <maxui>, %row, %seven : vector<5xi32> into i32
+            %mixed = arith.xori %y, %z : i32
+            memref.store %mixed, %a[%i, %j] : {MATRIX}""",
+            True,
+        ),
         (f"scf.for %k = %zero to %j step %one {{ memref.store %seven, %b[%i, %k] : {MATRIX} }}", False),
         (f"memref.store %seven, %b[%i, %j] : {MATRIX}\n vector.print %i : index", False),
     ],

@@ -16,9 +16,19 @@ from vecdialect.execution.machine import Frame, Machine, Step
 from vecdialect.ir.affine import constant_of, evaluate
 from vecdialect.ir.internals import operands_of
 from vecdialect.ir.structure import structure_of
-from vecdialect.ir.types import element_of, is_float, is_memref, is_scalable, is_vector, rank_of, shape_of
+from vecdialect.ir.types import (
+    Shape,
+    element_of,
+    is_float,
+    is_memref,
+    is_scalable,
+    is_vector,
+    rank_of,
+    shape_of,
+)
 from vecdialect.ops import memory as vector
 from vecdialect.ops.broadcast import BroadcastOp
+from vecdialect.ops.reduction import ReductionOp
 from vecdialect.ops.transfer import TransferOp
 from vecdialect.semantics.operands import defined
 from vecdialect.semantics.scalars import Array, is_integral, is_opaque
@@ -27,7 +37,6 @@ from vecdialect.semantics.values import Lanes
 
 _MAX_AFFINE_INPUT = 1 << 31
 _Control = scf.ForOp | scf.IfOp | scf.YieldOp | affine.ForOp | affine.IfOp | affine.YieldOp
-_Parallel = scf.ParallelOp | scf.ReduceOp | affine.ParallelOp
 
 
 class Access(NamedTuple):
@@ -79,12 +88,16 @@ def can_batch(op: Operation) -> bool:
         value, source = access.value, access.memref.type
         fits = element_of(value.type) == element_of(source) and rank_of(value.type) <= rank_of(source)
         return fits and _is_plain(value) and _fits_int64(access.map)
+    if isinstance(op, memref.DimOp):
+        return True
     values = [*operands_of(op), *op.results]
     if not all(map(_is_plain, values)):
         return False
-    if isinstance(op, _Parallel):
-        return not op.results
     match op:
+        case scf.ParallelOp() | scf.ReduceOp() | affine.ParallelOp():
+            return not op.results
+        case ReductionOp():
+            return rank_of(op.vector.type) == 1
         case Elementwise():
             return len({shape_of(value.type) for value in values}) == 1
         case affine.ApplyOp():
@@ -131,12 +144,29 @@ def _results_of(map: AffineMap, inputs: list[Any]) -> list[Array]:
 def _batched(op: Operation, alone: Step) -> Step:
     """`alone` runs the op for one iteration. Control flow can use it while all iterations go the same way."""
     carried = len(op.results) if isinstance(op, scf.ForOp | affine.ForOp) else 0
-    keys = list(map(id, operands_of(op)[: len(op.operands) - carried]))
+    keys = [id(value) for value in operands_of(op)[: len(op.operands) - carried] if _is_plain(value)]
 
     def run(frame: Frame) -> None:
         if any(frame[key].shape for key in keys):
             raise CannotBatch("the iterations go different ways")
         alone(frame)
+
+    return run
+
+
+def _spread(lanes: Lanes, shape: Shape) -> Lanes:
+    return lanes if lanes.shape == shape else lanes.moved(lambda array: np.broadcast_to(array, shape))
+
+
+@_batched.register
+def _reduction(op: ReductionOp, alone: Step) -> Step:
+    meaning, keys, result = bind(op), list(map(id, operands_of(op))), id(op.results[0])
+
+    def run(frame: Frame) -> None:
+        source, *acc = (frame[key] for key in keys)
+        batch = max([source.shape[:-1], *[lanes.shape for lanes in acc]], key=len)
+        rows = _spread(source, batch + source.shape[-1:]).moved(np.transpose)
+        frame[result] = meaning(rows, *[_spread(lanes, batch) for lanes in acc])
 
     return run
 
@@ -148,8 +178,7 @@ def _elementwise(op: Elementwise, alone: Step) -> Step:
     def run(frame: Frame) -> None:
         operands: list[Lanes] = [frame[key] for key in keys]
         shape = max((lanes.shape for lanes in operands), key=len)
-        spread = [x if x.shape == shape else x.moved(lambda a: np.broadcast_to(a, shape)) for x in operands]
-        frame.update(zip(results, as_tuple(meaning(*spread))))
+        frame.update(zip(results, as_tuple(meaning(*[_spread(lanes, shape) for lanes in operands]))))
 
     return run
 
