@@ -41,15 +41,18 @@ def fault(text, pass_, *listeners, trials=4, defined=True):
     try:
         pass_.run(after, Environment(listeners))
         verify(after)
-        once = to_text(after)
         report = check_equivalent(before, after, trials=trials)
         if report.status == 1 or (defined and not report):
             return str(report)
-        again = Fired()
-        pass_.run(after, Environment([again]))
+        # One run of canonicalization must do. Simplifying may open up more work, but must settle too.
+        for _ in range(1 if isinstance(pass_, CanonicalizePass) else 4):
+            again, once = Fired(), to_text(after)
+            pass_.run(after, Environment([again]))
+            if to_text(after) == once:
+                return None
     except LocatedError as error:
         return str(error)
-    return f"no fixed point: {', '.join(again.rules)} on\n{once}" if to_text(after) != once else None
+    return f"no fixed point: {', '.join(again.rules)} on\n{once}"
 
 
 def _rewrite(seeds, arguments):
