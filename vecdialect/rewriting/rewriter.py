@@ -6,6 +6,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 
+from xdsl.dialects.builtin import IntegerAttr
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 
 from vecdialect.ir.diagnostics import LocatedError, inherit_location
@@ -22,6 +23,7 @@ from vecdialect.ir.internals import (
     walk,
 )
 from vecdialect.ir.structure import is_masked
+from vecdialect.ir.types import is_integer, is_signless
 from vecdialect.rewriting.guard import Guard, active_guard
 from vecdialect.rewriting.rule import Edit, Result, Rewritten, Rule
 from vecdialect.text.spelling import spell_list
@@ -101,10 +103,10 @@ class Rewriter:
     def apply(
         self, rule: Rule, root: Operation, producers: Sequence[Operation | None], result: Rewritten
     ) -> bool:
-        """Commit what `rule` returned, unless the guard forbids it."""
+        """Commit what `rule` returned, unless the guard forbids it or it needs a constant that cannot be."""
         involved = [op for op in producers if op is not None]
         rewrite = self._plan(rule, root, involved, result)
-        if not all(map(self.guard.admits, (root, *involved))):
+        if not all(map(self.guard.admits, (root, *involved))) or any(map(_has_sign, rewrite.new_ops)):
             for op in reversed(rewrite.new_ops):
                 for inner in walk(op):
                     discard(inner)
@@ -227,6 +229,12 @@ class Rewriter:
 
 
 _active = ContextVar[Rewriter]("active_rewriter")
+
+
+def _has_sign(op: Operation) -> bool:
+    """Whether `op` is a constant of a type such as `ui8`. Only a vector of those can be a constant."""
+    value = op.properties.get("value")
+    return type(value) is IntegerAttr and is_integer(value.type) and not is_signless(value.type)
 
 
 def _detached(tops: Sequence[Operation | None]) -> list[Operation]:

@@ -103,3 +103,15 @@ def test_constants_are_uniqued_by_their_bits_and_hoisted():
 def test_each_built_in_rule_has_a_law_and_a_name_of_its_own():
     assert [each.name for each in all_rules() if not each.law] == []
     assert [name for name, count in Counter(each.name for each in all_rules()).items() if count > 1] == []
+
+
+def test_a_fold_to_a_scalar_that_no_constant_can_hold_is_declined():
+    module = canonicalize("""func.func @f() -> (ui8, vector<2xui8>) {
+      %c = arith.constant dense<[[1, 2], [3, 4]]> : vector<2x2xui8>
+      %lane = vector.extract %c[0, 1] : ui8 from vector<2x2xui8>
+      %row = vector.extract %c[1] : vector<2xui8> from vector<2x2xui8>
+      return %lane, %row : ui8, vector<2xui8>
+    }""")
+    text = to_text(parse(to_text(module)))
+    assert text.count("vector.extract") == 1
+    assert "dense<[3, 4]>" in text
