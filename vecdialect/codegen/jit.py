@@ -60,6 +60,7 @@ def jit(source: str | Operation, *, cpu: str = "host") -> CompiledModule:
         module = (
             read_verified(source, "<string>", new_context()) if isinstance(source, str) else _copy(source)
         )
+        adopt(module)  # xDSL fills the bodies of its linalg ops with its own classes
         # Where modules nest, the outermost function of a name wins.
         functions = sorted(functions_in(module), key=lambda function: function.parent_op() is module)
         drafts = {function.sym_name.data: Draft(function) for function in functions}
@@ -81,7 +82,9 @@ def emit(
     return code.llvm() if form == "llvm" else code.assembly()
 
 
-def _copy(module: Operation) -> Operation:
+def _copy(module: object) -> Operation:
+    if not isinstance(module, Operation):
+        raise TypeError(f"expected MLIR text or a module, got {type(module).__name__}")
     copy = module.clone()
     for new, old in zip(walk(copy), walk(module)):
         inherit_location(new, old)

@@ -150,10 +150,44 @@ def test_scalars_come_back_as_numpy_scalars():
         (2, 0, 0, 0.0, 0.0),
         (True, 256, 0, 0.0, 0.0),
         (True, 0, 2**64, 0.0, 0.0),
-        (True, 0.5, 0, 0.0, 0.0),
     ]:
         with pytest.raises(ValueError, match="argument"):
             f(*given)
+
+
+@pytest.mark.parametrize(
+    ("type", "given"), [("i8", "1"), ("i8", None), ("i8", 0.5), ("f32", 1j), ("vector<2xi8>", [1, "2"])]
+)
+def test_a_wrong_kind_of_number_is_a_type_error(type, given):
+    with pytest.raises(TypeError, match="argument 1: expected"):
+        identity(type)(given)
+
+
+def test_only_text_and_modules_compile():
+    with pytest.raises(TypeError, match="expected MLIR text or a module, got bytes"):
+        jit(b"")
+
+
+@pytest.mark.parametrize(
+    ("op", "expected"),
+    [
+        ("memref.copy %a, %b : T to T", lambda a: a),
+        ("%u = memref.cast %a : T to memref<*xf32> memref.copy %u, %b : memref<*xf32> to T", lambda a: a),
+        ("linalg.copy ins(%a : T) outs(%b : T)", lambda a: a),
+        ("linalg.add ins(%a, %a : T, T) outs(%b : T)", lambda a: a + a),
+        ("linalg.transpose ins(%a : T) outs(%b : T) permutation = [1, 0]", lambda a: a.T),
+    ],
+)
+def test_an_op_reads_its_inputs_before_it_writes_over_them(op, expected):
+    text = f"func.func @f(%a: T, %b: T) {{ {op} return }}"
+    f = jit(text.replace("T", "memref<?x?xf32, strided<[?, ?], offset: ?>>")).f
+    for source in (np.s_[:3, :3], np.s_[1:4, 1:4], np.s_[3:0:-1, 1:4], np.s_[5:, 5:]):
+        whole = matrix(8, 8)
+        wanted = expected(whole[source].copy())
+        f(whole[source], whole[1:4, 1:4])
+        assert np.array_equal(whole[1:4, 1:4], wanted)
+    with pytest.raises(ValueError, match=r"differ|disagree"):
+        f(matrix(2, 2), matrix(3, 3))
 
 
 def test_vectors_tensors_and_odd_types_pass_too():
@@ -187,6 +221,18 @@ def test_a_pointer_takes_a_contiguous_array_that_is_large_enough():
     ]:
         with pytest.raises((TypeError, ValueError), match=message):
             f(matrix(), wrong)
+
+
+def test_a_pointer_is_checked_against_a_plain_store():
+    f = jit("""func.func @f(%to: !llvm.ptr, %x: vector<4xf32>) {
+      llvm.store %x, %to {alignment = 4} : vector<4xf32>, !llvm.ptr
+      return
+    }""").f
+    target = np.zeros(4, np.float32)
+    f(target, [1, 2, 3, 4])
+    assert target.tolist() == [1, 2, 3, 4]
+    with pytest.raises(ValueError, match="at least 4 elements"):
+        f(target[:3], [1, 2, 3, 4])
 
 
 def test_products_check_dynamic_sizes_and_allow_overlap():

@@ -38,7 +38,10 @@ def _rules_about(kind: type[Operation]) -> tuple[Rule, ...]:
 
 def lower(module: Operation, cpu: str, listeners: Iterable[Listener] = ()) -> None:
     names = {op.name for op in walk(module)}
-    # The passes that lower products take a while to load.
+    # These steps take a while to load. The copies that the later ones build need no guard.
+    if "memref.copy" in names:
+        copies = [op for op in walk(module) if op.name == "memref.copy"]
+        import_module(f"{__name__}.overlaps").isolate_inputs(copies, listeners)
     if any(name.startswith("llvm.intr.matrix.") for name in names):
         matrix = import_module("vecdialect.codegen.matrix")
         matrix.lower_matrix_intrinsics(

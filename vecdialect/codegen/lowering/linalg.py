@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from xdsl.dialects.linalg.abstract_ops import LinalgStructuredOperation
 from xdsl.ir import Operation, SSAValue
-from xdsl.ir.affine import AffineDimExpr
+from xdsl.ir.affine import AffineDimExpr, AffineMap
 
 from vecdialect.codegen.lowering.loops import replace_by_loops
 from vecdialect.codegen.lowering.maps import applied
@@ -18,6 +18,18 @@ from vecdialect.rewriting.rewriter import Rewriter
 from vecdialect.rewriting.rule import Rewritten, rule
 
 
+def maps_of(op: LinalgStructuredOperation) -> list[AffineMap]:
+    try:
+        return [map.data for map in op.get_indexing_maps()]
+    except NotImplementedError:  # some of xDSL's named ops
+        return []
+
+
+def loops_along(map: AffineMap) -> list[tuple[int, int]]:
+    """Each dimension that simply follows a loop, and that loop."""
+    return [(dim, expr.position) for dim, expr in enumerate(map.results) if isinstance(expr, AffineDimExpr)]
+
+
 def _element(operand: SSAValue, indices: Sequence[SSAValue]) -> Operation:
     return (memref.LoadOp if is_memref(operand.type) else tensor.ExtractOp)(operand, indices)
 
@@ -25,15 +37,9 @@ def _element(operand: SSAValue, indices: Sequence[SSAValue]) -> Operation:
 @rule
 def structured_to_loops(op: LinalgStructuredOperation) -> Rewritten:
     """a structured op = a nest of scf.for that loads an element of each operand, runs the body and stores"""
-    try:
-        maps = [map.data for map in op.get_indexing_maps()]
-    except NotImplementedError:  # some of xDSL's named ops
-        return None
+    maps = maps_of(op)
     spans = {
-        expr.position: (operand, dim)
-        for operand, map in zip(op.operands, maps)
-        for dim, expr in enumerate(map.results)
-        if isinstance(expr, AffineDimExpr)
+        loop: (operand, dim) for operand, map in zip(op.operands, maps) for dim, loop in loops_along(map)
     }
     if (
         not maps

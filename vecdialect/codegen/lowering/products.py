@@ -1,12 +1,15 @@
-"""Hands matrix products to the pass that tiles them."""
+"""Hands matrix products to the pass that tiles them, and guards the operands of all structured ops."""
 
 from collections.abc import Iterable
 
+from xdsl.dialects.linalg.abstract_ops import LinalgStructuredOperation
 from xdsl.ir import Operation, SSAValue
 
 from vecdialect.canonical import new_rewriter
 from vecdialect.codegen.dot import Tuning, lower_dot
+from vecdialect.codegen.lowering.linalg import loops_along, maps_of
 from vecdialect.codegen.lowering.numbers import size_of
+from vecdialect.codegen.lowering.overlaps import isolate_inputs
 from vecdialect.codegen.target import Target
 from vecdialect.companions import arith, cf, linalg
 from vecdialect.ir.diagnostics import inherit_location
@@ -16,19 +19,25 @@ from vecdialect.rewriting.rewriter import Listener
 
 
 def lower_products(module: Operation, target: Target, listeners: Iterable[Listener]) -> None:
-    for op in [op for op in walk(module) if isinstance(op, linalg.Structured)]:
+    for op in _structured_ops(module):
         _assert_sizes_agree(op)
     lower_dot(module, Tuning(target), listeners=listeners)
+    isolate_inputs(_structured_ops(module), listeners)
 
 
-def _assert_sizes_agree(op: linalg.Structured) -> None:
+def _structured_ops(module: Operation) -> list[LinalgStructuredOperation]:
+    """Inner ones first, since an op may be cloned with all that it holds."""
+    return [op for op in walk(module) if isinstance(op, LinalgStructuredOperation)][::-1]
+
+
+def _assert_sizes_agree(op: LinalgStructuredOperation) -> None:
     """Each loop takes its length from one operand, and would overrun a shorter one."""
     # The check goes ahead of a fill, which is fused only with the op right after it.
     fill = op.prev_op
     anchor = fill if isinstance(fill, linalg.FillOp) and not fill.results else op
     lengths: dict[int, tuple[SSAValue, int]] = {}
-    for operand, axes in zip(op.operands, op.axes or ()):
-        for dim, loop in enumerate(axes):
+    for operand, map in zip(op.operands, maps_of(op)):
+        for dim, loop in loops_along(map):
             places = lengths.setdefault(loop, (operand, dim)), (operand, dim)
             if places[0] != places[1] and any(shape_of(shaped.type)[i] == DYNAMIC for shaped, i in places):
                 agree = arith.CmpiOp(size_of(*places[0]), size_of(*places[1]), "eq")

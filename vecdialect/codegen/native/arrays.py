@@ -2,6 +2,7 @@
 
 import ctypes
 from collections.abc import Sequence
+from numbers import Complex, Integral, Real
 from typing import Any, cast
 
 import numpy as np
@@ -13,9 +14,9 @@ from vecdialect.codegen.native.signature import Parameter
 from vecdialect.definition.shaped import is_any_tensor
 from vecdialect.execution.arguments import contents, to_value
 from vecdialect.ir.layouts import has_identity_layout
-from vecdialect.ir.types import DYNAMIC, element_of, shape_of
+from vecdialect.ir.types import DYNAMIC, element_of, is_float, shape_of
 from vecdialect.semantics.buffers import Buffer, MemRef, Pointer, Value, row_major, span
-from vecdialect.semantics.scalars import Array, dtype_of, from_bytes, to_bytes
+from vecdialect.semantics.scalars import Array, dtype_of, from_bytes, is_integral, to_bytes
 from vecdialect.semantics.values import Lanes, element_shape, fill_in, scalar_of
 from vecdialect.text.spelling import spell
 
@@ -25,6 +26,11 @@ def _lanes(type: Attribute, given: object) -> Array:
     scalar = scalar_of(type)
     if isinstance(given, np.ndarray) and cast(Array, given).ndim and not dtype_of(scalar).hasobject:
         return _checked_dtype(cast(Array, given), scalar)
+    kind = Integral if is_integral(scalar) else Real if is_float(scalar) else Complex
+    for number in np.asarray(given, object).flat:
+        as_python: object = number.item() if isinstance(number, np.generic) else number
+        if not isinstance(as_python, (kind, list, tuple, np.ndarray)):
+            raise TypeError(f"expected {spell(type)}, got {as_python.__class__.__name__}")
     with np.errstate(all="ignore"):
         return np.asarray(contents(to_value(given, type, shared=False)).data)
 

@@ -12,7 +12,7 @@ from vecdialect.ir.diagnostics import Origin, origin_of
 from vecdialect.ir.effects import Effect, effects_of
 from vecdialect.ir.internals import blocks_in, operands_of, successors_of, users_of
 from vecdialect.ir.structure import Symbols, structure_of
-from vecdialect.ir.types import element_of, is_tensor, is_vector
+from vecdialect.ir.types import element_of, is_tensor, lane_count
 from vecdialect.rewriting.guard import integer_of
 
 
@@ -54,15 +54,22 @@ class Draft:
 
 
 def _pointee(argument: BlockArgument) -> tuple[Attribute | None, int]:
-    """The element type and count that matrix loads and stores ask of a pointer."""
-    users = [op for op in users_of(argument) if op.name.startswith("llvm.intr.matrix.column")]
-    elements = {element_of(t) for op in users for t in (*op.operand_types, *op.result_types) if is_vector(t)}
-    if len(elements) != 1 or argument.type.name != "llvm.ptr":
+    """The element type and count that loads and stores ask of a pointer."""
+    users = [
+        op for op in users_of(argument) if op.name.startswith("llvm.") and op.name.endswith(("load", "store"))
+    ]
+    moved = {op: (*op.result_types, *op.operand_types)[0] for op in users}
+    elements = {element_of(type) if is_plain(type) else None for type in moved.values()}
+    if len(elements) != 1 or None in elements or argument.type.name != "llvm.ptr":
         return None, 0
-    return elements.pop(), max((_extent(op) for op in users if op.parent is argument.block), default=0)
+    return elements.pop(), max(
+        (_extent(op, moved[op]) for op in users if op.parent is argument.block), default=0
+    )
 
 
-def _extent(access: Any) -> int:
+def _extent(access: Any, type: Attribute) -> int:
+    if "matrix" not in access.name:
+        return lane_count(type)
     rows, columns = access.shape
     return rows + (columns - 1) * max(integer_of(access.stride) or 0, 0)
 

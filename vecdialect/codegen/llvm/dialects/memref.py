@@ -22,6 +22,7 @@ from vecdialect.codegen.llvm.constants import define_buffer
 from vecdialect.codegen.llvm.emitter import HEAP, SCRATCH, Emitter, emits, register
 from vecdialect.codegen.llvm.lanewise import require_native_floats
 from vecdialect.codegen.llvm.stack import alignment_asked
+from vecdialect.codegen.llvm.tensors import duplicate
 from vecdialect.codegen.llvm.types import (
     MAX_UNRANKED_RANK,
     held_type,
@@ -160,7 +161,12 @@ def copy_elements(e: Emitter, op: memref.CopyOp) -> None:
     rank = ranks[0] if ranks else MAX_UNRANKED_RANK
     source, target = (shapes.ranked(e, value, rank, exactly=bool(ranks)) for value in op.operands)
     check_same_sizes(e, source.sizes, target.sizes)
-    copy(e, source, target)
+    if len(ranks) == 2:
+        copy(e, source, target)
+    else:  # `lowering.overlaps` cannot tell whether an unranked memref overlaps the other
+        between = duplicate(e, source)
+        copy(e, between, target)
+        heap.release(e, between.base)
 
 
 @emits

@@ -124,7 +124,7 @@ def _for_each_slice(
     slices: View,
     move: Callable[[View, View], None],
 ) -> None:
-    """Calls `move` on the part of `whole` that each row of coordinates picks, and on its place in `slices`."""
+    """Calls `move` on the part of `whole` at each row of coordinates, and on its place in `slices`."""
     coordinates = view_of(e, op.indices)
     dims = ints(op.gather_dims if isinstance(op, tensor.GatherOp) else op.scatter_dims)
     batch, free = len(coordinates.sizes) - 1, [dim for dim in range(len(whole.sizes)) if dim not in dims]
