@@ -5,7 +5,7 @@ aliases and dialect symbols, locations, and here the rest.
 """
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from xdsl.dialects.builtin import (
     AffineMapAttr,
@@ -29,11 +29,20 @@ from vecdialect.text.type_reader import ABSENT
 UNIT = UnitAttr()
 
 _SHORT_INTEGERS = token(r"\[((?:-?\d{1,18}+(?:, ?-?\d{1,18}+)*+)?)\]")
+_LIST_ENTRY = r"[a-z_]++ = \[-?\d{1,18}+(?:, -?\d{1,18}+)*+"
+_INTEGER_LISTS = token(rf"\{{({_LIST_ENTRY}(?:\], {_LIST_ENTRY})*+)\]\}}")
 _ASSIGNED_KEY = token(f"({IDENTIFIER}) =")
 _PLAIN_MAP = token(r"(<[^<>/]*+>[^<>/]*+>)")
 _WORDS: dict[str, Attribute] = {"true": TRUE, "false": FALSE, "unit": UNIT}
 
 _known_maps: dict[str, Attribute] = {}
+
+
+@lru_cache(maxsize=1 << 12)
+def _integer_list_entry(text: str) -> tuple[str, Attribute]:
+    """`offsets = [1, 2`. Slices have dictionaries of nothing else, and a fresh one on each line."""
+    key, _, numbers = text.partition(" = [")
+    return key, i64_list(map(int, numbers.split(",")))
 
 
 class AttributeReader(LocationReader):
@@ -66,6 +75,11 @@ class AttributeReader(LocationReader):
         return self.location() if keyword == "loc" else self.optional_type()
 
     def dictionary(self) -> dict[str, Attribute]:
+        if (found := _INTEGER_LISTS.match(self.text, self.pos)) is not None:
+            listed = found[1].split("], ")
+            if len(entries := dict(map(_integer_list_entry, listed))) == len(listed):
+                self.pos = found.end()
+                return entries
         entries: dict[str, Attribute] = {}
 
         def entry() -> None:

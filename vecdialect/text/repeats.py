@@ -24,6 +24,9 @@ NAMES = re.compile(rf"(%{SUFFIX}(?:#\d++)?)", re.ASCII)
 
 _new_tuple = tuple[object, ...].__new__  # a named tuple's own constructor is a Python function
 
+Sighting = tuple[SpelledOp, list[str], Sequence[Reference], LocationAttr | None]
+"""The arguments of `recipe_for`. They wait until the line comes again, as in unrolled code few do."""
+
 
 class Recipe(NamedTuple):
     """An op, less its names. A line is split by `NAMES`, so its names are the odd parts."""
