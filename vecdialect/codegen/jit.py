@@ -14,7 +14,7 @@ from vecdialect.codegen.native.engine import Code, target_machine
 from vecdialect.codegen.native.library import Function, Library
 from vecdialect.codegen.native.signature import Draft, Signature
 from vecdialect.definition.verifier import verify
-from vecdialect.dialects import adopt, new_context, read_verified
+from vecdialect.dialects import as_ir
 from vecdialect.ir.diagnostics import inherit_location
 from vecdialect.ir.hints import did_you_mean
 from vecdialect.ir.internals import walk
@@ -57,10 +57,7 @@ def jit(source: str | Operation, *, cpu: str = "host") -> CompiledModule:
     """
     target_machine(cpu)
     with bulk_work():
-        module = (
-            read_verified(source, "<string>", new_context()) if isinstance(source, str) else _copy(source)
-        )
-        adopt(module)  # xDSL fills the bodies of its linalg ops with its own classes
+        module = _own_copy(source)
         # Where modules nest, the outermost function of a name wins.
         functions = sorted(functions_in(module), key=lambda function: function.parent_op() is module)
         drafts = {function.sym_name.data: Draft(function) for function in functions}
@@ -78,18 +75,17 @@ def emit(
     """The LLVM IR or the assembly that `jit` would run. `listeners` see each rewrite on the way."""
     target_machine(cpu)
     with bulk_work():
-        _, code = _compile(_copy(module), cpu, list(listeners))
+        _, code = _compile(_own_copy(module), cpu, list(listeners))
     return code.llvm() if form == "llvm" else code.assembly()
 
 
-def _copy(module: object) -> Operation:
-    if not isinstance(module, Operation):
-        raise TypeError(f"expected MLIR text or a module, got {type(module).__name__}")
-    copy = module.clone()
-    for new, old in zip(walk(copy), walk(module)):
+def _own_copy(source: str | Operation) -> Operation:
+    if not isinstance(source, Operation):
+        return as_ir(source)
+    copy = source.clone()
+    for new, old in zip(walk(copy), walk(source)):
         inherit_location(new, old)
-    adopt(copy)
-    verify(copy)
+    verify(as_ir(copy))
     return copy
 
 

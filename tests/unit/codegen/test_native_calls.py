@@ -164,7 +164,7 @@ def test_a_wrong_kind_of_number_is_a_type_error(type, given):
 
 
 def test_only_text_and_modules_compile():
-    with pytest.raises(TypeError, match="expected MLIR text or a module, got bytes"):
+    with pytest.raises(TypeError, match="bytes"):
         jit(b"")
 
 

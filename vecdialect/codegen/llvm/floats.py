@@ -28,6 +28,12 @@ def as_native(e: Emitter, value: Value, element: str) -> Value:
     return e.cast(mnemonic, value, retyped(value.type, element))
 
 
+def _native_name(scalar: Attribute) -> str:
+    if scalar.name not in FLOATS | LONG_FLOATS:
+        raise refuse(scalar, "has no arithmetic on this processor")
+    return (FLOATS | LONG_FLOATS)[scalar.name]
+
+
 def _bits(e: Emitter, value: Value) -> Value:
     return e.cast("bitcast", value, retyped(value.type, f"i{_WIDTHS[value.element]}"))
 
@@ -35,7 +41,7 @@ def _bits(e: Emitter, value: Value) -> Value:
 def widen(e: Emitter, value: Value, scalar: Attribute) -> Value:
     """The same numbers in a format of LLVM's."""
     if not is_emulated(scalar):
-        return value
+        return e.cast("bitcast", value, retyped(value.type, _native_name(scalar)))
     bits, singles = e.resize(value, "i32"), retyped(value.type, "float")
     if scalar.name in _TOP_OF_F32:
         return e.cast("bitcast", e.binary("shl", bits, 32 - format_of(scalar).width), singles)
@@ -55,7 +61,7 @@ def narrow(e: Emitter, value: Value, scalar: Attribute, mode: str) -> Value:
     """Floats of LLVM's, rounded to any format by one of the modes of `arith.truncf`."""
     native = scalar.name in FLOATS
     if mode == "to_nearest_even" and not is_emulated(scalar):
-        return as_native(e, value, (FLOATS | LONG_FLOATS)[scalar.name])
+        return as_native(e, value, _native_name(scalar))
     if _WIDTHS[value.element] > 64:
         raise CannotCompile("f80 and f128 can be rounded only to the nearest f16, f32, f64 or f80")
     size = e.intrinsic("fabs", value)

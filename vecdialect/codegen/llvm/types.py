@@ -11,6 +11,7 @@
 """
 
 import math
+import platform
 
 from xdsl.dialects.builtin import (
     FunctionType,
@@ -50,6 +51,8 @@ MAX_UNRANKED_RANK = 8
 FLOATS = {"f16": "half", "f32": "float", "f64": "double"}
 LONG_FLOATS = {"f80": "x86_fp80", "f128": "fp128"}
 """Held as their bits, and given these types only for the basic operations."""
+if platform.machine() not in ("x86_64", "AMD64"):
+    del LONG_FLOATS["f80"]
 
 
 class CannotCompile(Exception):
@@ -70,7 +73,7 @@ def is_number(type: Attribute) -> bool:
 
 def is_emulated(scalar: Attribute) -> bool:
     """Whether this is a short float that LLVM cannot compute with, but `floats` can widen and round to."""
-    return is_float(scalar) and scalar.name not in FLOATS and scalar.name not in LONG_FLOATS
+    return is_float(scalar) and scalar.name not in FLOATS and bit_width(scalar) < 32
 
 
 @per_attribute

@@ -28,7 +28,7 @@ def _lanes(type: Attribute, given: object) -> Array:
         return _checked_dtype(cast(Array, given), scalar)
     kind = Integral if is_integral(scalar) else Real if is_float(scalar) else Complex
     for number in np.asarray(given, object).flat:
-        as_python: object = number.item() if isinstance(number, np.generic) else number
+        as_python = cast(object, number.item() if isinstance(number, np.generic) else number)
         if not isinstance(as_python, (kind, list, tuple, np.ndarray)):
             raise TypeError(f"expected {spell(type)}, got {as_python.__class__.__name__}")
     with np.errstate(all="ignore"):
