@@ -1,6 +1,7 @@
 """Whether one run does what another did. Where the first gave poison, the second may give anything."""
 
 from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import zip_longest
 
 import numpy as np
@@ -16,12 +17,28 @@ from vecdialect.semantics.scalars import Array, is_opaque, to_bits
 from vecdialect.semantics.values import Lanes
 
 _FLOAT_OF_SIZE = {2: np.float16, 4: np.float32, 8: np.float64}
+_MARGIN = 3
 
 
 def first_difference(
-    before: Outcome, after: Outcome, hazards: Hazard, latitudes: Callable[[], Latitudes]
+    before: Outcome,
+    after: Outcome,
+    hazards: Hazard,
+    latitudes: Callable[[], Latitudes],
+    jittered: Callable[[], list[Outcome]],
 ) -> str | None:
-    """A description of the first thing that differs and may not."""
+    """A description of the first thing that differs and may not.
+
+    `latitudes` and `jittered`, the first run with other rounding, are asked for only once some bits differ.
+    """
+
+    @cache
+    def variants() -> list[dict[int, Sight | None]]:
+        return [{id(old): new for old, new in _pairs(before, other)} for other in jittered()]
+
+    def other_values(sight: Sight) -> list[Sight | None]:
+        return [variant.get(id(sight), sight) for variant in variants()]
+
     for old, new in _pairs(before, after):
         if old is None or new is None:
             only = old or new
@@ -33,7 +50,7 @@ def first_difference(
         elif np.shape(old.value.data) != np.shape(new.value.data):
             shapes = (list(np.shape(lanes.data)) for lanes in (old.value, new.value))
             return "{} has the shape {} before and {} after".format(old.what, *shapes)
-        elif (lane := _wrong_lane(old, old.value, new.value, hazards, latitudes)) is not None:
+        elif (lane := _wrong_lane(old, old.value, new.value, hazards, latitudes, other_values)) is not None:
             assert old.element is not None
             was, now = (show_lane(lanes, lane, old.element) for lanes in (old.value, new.value))
             if not lane:
@@ -43,12 +60,12 @@ def first_difference(
 
 
 def _pairs(before: Outcome, after: Outcome) -> Iterator[tuple[Sight | None, Sight | None]]:
+    yield from zip_longest(before.calls, after.calls)
     yield from _by_name(before.results, after.results)
     yield from _by_name(before.memory, after.memory)
     for name in before.globals | after.globals:
         first = (before.globals.get(name) or after.globals[name])[0]
         yield before.globals.get(name, (first,))[-1], after.globals.get(name, (first,))[-1]
-    yield from zip_longest(before.calls, after.calls)
     # The same text may be printed in other pieces.
     if before.output() != after.output() or _poison_in(after.printed) > _poison_in(before.printed):
         yield from zip_longest(before.printed, after.printed)
@@ -75,7 +92,12 @@ def _sides(heading: str, old: Sight, new: Sight) -> str:
 
 
 def _wrong_lane(
-    sight: Sight, old: Lanes, new: Lanes, hazards: Hazard, latitudes: Callable[[], Latitudes]
+    sight: Sight,
+    old: Lanes,
+    new: Lanes,
+    hazards: Hazard,
+    latitudes: Callable[[], Latitudes],
+    other_values: Callable[[Sight], list[Sight | None]],
 ) -> tuple[int, ...] | None:
     element, lhs, rhs = sight.element, np.asarray(old.data), np.asarray(new.data)
     assert element is not None
@@ -89,9 +111,7 @@ def _wrong_lane(
     if latitude.rules_out(hazards):
         return None
     if is_float(element) and latitude:
-        wrong = wrong & ~_close(
-            _as_doubles(lhs, element), _as_doubles(rhs, element), latitude, latitudes().precision
-        )
+        wrong = wrong & ~_equal_numbers(_as_doubles(lhs, element), _as_doubles(rhs, element), latitude)
     if (
         latitude & Latitude.NAN_BITS_SHOWN
         and (twin := _FLOAT_OF_SIZE.get(lhs.dtype.itemsize))
@@ -99,6 +119,8 @@ def _wrong_lane(
     ):
         wrong = wrong & ~(np.isnan(lhs.view(twin)) & np.isnan(rhs.view(twin)))  # constants too can make a NaN
     wrong = np.asarray((wrong | new.poisoned()) & defined)
+    if latitude & Latitude.ROUNDING and wrong.any():
+        wrong = np.asarray(wrong & ~_within_rounding(old, new, element, other_values(sight)))
     return tuple(map(int, np.unravel_index(wrong.argmax(), wrong.shape))) if wrong.any() else None
 
 
@@ -109,15 +131,23 @@ def _as_doubles(data: Array, element: Attribute) -> Array:
     return np.array(list(map(format_of(element).to_float, patterns))).reshape(data.shape)
 
 
-def _close(lhs: Array, rhs: Array, latitude: Latitude, precision: int) -> Array:
-    close = np.zeros(lhs.shape, bool)
-    if latitude & Latitude.NAN_BITS:
-        close |= np.isnan(lhs) & np.isnan(rhs)
-    if latitude & Latitude.ZERO_SIGN:
-        close |= (lhs == 0) & (rhs == 0)
-    if latitude & Latitude.ROUNDING:
-        # Constants and division round even on whole inputs. Cancellation makes the error relative to the
-        # terms, for which the largest lane and the inputs' size of about 1 stand in.
-        scale = np.abs(lhs[np.isfinite(lhs)]).max(initial=1.0)
-        close |= np.abs(lhs - rhs) <= scale * 2.0 ** (-2 * (precision - 1) / 3)
-    return close
+def _equal_numbers(lhs: Array, rhs: Array, latitude: Latitude) -> Array:
+    equal = np.isnan(lhs) & np.isnan(rhs) & bool(latitude & Latitude.NAN_BITS)
+    return equal | (lhs == 0) & (rhs == 0) & bool(latitude & Latitude.ZERO_SIGN)
+
+
+def _within_rounding(old: Lanes, new: Lanes, element: Attribute, others: list[Sight | None]) -> Array:
+    """Where `new` is no further from `old` than other rounding takes it."""
+    shape = np.shape(old.data)
+    runs = [sight.value for sight in others if sight is not None and isinstance(sight.value, Lanes)]
+    if not runs or len(runs) < len(others) or any(np.shape(run.data) != shape for run in runs):
+        return np.ones(shape, bool)  # rounding decides what the program does
+    unstable = np.any([run.poisoned() for run in runs], axis=0)
+    if not is_float(element):
+        return unstable | np.any([run.data != old.data for run in runs], axis=0)
+    was, now, *strayed = (_as_doubles(np.asarray(lanes.data), element) for lanes in (old, new, *runs))
+    reach = np.max([np.abs(numbers - was) for numbers in strayed], axis=0)
+    unstable = unstable | np.any([np.isfinite(numbers) != np.isfinite(was) for numbers in strayed], axis=0)
+    if is_opaque(element):  # these are not shaken, so a double's precision has to do
+        reach = reach + np.abs(was) * 2.0 ** (4 - min(format_of(element).precision, 53))
+    return unstable | ~new.poisoned() & (np.abs(now - was) <= _MARGIN * reach)

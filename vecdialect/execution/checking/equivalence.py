@@ -1,12 +1,13 @@
 """`check_equivalent`: do the functions of two modules mean the same?"""
 
 from collections.abc import Iterator
+from itertools import count, zip_longest
 
-from xdsl.dialects.builtin import ModuleOp
-from xdsl.ir import Operation
+from xdsl.dialects.builtin import ModuleOp, StringAttr
+from xdsl.ir import IRNode, Operation, SSAValue
 
 from vecdialect.companions.func import FuncOp
-from vecdialect.dialects import adopt, new_context, read_verified
+from vecdialect.dialects import as_ir
 from vecdialect.execution.checking.functions import Effort, compare_functions
 from vecdialect.execution.checking.latitude import reachable_ops
 from vecdialect.execution.checking.verdicts import Finding, Report, Verdict
@@ -14,6 +15,7 @@ from vecdialect.ir.diagnostics import origin_of
 from vecdialect.ir.internals import children_of
 from vecdialect.ir.limits import bulk_work
 from vecdialect.ir.structure import name_of, structure_of, symbol_name
+from vecdialect.text.spelling import spell_symbol
 
 MAX_STEPS = 1_000_000
 """How many ops one run of a function may take."""
@@ -38,34 +40,59 @@ def check_equivalent(
         raise ValueError("trials must be at least 1")
     effort = Effort(trials, MAX_STEPS, MAX_INPUT_LANES, seed)
     with bulk_work():
-        old, new = dict(_functions(_as_ir(before, "<before>"))), dict(_functions(_as_ir(after, "<after>")))
+        roots = (
+            as_ir(before, "<before>", allow_unregistered=True),
+            as_ir(after, "<after>", allow_unregistered=True),
+        )
+        old, new = (dict(_functions(root)) for root in roots)
         # A private function may have been inlined or have been dead; its callers show whether that was right.
         names = [name for name, function in old.items() if name in new or _is_public(function)]
-        return Report({name: _compare(old[name], new.get(name), effort) for name in names})
-
-
-def _as_ir(program: Operation | str, name: str) -> Operation:
-    if isinstance(program, str):
-        return read_verified(program, name, new_context(allow_unregistered=True))
-    adopt(program)
-    return program
+        return Report(
+            {name: _compare(old[name], new.get(name), effort) for name in names}, _other_change(*roots)
+        )
 
 
 def _functions(root: Operation, prefix: str = "") -> Iterator[tuple[str, FuncOp]]:
     if isinstance(root, FuncOp):
         if root.body.first_block is not None:
-            yield prefix + root.sym_name.data, root
+            yield prefix + spell_symbol(root.sym_name.data)[1:], root
         return
-    unnamed = 0
+    unnamed = count(1)
     for op in children_of(root):
-        unnamed += isinstance(op, ModuleOp) and symbol_name(op) is None
-        yield from _functions(
-            op, prefix if isinstance(op, FuncOp) else f"{prefix}{symbol_name(op) or unnamed}::"
-        )
+        if isinstance(op, FuncOp):
+            yield from _functions(op, prefix)
+        elif isinstance(op, ModuleOp):
+            name = f"<{next(unnamed)}>" if (own := symbol_name(op)) is None else spell_symbol(own)[1:]
+            yield from _functions(op, f"{prefix}{name}::@")
 
 
-def _is_public(function: FuncOp) -> bool:
-    return function.sym_visibility is None or function.sym_visibility.data == "public"
+def _is_public(op: Operation) -> bool:
+    return op.get_attr_or_prop("sym_visibility") != StringAttr("private")
+
+
+def _others(root: Operation) -> Iterator[Operation]:
+    """The ops outside functions, but for the private symbols, which count only through their users."""
+    for op in children_of(root) if isinstance(root, ModuleOp) else ():
+        if isinstance(op, ModuleOp):
+            yield from _others(op)
+        elif not isinstance(op, FuncOp) and _is_public(op):
+            yield op
+
+
+def _other_change(before: Operation, after: Operation) -> str | None:
+    pairs: dict[IRNode | SSAValue, IRNode | SSAValue] = {}
+    for old, new in zip_longest(_others(before), _others(after)):
+        # xDSL asks that the blocks around two ops be paired.
+        pairs |= {old.parent: new.parent} if old and new and old.parent and new.parent else {}
+        if not (old and new and old.is_structurally_equivalent(new, pairs)):
+            return (
+                f"{_place(op := old or new)}{name_of(op)!r} has changed, and only 'func.func' can be compared"
+            )
+    return None
+
+
+def _place(op: Operation) -> str:
+    return f"{origin}: " if (origin := origin_of(op)) else ""
 
 
 def _compare(before: FuncOp, after: FuncOp | None, effort: Effort) -> Finding:
@@ -73,8 +100,5 @@ def _compare(before: FuncOp, after: FuncOp | None, effort: Effort) -> Finding:
         return Finding(Verdict.UNKNOWN, "the second module has no function of this name with a body")
     for op in (*reachable_ops(before), *reachable_ops(after)):
         if structure_of(type(op)).unregistered:
-            origin = origin_of(op)
-            return Finding(
-                Verdict.UNKNOWN, f"{f'{origin}: ' if origin else ''}{name_of(op)!r} has no known meaning"
-            )
+            return Finding(Verdict.UNKNOWN, f"{_place(op)}{name_of(op)!r} has no known meaning")
     return compare_functions(before, after, effort)

@@ -10,11 +10,14 @@ from xdsl.ir import Attribute
 from vecdialect.companions.func import FuncOp
 from vecdialect.execution.checking.comparison import first_difference
 from vecdialect.execution.checking.inputs import Inputs, Trial
+from vecdialect.execution.checking.jitter import RUNS, JitteryMachine
 from vecdialect.execution.checking.latitude import Hazard, Latitudes, reachable_ops
-from vecdialect.execution.checking.outcomes import Observer
+from vecdialect.execution.checking.making import allocation_of, start_of
+from vecdialect.execution.checking.outcomes import Observer, Outcome
 from vecdialect.execution.checking.proof import numbered_inputs, only_moves_lanes
 from vecdialect.execution.checking.showing import show
 from vecdialect.execution.checking.verdicts import Finding, Verdict
+from vecdialect.execution.machine import Machine, Outside
 from vecdialect.ir.diagnostics import LocatedError
 from vecdialect.ir.layouts import has_identity_layout
 from vecdialect.semantics.buffers import MemRef, Pointer, Value
@@ -61,11 +64,13 @@ class _Comparison:
         self.inputs = Inputs(self.types, old_ops + new_ops, effort.seed, effort.lanes)
         self.old, self.new = Observer(before, old_ops, self.inputs), Observer(after, new_ops, self.inputs)
         self.latitudes = cache(partial(Latitudes, before))
+        self.jittery = Observer(before, old_ops, self.inputs, self._jittery_machine)
         self.lanes = self.longest = 0
         self.called_out = False
 
     def finding(self) -> Finding:
-        if not self.inputs.is_scalable and only_moves_lanes(self.before) and only_moves_lanes(self.after):
+        is_closed = not self.inputs.is_scalable and not self.inputs.variables
+        if is_closed and only_moves_lanes(self.before) and only_moves_lanes(self.after):
             proof = self._prove()
             if proof.verdict is not Verdict.DIFFERENT:
                 return proof
@@ -118,13 +123,17 @@ class _Comparison:
         )
 
     def _has_inputs(self) -> bool:
-        return bool(self.types) or self.called_out
+        return bool(self.types or self.inputs.variables) or self.called_out
 
     def _difference(self, trial: Trial, values: Sequence[Value], hazards: Hazard) -> str | None:
         """Raises `UndefinedBehaviour` if the first function has it."""
         self.lanes += sum(_contents(value).data.size for value in values)
         # An extreme index may make a loop endless, which should cost little once it is known what is usual.
-        limit = min(self.effort.steps, 1000 + 30 * self.longest) if self.longest else self.effort.steps
+        limit = (
+            min(self.effort.steps, self.effort.steps // 20 + 30 * self.longest)
+            if self.longest
+            else self.effort.steps
+        )
         before = self.old.run(trial, values, limit)
         self.longest, self.called_out = max(self.longest, before.steps), self.called_out or bool(before.calls)
         try:
@@ -133,14 +142,27 @@ class _Comparison:
             return f"only after has undefined behaviour: {_reason(error)}"
         except TooLarge as error:
             raise Unsupported(f"only after gives no result: {_reason(error)}") from None
-        return first_difference(before, after, hazards, self.latitudes)
+        return first_difference(
+            before, after, hazards, self.latitudes, partial(self._jittered, trial, values)
+        )
+
+    def _jittery_machine(self, vscale: int, outside: Outside) -> Machine:
+        return JitteryMachine(self.latitudes(), vscale, outside)
+
+    def _jittered(self, trial: Trial, values: Sequence[Value]) -> list[Outcome]:
+        """Runs of the first function with other rounding; none if that can make it undefined."""
+        try:
+            return [self.jittery.run(trial, values, self.effort.steps) for _ in range(RUNS)]
+        except (UndefinedBehaviour, TooLarge):
+            return []
 
     def _counterexample(self, trial: Trial, values: Sequence[Value], difference: str) -> Finding:
         lines = [f"vscale = {trial.vscale}"] if self.inputs.is_scalable else []
         for number, (value, type) in enumerate(zip(values, self.types)):
-            first = next(position for position, other in enumerate(values) if other is value)
-            shown = f"%arg{first}" if first < number else _described(value, self.inputs.types[number])
-            lines.append(f"%arg{number} = {shown} : {spell(type)}")
+            shown = _described(value, self.inputs.types[number])
+            lines.append(f"%arg{number} = {shown} : {spell(type)}{_overlap(number, values)}")
+        for name, memref in self.inputs.globals(trial).items():
+            lines.append(f"@{name} = {_described(memref, self.inputs.variables[name].type)}")
         inputs = "".join(f"\n  {line}" for line in lines)
         return Finding(Verdict.DIFFERENT, f"{difference}\ngiven{inputs}" if lines else difference)
 
@@ -156,3 +178,15 @@ def _described(value: Value, type: Attribute) -> str:
     if isinstance(value, MemRef) and not has_identity_layout(type):
         return f"{text} with strides {list(value.strides)} and offset {value.offset}"
     return text
+
+
+def _overlap(number: int, values: Sequence[Value]) -> str:
+    own = values[number]
+    for position, other in enumerate(values[:number]):
+        if (
+            isinstance(own, MemRef | Pointer)
+            and isinstance(other, MemRef | Pointer)
+            and allocation_of(own) is allocation_of(other)
+        ):
+            return f", in the memory of %arg{position} from its element {start_of(own) - start_of(other)}"
+    return ""

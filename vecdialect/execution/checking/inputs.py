@@ -4,10 +4,9 @@ Random indices and sizes would make nearly every run undefined. So they take a r
 changes a few of those of the last trial that was defined.
 """
 
-import math
 import random
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import cast
@@ -16,7 +15,9 @@ import numpy as np
 from xdsl.dialects.builtin import MemRefType, TensorType, UnrankedMemRefType, UnrankedTensorType, i1, i8
 from xdsl.ir import Attribute, Operation
 
+from vecdialect.execution.checking.making import Fill, Knob, build, overlapping
 from vecdialect.execution.checking.numbers import Draw, Style, is_number, style_of
+from vecdialect.execution.checking.variables import variables_of
 from vecdialect.ir.constants import DenseConstant, bits_of, splat_element
 from vecdialect.ir.internals import operands_of, type_of
 from vecdialect.ir.layouts import has_identity_layout, strides_and_offset
@@ -25,96 +26,22 @@ from vecdialect.ir.types import (
     INDEX,
     element_of,
     is_index,
-    is_memref,
     is_scalable,
-    is_tensor,
     is_vector,
     shape_of,
 )
-from vecdialect.semantics.buffers import Buffer, MemRef, Pointer, Value
-from vecdialect.semantics.errors import TooLarge, Unsupported
+from vecdialect.semantics.buffers import MemRef, Pointer, Value
 from vecdialect.semantics.scalars import Array
-from vecdialect.semantics.values import Lanes, index_value, lane_shape, scalar_of
-from vecdialect.text.spelling import spell
+from vecdialect.semantics.values import index_value
 
 VSCALES = (1, 2, 4, 3, 1, 2, 16, 8)
 
 _PERIOD = 4099
-"""A larger input repeats after this many lanes. It is prime, so that the rows of a matrix still differ."""
+"""A larger input repeats after this many lanes in the first trial, and after one more in each later one."""
 _EXTREME_INDICES = (-(1 << 63), (1 << 63) - 1, 1 << 32, 1 << 31, -(1 << 32) + 1)
-_MAX_DYNAMIC_SIZE = 70
+_MAX_ROOMY_SIZE = 70
+_MAX_DYNAMIC_SIZE = 5000
 _POINTED_AT = 4096
-
-Knob = tuple[int, str, int]
-"""An input's position, what about it (`index`, `size`, a stride's `gap`, `offset`), and along which axis."""
-
-Fill = Callable[[Attribute, int, int], tuple[Array, Array | None]]
-"""From an element type, a count and the input's position to flat lanes and which of them are poison."""
-
-
-def build(type: Attribute, position: int, knobs: dict[Knob, int], fill: Fill, max_lanes: int) -> Value:
-    """An input of `type`, at the current vscale."""
-    element, shaped = scalar_of(type), is_memref(type) or is_tensor(type)
-    if not _can_fill(type):
-        raise Unsupported(f"there is no way to make up a value of type {spell(type)}")
-    sizes = (
-        [knobs.get((position, "size", axis), n) for axis, n in enumerate(shape_of(type))] if shaped else []
-    )
-    inner = lane_shape(element_of(type) if shaped else type)
-    offset, strides, cells = (
-        _layout(type, sizes, position, knobs) if is_memref(type) else (0, [], math.prod(sizes))
-    )
-    if (count := cells * math.prod(inner)) > max_lanes:
-        raise TooLarge(f"an input of type {spell(type)} has more than {max_lanes:,} lanes")
-    data, poison = fill(element, count, position)
-    if is_memref(type):
-        return MemRef(Buffer(data, poison), element_of(type), offset, sizes, strides)
-    shape = (*sizes, *inner)
-    return Lanes(data.reshape(shape), None if poison is None else poison.reshape(shape))
-
-
-def _can_fill(type: Attribute) -> bool:
-    element = scalar_of(type)
-    return element_of(type).name not in ("memref", "unranked_memref") and (
-        is_number(element) or element.name == "complex"
-    )
-
-
-def _layout(
-    type: MemRefType, sizes: Sequence[int], position: int, knobs: dict[Knob, int]
-) -> tuple[int, list[int], int]:
-    """An offset and strides that fit the type, and how many elements a buffer needs for them."""
-    if (strided := strides_and_offset(type)) is None:
-        raise Unsupported(f"the layout of {spell(type)} is not strided")
-    strides, offset = list(strided[0]), strided[1]
-    span = 1 + sum(
-        abs(stride) * max(size - 1, 0) for stride, size in zip(strides, sizes) if stride != DYNAMIC
-    )
-    dense = has_identity_layout(type)
-    for axis in reversed(range(len(sizes))):
-        if strides[axis] == DYNAMIC:
-            strides[axis] = math.prod(sizes[axis + 1 :]) if dense else span + knobs[position, "gap", axis]
-            span += strides[axis] * max(sizes[axis] - 1, 0)
-    backwards = -sum(stride * max(size - 1, 0) for stride, size in zip(strides, sizes) if stride < 0)
-    offset = backwards + knobs[position, "offset", 0] if offset == DYNAMIC else offset
-    if offset < backwards:
-        raise Unsupported(f"the layout of {spell(type)} reaches below the start of its buffer")
-    return offset, strides, offset + span - backwards
-
-
-def copied(inputs: Sequence[Value]) -> list[Value]:
-    """The same inputs in buffers of their own, which alias as the originals do."""
-    buffers: dict[int, Buffer] = {}
-
-    def copy(memref: MemRef | Pointer) -> Value:
-        old = memref.buffer
-        if id(old) not in buffers:
-            buffers[id(old)] = Buffer(old.data.copy(), None if old.poison is None else old.poison.copy())
-        if isinstance(memref, Pointer):
-            return Pointer(buffers[id(old)], memref.offset)
-        return MemRef(buffers[id(old)], memref.element, memref.offset, memref.sizes, memref.strides)
-
-    return [copy(value) if isinstance(value, MemRef | Pointer) else value for value in inputs]
 
 
 @dataclass
@@ -139,6 +66,7 @@ class Inputs:
         )
         self._seed, self._dice = seed, random.Random(seed)
         self._knobs = [knob for position, type in enumerate(self.types) for knob in _knobs_of(type, position)]
+        self.variables = variables_of(ops)
         self._last_defined: dict[Knob, int] | None = None
 
     @cached_property
@@ -186,7 +114,7 @@ class Inputs:
     def _roomy(self) -> int:
         """A dynamic size that the program's vectors fit into."""
         widest = max((n for type in self._all_types if is_vector(type) for n in shape_of(type)), default=0)
-        furthest = max((bound for bound in self._bounds if bound < _MAX_DYNAMIC_SIZE), default=0)
+        furthest = max((bound for bound in self._bounds if bound < _MAX_ROOMY_SIZE), default=0)
         return max(widest * (4 if self.is_scalable else 1), 3) + furthest + 1
 
     def trial(self, number: int) -> Trial:
@@ -199,8 +127,8 @@ class Inputs:
             changed = changed or self._dice.sample(self._knobs, min(1, len(self._knobs)))
             knobs = self._last_defined | {knob: self._varied(knob, vscale) for knob in changed}
             if self._dice.random() < 0.25:  # many ops want their dynamic sizes equal
-                size = self._varied((0, "size", 0), vscale)
-                knobs |= {knob: size for knob in self._knobs if knob[1] == "size"}
+                sizes = [knob for knob in self._knobs if knob[1] == "size"]
+                knobs |= dict.fromkeys(sizes, self._varied(sizes[0], vscale)) if sizes else {}
         return Trial(number, vscale, style_of(number), knobs)
 
     def was_defined(self, trial: Trial) -> None:
@@ -209,12 +137,15 @@ class Inputs:
     def _starting(self, knob: Knob, number: int) -> int:
         position, kind, _ = knob
         if kind == "size":
-            rank = len(shape_of(self.types[position]))
             size = self._roomy if number < 3 else self._dice.choice((self._roomy, self._varied(knob, 1)))
-            return min(size, max(2, int((self.max_lanes / 64) ** (1 / rank))))
+            return min(size, self._largest_size(position))
         if kind != "index" or number == 0:
             return 0
         return 1 if number == 1 else self._dice.choice((0, 0, 1, 1, self._varied(knob, 1)))
+
+    def _largest_size(self, position: int) -> int:
+        rank = len(shape_of(self.types[position]))
+        return min(_MAX_DYNAMIC_SIZE, max(2, int((self.max_lanes / 64) ** (1 / rank))))
 
     def _varied(self, knob: Knob, vscale: int) -> int:
         dice = self._dice
@@ -224,7 +155,7 @@ class Inputs:
         if knob[1] == "size":
             return (
                 near
-                if 0 <= near <= _MAX_DYNAMIC_SIZE and dice.random() < 0.7
+                if 0 <= near <= self._largest_size(knob[0]) and dice.random() < 0.7
                 else dice.randint(1, self._roomy)
             )
         luck = dice.random()
@@ -236,7 +167,7 @@ class Inputs:
         rng, style = np.random.Generator(np.random.SFC64((self._seed, trial.number, stream))), trial.style
 
         def fill(element: Attribute, count: int, position: int) -> tuple[Array, Array | None]:
-            drawn = min(count, _PERIOD)
+            drawn = min(count, _PERIOD + trial.number)
             data = style.draw(Draw(rng, element, drawn, position, lambda type: self._constants.get(type, [])))
             poison = (
                 rng.random(drawn) < style.poison_share if style.poison_share and self._keeps_poison else None
@@ -252,11 +183,19 @@ class Inputs:
         for position, type in enumerate(self.types):
             if is_index(type):
                 values.append(index_value(trial.knobs[position, "index", 0]))
-            elif is_memref(type) and trial.number % 5 == 4 and type in self.types[:position]:
-                values.append(values[self.types.index(type)])  # nothing says that arguments do not alias
             else:
                 values.append(build(type, position, trial.knobs, fill, self.max_lanes))
+        if trial.number % 5 == 4:  # nothing says that arguments do not alias
+            values = overlapping(values, random.Random(trial.number), exactly=trial.number % 15 == 4)
         return [_as_declared(value, type) for value, type in zip(values, self._declared)]
+
+    def globals(self, trial: Trial) -> dict[str, MemRef]:
+        """Fresh contents for the variables. Some trials, the first too, leave them as defined."""
+        if not self.variables or trial.number % 7 == 0:
+            return {}
+        fill = self.filler(trial, stream=1 << 30)
+        made = {name: self.made_up(variable.type, fill) for name, variable in self.variables.items()}
+        return cast(dict[str, MemRef], made)
 
     def made_up(self, type: Attribute, fill: Fill) -> Value:
         """A value that comes from outside the program, such as the result of a call."""
@@ -280,7 +219,10 @@ def _is_scalable(type: Attribute) -> bool:
 
 
 def _with_neighbours(patterns: Iterable[int]) -> list[int]:
-    return [pattern + step for pattern in dict.fromkeys(patterns) for step in (-1, 0, 1)]
+    """The patterns, then the differences of the first few, each between its two neighbours."""
+    distinct = list(dict.fromkeys(patterns))
+    distinct += [a - b for a in distinct[:4] for b in distinct[:4] if a > b]
+    return [pattern + step for pattern in distinct for step in (-1, 0, 1)]
 
 
 def _knobs_of(type: Attribute, position: int) -> list[Knob]:

@@ -1,7 +1,7 @@
 """Which float results the IR leaves open, and so on which inputs they can be compared.
 
-A sum whose order is open has no one right value in general. It has one if nothing is rounded, so it is
-compared on small whole numbers only. The freedom passes on to everything that is computed from it.
+A sum whose order is open may overflow in one order and not in another, so it is compared on numbers of a
+moderate size only. The freedom passes on to everything that is computed from it.
 """
 
 from collections import defaultdict
@@ -13,7 +13,6 @@ from xdsl.ir import Operation, SSAValue
 from vecdialect.companions.arith.flags import fastmath_of
 from vecdialect.execution.checking.leave import granted_flags
 from vecdialect.ir.effects import Effect, effects_of
-from vecdialect.ir.floats import format_of
 from vecdialect.ir.internals import blocks_in, operands_of, successors_of, walk
 from vecdialect.ir.structure import Symbols, structure_of
 from vecdialect.ir.types import element_of, is_float
@@ -25,7 +24,8 @@ class Hazard(Flag):
     NONE = 0
     ZEROS = auto()
     NON_FINITE = auto()
-    ROUNDING = auto()
+    RANGE = auto()
+    """Overflow and underflow."""
 
 
 class Latitude(Flag):
@@ -48,7 +48,7 @@ class Latitude(Flag):
 
 
 _SPOILED_BY = (
-    (Latitude.ROUNDING, Hazard.ROUNDING),
+    (Latitude.ROUNDING, Hazard.RANGE),
     (Latitude.ALGEBRA | Latitude.NAN_BITS_SHOWN, Hazard.NON_FINITE),
     (Latitude.ZERO_SIGN_SHOWN, Hazard.ZEROS),
 )
@@ -75,6 +75,10 @@ def _kind_of(op: Operation) -> str:
     return str(op.properties.get("kind", ""))
 
 
+def flags_of(op: Operation) -> frozenset[str]:
+    return granted_flags.get().union(flag.value for flag in fastmath_of(op))
+
+
 def _own(op: Operation) -> Latitude:
     """What `op` leaves open, whatever its operands are."""
     name, kind = op.name, _kind_of(op)
@@ -83,7 +87,7 @@ def _own(op: Operation) -> Latitude:
     if name in _KEEP_BITS or not name.startswith(_ARITHMETIC + _VECTOR_ARITHMETIC) or name == "arith.cmpf":
         return Latitude.NONE
     found = Latitude.NAN_BITS
-    for flag in granted_flags.get().union(flag.value for flag in fastmath_of(op)):
+    for flag in flags_of(op):
         found |= _OF_FLAG.get(flag, Latitude.NONE)
     if "numf" in name or "numf" in kind:
         found |= Latitude.ZERO_SIGN
@@ -114,9 +118,6 @@ class Latitudes:
         self._function, self._grew = function, True
         self._callees = _callees(function)
         ops = reachable_ops(function)
-        floats = {element for op in ops for r in op.results if is_float(element := element_of(r.type))}
-        self.precision = min((format_of(element).precision for element in floats), default=53)
-        """The bits in the coarsest significand that is computed with."""
         while self._grew:
             self._grew = False
             for op in ops:
@@ -125,6 +126,13 @@ class Latitudes:
     def of(self, result: int | None) -> Latitude:
         """That of a result, or with None that of memory and output."""
         return self._of[result]
+
+    def may_round(self, op: Operation) -> bool:
+        """Whether `op` does arithmetic that a rewrite may round differently."""
+        own = found = _own(op)
+        for value in op.results:
+            found |= self._of[value] & Latitude.ROUNDING
+        return bool(own) and bool(found & (Latitude.ROUNDING | Latitude.CONTRACTIBLE))
 
     def _add(self, key: SSAValue | int | None, latitude: Latitude) -> None:
         if latitude not in self._of[key]:

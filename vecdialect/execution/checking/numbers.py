@@ -13,7 +13,7 @@ from vecdialect.ir.floats import format_of
 from vecdialect.ir.types import bit_width, is_float
 from vecdialect.semantics.scalars import Array, dtype_of, from_bits, is_integral
 
-_EVERY_HAZARD = Hazard.ZEROS | Hazard.NON_FINITE | Hazard.ROUNDING
+_EVERY_HAZARD = Hazard.ZEROS | Hazard.NON_FINITE | Hazard.RANGE
 
 
 def is_number(element: Attribute) -> bool:
@@ -54,7 +54,7 @@ _COUNTING = _palette(range(1, 252))
 _POSITIVE = _palette((1, 2, 3))
 _SMALL = _palette((-3, -2, -1, -0.0, 0, 1, 2, 3))
 _FEW = _palette((0, -0.0, 1))
-_FRACTIONS = _palette([n / 7.3 - 17 for n in range(251)])
+_FRACTIONS = _palette([n / 37.3 - 3.3 for n in range(251)])
 
 
 @dataclass
@@ -126,12 +126,12 @@ def _all_at_edge(number: int, true_share: float) -> Style:
     return Style(lambda draw: _EDGES(draw.element)[np.full(draw.count, number)], _EVERY_HAZARD, true_share)
 
 
-_COUNT = Style(_counting, Hazard.ROUNDING)
+_COUNT = Style(_counting, Hazard.RANGE)
 _REPEATED = (
     Style(lambda draw: draw.among(_SMALL(draw.element)), Hazard.ZEROS),
     Style(_edge_cases, _EVERY_HAZARD),
     Style(lambda draw: draw.among(_POSITIVE(draw.element)), Hazard.NONE, true_share=0.8),
-    Style(_ordinary, Hazard.ROUNDING),
+    Style(_ordinary, Hazard.NONE),
     Style(lambda draw: draw.among(_FEW(draw.element)), Hazard.ZEROS, true_share=0.2),
     Style(_with_non_finite, Hazard.ZEROS | Hazard.NON_FINITE),
     Style(_bits, _EVERY_HAZARD),

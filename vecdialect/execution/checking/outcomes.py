@@ -4,18 +4,23 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, cast
 
-from xdsl.dialects.builtin import SymbolRefAttr
 from xdsl.ir import Attribute, Operation
 
 from vecdialect.companions.func import FuncOp
-from vecdialect.execution.checking.inputs import Fill, Inputs, Trial, copied
+from vecdialect.execution.checking.inputs import Inputs, Trial
+from vecdialect.execution.checking.making import Fill, allocation_of, copied, start_of
+from vecdialect.execution.checking.variables import global_name
+from vecdialect.execution.control.cf import FailedAssertion
 from vecdialect.execution.machine import Machine
+from vecdialect.execution.printing import Recorder
 from vecdialect.ir.layouts import has_identity_layout
 from vecdialect.ir.structure import name_of
 from vecdialect.semantics.buffers import MemRef, Pointer, Value
 from vecdialect.semantics.errors import UndefinedBehaviour, Unsupported
 from vecdialect.semantics.values import Lanes, scalar_of
 from vecdialect.text.spelling import spell
+
+MakeMachine = Callable[..., Machine]
 
 
 class Sight(NamedTuple):
@@ -37,7 +42,6 @@ class Outcome:
     calls: list[Sight]
     printed: list[Sight]
     output: Callable[[], str]
-    """The printed text. Ask before the next run."""
     steps: int
 
 
@@ -48,10 +52,12 @@ class Observer:
     same contents in the memory that it is passed, whichever function makes it.
     """
 
-    def __init__(self, function: FuncOp, ops: Sequence[Operation], inputs: Inputs) -> None:
-        self._function, self._inputs = function, inputs
+    def __init__(
+        self, function: FuncOp, ops: Sequence[Operation], inputs: Inputs, machine: MakeMachine = Machine
+    ) -> None:
+        self._function, self._inputs, self._make_machine = function, inputs, machine
         self._machines: dict[int, Machine] = {}
-        self._globals = {_global_name(op): op for op in ops if op.name == "memref.get_global"}
+        self._globals = {global_name(op): op for op in ops if op.name == "memref.get_global"}
         self._calls: list[Sight] = []
         self._trial: Trial
         self.steps = 0
@@ -59,12 +65,16 @@ class Observer:
 
     def run(self, trial: Trial, values: Sequence[Value], max_steps: int) -> Outcome:
         if trial.vscale not in self._machines:
-            self._machines[trial.vscale] = Machine(trial.vscale, outside=self._outside)
+            self._machines[trial.vscale] = self._make_machine(trial.vscale, outside=self._outside)
         machine, signature = self._machines[trial.vscale], self._function.function_type
         machine.restart()
+        machine.globals.update(self._inputs.globals(trial))
         machine.max_steps, self._trial, self._calls, values = max_steps, trial, [], copied(values)
         try:
             returned = machine.call(self._function, values)
+        except FailedAssertion:  # the program ends, so that only what it has done outside still counts
+            returned, values = (), []
+            self._calls.append(Sight("a failed assertion", "the program stops"))
         finally:
             self.steps += machine.steps
         results = [
@@ -85,17 +95,27 @@ class Observer:
             for number, item in enumerate(filter(None, machine.printed))
         ]
         globals = dict(self._global_sights(machine))
-        return Outcome(results, memory, globals, self._calls, printed, machine.output, machine.steps)
+        return Outcome(
+            results,
+            memory,
+            globals,
+            self._calls,
+            printed,
+            cast(Recorder, machine.console).output,
+            machine.steps,
+        )
 
     def _global_sights(self, machine: Machine) -> Iterator[tuple[str, tuple[Sight, Sight]]]:
         for name, last in machine.globals.items():
             if not last.buffer.constant:
-                if (op := self._globals.get(name)) is None:
+                variable = self._inputs.variables.get(name)
+                if (op := self._globals.get(name, variable and variable.access)) is None:
                     raise Unsupported(
                         f"global @{name} is not a memref, so there is no comparing its contents"
                     )
-                (first,), type = Machine(machine.vscale).run([op], {}).values(), op.results[0].type
-                yield name, (_sight(f"global @{name}", first, type), _sight(f"global @{name}", last, type))
+                first = self._inputs.globals(self._trial).get(name) or _global(Machine(machine.vscale), op)
+                what, type = f"global @{name}", op.results[0].type
+                yield name, (_sight(what, first, type), _sight(what, last, type))
 
     def _outside(self, op: Operation, operands: Sequence[Value]) -> Sequence[Value]:
         name = str(op.properties["callee"]) if op.name == "func.call" else repr(name_of(op))
@@ -104,13 +124,17 @@ class Observer:
             self._calls.append(_sight(f"argument {number} of {name}", value, ssa.type))
         fill = self._inputs.filler(self._trial, stream=len(self._calls))
         for ssa, value in zip(op.operands, operands):
-            if isinstance(value, MemRef) and not (value.buffer.base or value.buffer).constant:
+            if isinstance(value, MemRef) and not allocation_of(value).constant:
                 _overwrite(value, scalar_of(ssa.type), fill)
+        for variable in self._inputs.variables.values():
+            if variable.is_public:
+                machine = self._machines[self._trial.vscale]
+                _overwrite(_global(machine, variable.access), scalar_of(variable.type), fill)
         return [self._inputs.made_up(result.type, fill) for result in op.results]
 
 
-def _global_name(op: Operation) -> str:
-    return cast(SymbolRefAttr, op.properties["name"]).root_reference.data
+def _global(machine: Machine, access: Operation) -> MemRef:
+    return machine.run([access], {})[access.results[0]]
 
 
 def _overwrite(memref: MemRef, element: Attribute, fill: Fill) -> None:
@@ -135,20 +159,22 @@ def _result_sights(number: int, value: Value, type: Attribute, arguments: Sequen
         yield sight._replace(result=number)
         return
     yield sight
-    for position, argument in enumerate(arguments):
-        if (
-            isinstance(argument, MemRef)
-            and argument.buffer is (value.buffer.base or value.buffer)
-            and all(value.sizes)
-        ):
-            strides = [stride if size > 1 else "any" for stride, size in zip(value.strides, value.sizes)]
-            place = f"in %arg{position}, at offset {value.offset} with strides {strides}"
-            yield Sight(f"the place of result {number}", place)
+    sharing = (
+        n
+        for n, other in enumerate(arguments)
+        if isinstance(other, MemRef) and allocation_of(other) is allocation_of(value)
+    )
+    if all(value.sizes) and (position := next(sharing, None)) is not None:
+        strides = [stride if size > 1 else "any" for stride, size in zip(value.strides, value.sizes)]
+        offset = value.offset + start_of(value)
+        yield Sight(
+            f"the place of result {number}", f"in %arg{position}, at offset {offset} with strides {strides}"
+        )
 
 
 def _memory_sights(name: str, memory: MemRef | Pointer, type: Attribute) -> Iterator[Sight]:
     buffer = memory.buffer
-    if not buffer.live:
+    if not allocation_of(memory).live:
         yield Sight(f"the memory of {name}", "freed")
         return
     if isinstance(memory, MemRef):

@@ -13,7 +13,7 @@ from xdsl.ir import Attribute, Operation, SSAValue
 
 from vecdialect.companions.func import FuncOp
 from vecdialect.definition.op import Op
-from vecdialect.execution.checking.inputs import Fill, build
+from vecdialect.execution.checking.making import Fill, build
 from vecdialect.execution.checking.numbers import is_number
 from vecdialect.ir.effects import Effect, effects_of
 from vecdialect.ir.internals import operands_of, walk

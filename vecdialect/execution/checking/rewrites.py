@@ -80,6 +80,8 @@ class RewriteChecker(Listener):
 
     def before(self, rewrite: Rewrite) -> None:
         anchor = cast(Operation, rewrite.root.parent_op()) if is_masked(rewrite.root) else rewrite.root
+        if _is_large(anchor):
+            return
         function = _function_around(anchor)
         structure = structure_of(type(anchor))
         self._site = _Site(
@@ -104,9 +106,7 @@ class RewriteChecker(Listener):
 
     def after(self, rewrite: Rewrite) -> None:
         site, self._site = self._site, None
-        assert site is not None
-        _check_validity(rewrite, site)
-        verdict = _check(rewrite, site)
+        verdict = Verdict.UNKNOWN if site is None else _check(rewrite, site)
         self.verdicts[verdict] += 1
         if verdict is Verdict.UNKNOWN:
             self.unchecked[rewrite.rule.name] += 1
@@ -124,6 +124,7 @@ def _check_validity(rewrite: Rewrite, site: _Site) -> None:
 
 
 def _check(rewrite: Rewrite, site: _Site) -> Verdict:
+    _check_validity(rewrite, site)
     old_function, ops = site.old_function, site.new_ops()
     if ops is not None and (pair := _fragments(rewrite, site, ops)) is not None:
         try:
@@ -211,8 +212,12 @@ def _function_around(op: Operation) -> FuncOp | None:
     return around
 
 
+def _is_large(op: Operation) -> bool:
+    return bool(op.regions) and next(islice(walk(op), MAX_CONTEXT_OPS, None), None) is not None
+
+
 def _copy_function(function: FuncOp | None, values: Mapping) -> FuncOp | None:
-    if function is None or next(islice(function.walk(), MAX_CONTEXT_OPS, None), None) is not None:
+    if function is None or _is_large(function):
         return None
     copy = cast(FuncOp, copy_of(function, values))
     copy.parent = function.parent  # to see its symbols

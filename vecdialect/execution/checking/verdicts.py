@@ -4,8 +4,6 @@ import textwrap
 from dataclasses import dataclass
 from enum import Enum
 
-from vecdialect.text.spelling import spell_symbol
-
 
 class Verdict(Enum):
     PROVED = "proved"
@@ -37,17 +35,21 @@ class Report:
     """True if there was something to compare and all of it agrees."""
 
     functions: dict[str, Finding]
-    """By name, without the `@`. A function in a nested module is `module::name`."""
+    """By name, without the `@`. A function in a nested module is `module::@name`."""
+    other_change: str | None = None
+    """What has changed outside the functions, if anything."""
 
     @property
     def status(self) -> int:
         """The exit status of `vec-check`: 0 if they agree, 1 if they differ, 2 if there is no telling."""
         verdicts = {finding.verdict for finding in self.functions.values()}
+        verdicts |= {Verdict.UNKNOWN} if self.other_change else set()
         return 1 if Verdict.DIFFERENT in verdicts else 2 if Verdict.UNKNOWN in verdicts or not verdicts else 0
 
     def __bool__(self) -> bool:
         return self.status == 0
 
     def __str__(self) -> str:
-        lines = [f"{spell_symbol(name)}: {finding}" for name, finding in self.functions.items()]
+        lines = [f"@{name}: {finding}" for name, finding in self.functions.items()]
+        lines += [f"cannot tell: {self.other_change}"] if self.other_change else []
         return "\n".join(lines) or "cannot tell: there is no function with a body to compare"

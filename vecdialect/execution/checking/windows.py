@@ -8,7 +8,18 @@ from xdsl.ir import Block, Operation, Region, SSAValue
 from vecdialect.companions.func import FuncOp, ReturnOp
 from vecdialect.definition.op import Op
 from vecdialect.ir.effects import Effect, effects_of
-from vecdialect.ir.internals import add_arguments, defining_op, initialize, link, operands_of, type_of, walk
+from vecdialect.ir.internals import (
+    add_arguments,
+    blocks_in,
+    defining_op,
+    initialize,
+    link,
+    operands_of,
+    ops_in,
+    successors_of,
+    type_of,
+    walk,
+)
 from vecdialect.ir.structure import structure_of
 
 Mapping = dict[SSAValue, SSAValue]
@@ -16,12 +27,45 @@ Mapping = dict[SSAValue, SSAValue]
 
 def copy_of(op: Operation, values: Mapping) -> Operation:
     """A detached copy that uses the mapped values. The mapping gains the results."""
-    if op.regions or op.successors or not isinstance(op, Op):
-        return op.clone(values, clone_name_hints=False)
-    operands, types = [values[value] for value in operands_of(op)], list(map(type_of, op.results))
-    copy = initialize(object.__new__(type(op)), operands, types, {**op.properties}, {**op.attributes})
-    values.update(zip(op.results, copy.results))
-    return copy
+    blocks: dict[Block, Block] = {}
+    forward: list[tuple[Operation, Operation]] = []
+
+    def copied(op: Operation) -> Operation:
+        operands, types = operands_of(op), list(map(type_of, op.results))
+        is_ready = all(value in values for value in operands)
+        mapped = [values[value] for value in operands] if is_ready else []
+        if isinstance(op, Op):
+            copy = initialize(object.__new__(type(op)), mapped, types, {**op.properties}, {**op.attributes})
+        else:
+            copy = op.create(
+                operands=mapped,
+                result_types=types,
+                properties={**op.properties},
+                attributes={**op.attributes},
+            )
+        if not is_ready:
+            forward.append((op, copy))
+        values.update(zip(op.results, copy.results))
+        if successors_of(op):
+            copy.successors = [blocks[block] for block in successors_of(op)]
+        for region in op.regions:
+            copy.add_region(copied_region(region))
+        return copy
+
+    def copied_region(region: Region) -> Region:
+        for block in blocks_in(region):
+            blocks[block] = Block()
+            values.update(zip(block.args, add_arguments(blocks[block], list(map(type_of, block.args)))))
+        copy = Region([blocks[block] for block in blocks_in(region)])
+        for block in blocks_in(region):
+            for inner in ops_in(block):
+                link(copied(inner), blocks[block])
+        return copy
+
+    top = copied(op)  # xDSL's `clone` takes time that grows with the square of the depth
+    for original, copy in forward:
+        copy.operands = [values[value] for value in operands_of(original)]
+    return top
 
 
 def free_values(ops: Iterable[Operation], also: Iterable[SSAValue] = ()) -> list[SSAValue]:

@@ -53,6 +53,8 @@ SWAP = "%r = vector.shuffle %a, %a [{}] : vector<2xi8>, vector<2xi8>"
 READ = "%r = vector.transfer_read %m[%i], %p {{in_bounds = [{}]}} : memref<?xi32>, vector<4xi32>"
 STRIDED = "memref<2x2xi32, strided<[?, 1], offset: ?>>"
 
+ACCESSES = ("memref.store %x, %n[%z] : memref<?xi32>", "%r = memref.load %m[%one] : memref<4xi32>")
+
 CASES = {
     "a transpose twice": (
         "proved",
@@ -132,6 +134,67 @@ CASES = {
         f"%r = {DOT}",
         dot("%a", "%a"),
     ),
+    "a sine of a rounded argument": (
+        "differs",
+        "(%a: f32) -> f32",
+        "%r = math.sin %a : f32",
+        "%t = math.round %a : f32; %r = math.sin %t : f32",
+    ),
+    "a contraction of operands cut to f16": (
+        "differs",
+        f"(%a: {V}, %b: {V}, %s: f32) -> f32",
+        f"%r = {DOT}",
+        f"%h = arith.truncf %a : {V} to vector<4xf16>; %e = arith.extf %h : vector<4xf16> to {V};"
+        f"%r = {DOT.replace('%a', '%e')}",
+    ),
+    "a small result is not within rounding of every other": (
+        "differs",
+        "(%a: f32) -> f32",
+        *(
+            f"%s = math.{name} %a : f32; %c = arith.constant 1.0e-7 : f32; %r = arith.mulf %s, %c : f32"
+            for name in ("sin", "cos")
+        ),
+    ),
+    "a coarse type elsewhere gives no leave": (
+        "differs",
+        "(%a: f32) -> f32",
+        "%h = arith.truncf %a : f32 to bf16; %r = math.tanh %a : f32",
+        "%t = math.tanh %a : f32; %c = arith.constant 1.001 : f32; %r = arith.mulf %t, %c : f32",
+    ),
+    "a comparison that rounding may flip": (
+        "tested",
+        f"(%a: {V}, %b: {V}, %c: {V}) -> vector<4xi1>",
+        *(
+            f"{body.replace('%r', '%s')}; %t = arith.addf %a, %b : {V}; %u = arith.addf %t, %c : {V};"
+            f"%r = arith.cmpf oeq, %s, %u : {V}"
+            for body in sums("reassoc")
+        ),
+    ),
+    "a lane far into a large input": (
+        "differs",
+        "(%a: vector<4100xi32>) -> i32",
+        *(
+            f"%x = vector.extract %a[{n}] : i32 from vector<4100xi32>; %r = math.ctpop %x : i32"
+            for n in (0, 4099)
+        ),
+    ),
+    "a dynamic size past a constant": (
+        "differs",
+        "(%m: memref<?xf32>) -> index",
+        f"{ZERO}; %r = memref.dim %m, %z : memref<?xf32>",
+        f"{ZERO}; %d = memref.dim %m, %z : memref<?xf32>; %c = arith.constant 128 : index;"
+        "%r = arith.minsi %d, %c : index",
+    ),
+    "arguments of two types may overlap in part": (
+        "differs",
+        "(%m: memref<4xi32>, %n: memref<?xi32>, %x: i32) -> i32",
+        *(
+            f"{ZERO}; %one = arith.constant 1 : index; {';'.join(order)}"
+            for order in (ACCESSES, ACCESSES[::-1])
+        ),
+    ),
+    "an assertion is lost": ("differs", "(%a: i1)", 'cf.assert %a, "no"', ""),
+    "an assertion is kept": ("tested", "(%a: i1)", *['cf.assert %a, "no"'] * 2),
     "the bits of a computed NaN": (
         "proved",
         "() -> i32",
@@ -236,6 +299,42 @@ def test_a_write_to_a_global_counts_though_only_one_side_touches_it():
     for pair in ((store, ""), ("", store)):
         assert "global @g is" in finding("(%a: i32)", *pair, top).detail
     assert finding("(%a: i32)", store, store, top).verdict.agrees
+
+
+@pytest.mark.parametrize(
+    ("definition", "agrees"), [("@g", False), ('"private" @g', True), ("constant @g", True)]
+)
+def test_only_a_global_that_nothing_writes_keeps_its_initial_value(definition, agrees):
+    top = f"memref.global {definition} : memref<i32> = dense<3>"
+    load = "%g = memref.get_global @g : memref<i32>; %r = memref.load %g[] : memref<i32>"
+    assert finding("() -> i32", load, "%r = arith.constant 3 : i32", top).verdict.agrees == agrees
+
+
+def test_a_function_without_a_body_may_write_to_a_public_global():
+    top = "func.func private @e() memref.global @g : memref<i32> = dense<3>"
+    get, call = "%g = memref.get_global @g : memref<i32>", "call @e() : () -> ()"
+    load = "%r = memref.load %g[] : memref<i32>"
+    assert (
+        finding("() -> i32", f"{get};{call};{load}", f"{get};{load};{call}", top).verdict.value == "differs"
+    )
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "memref.global constant @x : memref<i32> = dense<1>",
+        "%c = arith.constant 1 : i32 vector.print %c : i32",
+    ],
+)
+def test_a_change_outside_the_functions_is_no_agreement(top):
+    before, after = (function("()", "", text) for text in (top, top.replace("1", "2")))
+    assert (check_equivalent(before, before).status, check_equivalent(before, after).status) == (0, 2)
+
+
+def test_a_quoted_name_is_not_taken_for_a_nested_one():
+    text = function("()", "")
+    nested = text.replace("@f", '@"m::@f"') + f" module @m {{ {text} }}"
+    assert list(check_equivalent(nested, nested).functions) == ['"m::@f"', "m::@f"]
 
 
 def test_a_function_without_a_body_may_write_to_its_argument():

@@ -217,8 +217,13 @@ def test_a_rewrite_that_needs_too_much_context_is_counted_as_unchecked():
     assert (checker.verdicts, checker.unchecked) == ({Verdict.UNKNOWN: 1}, {"deepest_insert": 1})
 
 
+def test_a_root_that_holds_too_many_ops_is_counted_as_unchecked():
+    padding = "".join(f"%p{n} = arith.constant 0 : i8 " for n in range(MAX_CONTEXT_OPS))
+    assert apply(one_trip, loop(1).replace("%b = ", f"{padding} %b = ")).unchecked == {"one_trip": 1}
+
+
 def test_an_op_that_feeds_itself_is_left_unchecked():
-    text = "func.func @f(%x: f32) { return\n^never: %r = arith.addf %r, %x : f32\nreturn }"
+    text = "func.func @f(%x: f32) { return\n^never: %r = arith.addf %x, %r : f32\nreturn }"
     assert apply(plus_anything, text).unchecked
 
 
