@@ -39,8 +39,11 @@ def steps_of(shape: Shape, lanes: list[int]) -> list[list[int]] | None:
     return steps[::-1]
 
 
-def along_axes(source: Plan, first: int, steps: list[list[int]]) -> Plan | None:
-    """The cheapest plan for the lanes that start at `first` and go on by `steps`."""
+def along_axes(source: Plan, first: int, steps: list[list[int]], *, thorough: bool = True) -> Plan | None:
+    """The cheapest plan for the lanes that start at `first` and go on by `steps`.
+
+    Unless `thorough`, a transpose is tried only where one is needed, and in one way.
+    """
     origin, strides = delinearize(first, source.shape), row_major_strides(source.shape)
     axes: list[_Axis] = []
     for added in steps:
@@ -53,10 +56,10 @@ def along_axes(source: Plan, first: int, steps: list[list[int]]) -> Plan | None:
     dropped = len(origin) - len(axes)
     if all(axis.along in (None, dim + dropped) for dim, axis in enumerate(axes)):
         best = _aligned(source, origin, axes)
-        if best is not None and best.op_count <= 2:  # a transpose adds an op, and seldom saves one
+        if not thorough or (best is not None and best.op_count <= 2):
             return best
         return plans.cheapest(best, *_transposed(source, origin, axes))
-    return plans.cheapest(*_transposed(source, origin, axes))
+    return plans.cheapest(*islice(_transposed(source, origin, axes), None if thorough else 1))
 
 
 def _axis(added: list[int], shape: Shape, strides: Shape, origin: list[int]) -> _Axis | None:

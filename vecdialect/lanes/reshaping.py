@@ -30,7 +30,7 @@ def from_one_source(source: Plan, shape: Shape, lanes: list[int], budget: int) -
         return best
     for grouped in _result_shapes(source.shape, modes):
         if grouped != shape and (regrouped := steps_of(grouped, lanes)) is not None:
-            plan = along_axes(source, first, regrouped)
+            plan = along_axes(source, first, regrouped, thorough=False)
             best = plans.cheapest(best, plan and plans.cast(plan, shape))
     if budget > 3 * OP and (best is None or best.op_count > 2):
         digits = steps_of(tuple([size for size, _ in modes]), lanes)
@@ -53,7 +53,8 @@ def _cast_first(source: Plan, first: int, steps: list[list[int]]) -> Plan | None
         if prod(shape := tuple(map(len, steps))) == prod(core):
             shapes.add((total // prod(core), *shape))
     shapes -= {(), source.shape}
-    return plans.cheapest(*(along_axes(plans.cast(source, shape), first, steps) for shape in shapes))
+    casts = [plans.cast(source, shape) for shape in shapes]
+    return plans.cheapest(*(along_axes(cast, first, steps, thorough=False) for cast in casts))
 
 
 def _shape_with_strides(total: int, strides: list[int]) -> Shape:
