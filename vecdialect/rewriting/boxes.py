@@ -1,9 +1,10 @@
 """Rectangular parts of a vector or tensor, and a table that finds those that overlap."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import product
 from math import prod
-from operator import sub
+from operator import rshift, sub
 from typing import Generic, NamedTuple, TypeVar
 
 from xdsl.ir import SSAValue
@@ -67,25 +68,33 @@ class BoxTable(Generic[T]):
         items = self._lists.get(box)
         if items is None:
             items = self._lists[box] = []
-            scale = tuple([(size - 1).bit_length() for size in box.extent])
+            scale = _scale_of(box.extent)
             grid = self._grids.setdefault(scale, {})
-            for cell in product(*_cells(box, scale)):
+            for cell in _cells(box, scale, 1 << len(scale)) or ():
                 grid.setdefault(cell, []).append((box, items))
         return items
 
     def overlapping(self, box: Box) -> Iterator[list[T]]:
         """The lists of the boxes that overlap `box`, some of them more than once."""
         for scale, grid in self._grids.items():
-            spans = _cells(box, scale)
-            few = prod([span.stop - span.start for span in spans]) <= len(grid)
-            for cell in product(*spans) if few else grid:
+            for cell in _cells(box, scale, len(grid)) or grid:
                 for filed, items in grid.get(cell, ()):
                     if items and (filed == box or filed.may_overlap(box)):
                         yield items
 
 
-def _cells(box: Box, scale: tuple[int, ...]) -> list[range]:
-    return [
-        range(start >> bits, ((start + size - 1) >> bits) + 1)
-        for start, size, bits in zip(box.start, box.extent, scale)
-    ]
+@lru_cache(maxsize=256)
+def _scale_of(extent: tuple[int, ...]) -> tuple[int, ...]:
+    """For each dimension, the log of the least power of two that holds the extent."""
+    return tuple((size - 1).bit_length() for size in extent)
+
+
+def _cells(box: Box, scale: tuple[int, ...], most: int) -> Iterable[tuple[int, ...]] | None:
+    """The cells that `box` touches, unless they are more than `most`."""
+    first = tuple(map(rshift, box.start, scale))
+    last = tuple([(start + size - 1) >> bits for start, size, bits in zip(box.start, box.extent, scale)])
+    if first == last:
+        return (first,)
+    if prod([b - a + 1 for a, b in zip(first, last)]) > most:
+        return None
+    return product(*[range(a, b + 1) for a, b in zip(first, last)])

@@ -129,7 +129,7 @@ class _Strand:
         if box.anchors != self.anchors:
             box = box.seen_from(self.anchors)
         for slots in self.writes.overlapping(box):
-            count = bisect_right(slots, limit, key=_number)
+            count = len(slots) if slots[-1].number <= limit else bisect_right(slots, limit, key=_number)
             if count and (best is None or slots[count - 1].number > best.number):
                 best = slots[count - 1]
         return best

@@ -34,11 +34,12 @@ def slice_of_update(op: ExtractStridedSliceOp, source: Update) -> Rewritten:
     """
     box = Box(op.start, shape_of(op.result.type))
     value, link = last_write(op.source, box)
-    if link is not None and link.box.contains(box):
-        written, sizes = source_of(link), ints(op.sizes)
+    if link is not None and (link.box == box or link.box.contains(box)):
+        written = source_of(link)
         if size_of(written.type) == size_of(op.result.type):
             return reshaped(written, op.result.type)
         if rank_of(written.type) == len(box.start):
+            sizes = ints(op.sizes)
             return ExtractStridedSliceOp(written, box.offset_in(link.box)[: len(sizes)], sizes)
     return None if value is op.source else ExtractStridedSliceOp(value, ints(op.offsets), ints(op.sizes))
 
