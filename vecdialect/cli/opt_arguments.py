@@ -5,6 +5,7 @@ import dataclasses
 import inspect
 import textwrap
 from collections.abc import Sequence
+from functools import partial
 
 from vecdialect.cli.common import CommandParser
 from vecdialect.cli.pass_options import option_defaults
@@ -93,7 +94,7 @@ def _parser() -> _Parser:
         "vec-opt",
         usage="vec-opt [FILE] [--PASS ...] [FLAG ...]",
         description="Read MLIR, run passes on it and print it. Each flag takes one dash or two.",
-        formatter_class=lambda prog: argparse.HelpFormatter(prog, max_help_position=32, width=100),
+        formatter_class=partial(argparse.HelpFormatter, max_help_position=32, width=100),
     )
     parser.add_argument("input", nargs="?", default="-", metavar="FILE", help="the input; default stdin")
     parser.add_argument(
