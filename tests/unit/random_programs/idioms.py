@@ -123,6 +123,7 @@ def digits(b, v):
         parts = b.emit_many(
             f"affine.delinearize_index {index} into ({listed(basis)}) : {listed(types)}", types
         )
+        parts = parts if b.chance(0.6) else [b.index_up_to(n - 1, dynamic=0.7) for n in basis]
         head = b.choice(("affine.linearize_index", "affine.linearize_index disjoint"))
         index = b.emit(f"{head} [{listed(parts)}] by ({listed(basis)}) : index", INDEX)
     b.show_index(index)

@@ -35,6 +35,19 @@ def _hidden(b, buffer, axes=None):
     return _view(b, f"{type.kind}.cast {buffer} : {buffer.type} to {type}", type, buffer)
 
 
+def _resized(b, tensor):
+    """The same tensor with dynamic sizes, from a cast or from a slice."""
+    if b.chance(0.5):
+        return _hidden(b, tensor)
+    (sizes, hidden), rank = _entries(b, tensor.type.shape, 1), tensor.type.rank
+    type = replace(tensor.type, hidden=hidden)
+    return b.emit(
+        f"tensor.extract_slice {tensor}{[0] * rank} {sizes} {[1] * rank} : {tensor.type} to {type}",
+        type,
+        tensor,
+    )
+
+
 def _inspect(b, buffer):
     """Uses a buffer: asks about its shape, and reads an element."""
     type = buffer.type
@@ -58,7 +71,7 @@ def _inspect(b, buffer):
 def _entries(b, numbers, share):
     """Numbers of a slice, of which some are given as operands, and the axes of those."""
     axes = frozenset(axis for axis in range(len(numbers)) if b.chance(share))
-    return f"[{listed(b.index(n) if axis in axes else n for axis, n in enumerate(numbers))}]", axes
+    return f"[{listed(_some_index(b, n) if axis in axes else n for axis, n in enumerate(numbers))}]", axes
 
 
 def _box(b, shape):
@@ -95,7 +108,7 @@ def subviews(b, v):
 def slices(b, v):
     if not (whole := _new(b, v, "tensor")):
         return
-    whole = _hidden(b, whole) if b.chance(0.3) else whole
+    whole = _resized(b, whole) if b.chance(0.4) else whole
     window, _, sizes, hidden = _box(b, whole.type.shape)
     type = Buffer("tensor", v.type.element, sizes, hidden)
     part = b.emit(f"tensor.extract_slice {whole}{window} : {whole.type} to {type}", type, whole)
@@ -117,7 +130,7 @@ def slices(b, v):
 def write_then_slice(b, v):
     if (scratch := _new(b, v, "tensor")) and not v.type.scalable:
         zeros, flags = listed([b.index(0)] * v.type.rank), listed(["true"] * v.type.rank)
-        scratch = _hidden(b, scratch) if b.chance(0.3) else scratch
+        scratch = _resized(b, scratch) if b.chance(0.4) else scratch
         place = f"{scratch}[{zeros}] {{in_bounds = [{flags}]}}"
         text = f"vector.transfer_write {v}, {place} : {v.type}, {scratch.type}"
         written, sizes = (
@@ -216,7 +229,7 @@ def allocations(b, v):
     if not (source := _new(b, v)):
         return
     type = replace(source.type, hidden=frozenset(range(v.type.rank)))
-    sizes = listed(b.index(n) if b.chance(0.7) else _opaque_index(b, n) for n in type.shape)
+    sizes = listed(_some_index(b, n) for n in type.shape)
     if type.kind == "tensor":
         empty = b.emit(f"tensor.empty({sizes}) : {type}", type, taint=Taint.POISON)
         b.pool.remove(empty)
@@ -241,8 +254,10 @@ def allocations(b, v):
     _inspect(b, buffer)
 
 
-def _opaque_index(b, number):
-    """That number, in a way that no fold sees through."""
+def _some_index(b, number):
+    """That number, as a constant or in a way that no fold sees through."""
+    if b.chance(0.6):
+        return b.index(number)
     return b.emit(f"arith.maxui {b.index_up_to(number, dynamic=1)}, {b.index(number)} : index", INDEX)
 
 

@@ -63,6 +63,7 @@ class JitteryMachine(Machine):
         approximate = "afn" in flags_of(op) and op.name.startswith("math.") and op.name != "math.fma"
         unit = _ULPS * 2.0 ** ((1 - form.precision) / (2 if approximate else 1))
         size = np.fmax(np.nan_to_num(_size_of_terms(op, operands, exact.shape), posinf=0), np.abs(exact))
+        size = np.where(size > 0, np.fmax(size, 2.0 ** (1 - form.bias)), 0)  # denormals have fewer bits
         run = self._runs % RUNS
         sign = (1, -1)[run] if run < 2 else self._rng.choice((1, -1), exact.shape)
         shaken = np.where(np.isfinite(exact), exact + sign * unit * size, exact)

@@ -55,6 +55,7 @@ _POSITIVE = _palette((1, 2, 3))
 _SMALL = _palette((-3, -2, -1, -0.0, 0, 1, 2, 3))
 _FEW = _palette((0, -0.0, 1))
 _FRACTIONS = _palette([n / 37.3 - 3.3 for n in range(251)])
+_FINE_FRACTIONS = _palette([(n / 37.3 - 3.3) / (1 if n % 5 else 1024) for n in range(251)])
 
 
 @dataclass
@@ -91,7 +92,10 @@ def _bits(draw: Draw) -> Array:
 
 
 def _ordinary(draw: Draw) -> Array:
-    return draw.among(_FRACTIONS(draw.element)) if is_float(draw.element) else _bits(draw)
+    if not is_float(draw.element):
+        return _bits(draw)
+    # Products of small numbers would leave the range of a narrow type.
+    return draw.among((_FINE_FRACTIONS if bit_width(draw.element) >= 32 else _FRACTIONS)(draw.element))
 
 
 def _edge_cases(draw: Draw) -> Array:

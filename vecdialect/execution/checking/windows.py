@@ -96,7 +96,9 @@ class Fragment:
         free = list(dict.fromkeys([*free_values([op]), *op.results]))  # if unreachable, it may use itself
         stand_ins = add_arguments(Block(), list(map(type_of, free)))
         copy = copy_of(op, dict(zip(free, stand_ins)))
-        used = {stand_in: value for stand_in, value in zip(stand_ins, free) if stand_in.first_use is not None}
+        used: Mapping = {
+            stand_in: value for stand_in, value in zip(stand_ins, free) if stand_in.first_use is not None
+        }
         return Fragment([copy], copy.results, used)
 
     def paste(self, values: Mapping, block: Block, before: Operation | None = None) -> list[SSAValue]:

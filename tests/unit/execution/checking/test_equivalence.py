@@ -140,6 +140,12 @@ CASES = {
         "%r = math.sin %a : f32",
         "%t = math.round %a : f32; %r = math.sin %t : f32",
     ),
+    "expm1 by a subtraction that cancels": (
+        "differs",
+        "(%a: f32) -> f32",
+        "%r = math.expm1 %a : f32",
+        "%e = math.exp %a : f32; %c = arith.constant 1.0 : f32; %r = arith.subf %e, %c : f32",
+    ),
     "a contraction of operands cut to f16": (
         "differs",
         f"(%a: {V}, %b: {V}, %s: f32) -> f32",
