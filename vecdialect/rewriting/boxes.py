@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import product
 from math import prod
-from operator import rshift, sub
+from operator import sub
 from typing import Generic, NamedTuple, TypeVar
 
 from xdsl.ir import SSAValue
@@ -91,7 +91,7 @@ def _scale_of(extent: tuple[int, ...]) -> tuple[int, ...]:
 
 def _cells(box: Box, scale: tuple[int, ...], most: int) -> Iterable[tuple[int, ...]] | None:
     """The cells that `box` touches, unless they are more than `most`."""
-    first = tuple(map(rshift, box.start, scale))
+    first = tuple([start >> bits for start, bits in zip(box.start, scale)])
     last = tuple([(start + size - 1) >> bits for start, size, bits in zip(box.start, box.extent, scale)])
     if first == last:
         return (first,)
