@@ -52,7 +52,8 @@ def producer(value: SSAValue | None, kind: type | tuple[type, ...]) -> Operation
 def constant_of(value: SSAValue) -> Attribute | None:
     """The attribute that `value` is, if it is a constant or poison."""
     op = defining_op(value)
-    return op.properties.get("value") if op is not None and structure_of(type(op)).constant else None
+    constant = None if op is None else op.properties.get("value")
+    return constant if constant is not None and structure_of(type(op)).constant else None
 
 
 def integer_of(value: SSAValue) -> int | None:

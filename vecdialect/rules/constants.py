@@ -57,7 +57,7 @@ def _is_poison(constant: Attribute | None) -> bool:
 def _constants(op: Operation) -> list[Attribute] | None:
     """What the operands are, if each is a constant or poison. Positions do not count."""
     operands = operands_of(op)
-    if constant_of(operands[0]) is None:
+    if constant_of(next(iter(operands))) is None:  # the usual case; xDSL's `operands[0]` is slow
         return None
     constants: list[Attribute] = []
     for value in operands[: len(operands) - len(getattr(op, "dynamic_position", ()))]:
