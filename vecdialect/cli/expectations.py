@@ -6,14 +6,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from vecdialect.ir.diagnostics import Diagnostic, LocatedError, Origin, Source
+from vecdialect.ir.patterns import regex
 
-_EXPECTED = re.compile(
+_EXPECTED = regex(
     r"expected-(error|note|remark|warning)(-re)?[ \t]*"
     r"(?:@([+-]\d{1,9}|above|below|unknown))?[ \t]*\{\{(.*)\}\}"
 )
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class _Expectation:
     severity: str
     text: str

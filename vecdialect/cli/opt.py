@@ -5,19 +5,16 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from importlib import import_module
 from itertools import pairwise
-from typing import NoReturn, cast
+from typing import Any, NoReturn, cast
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 
 from vecdialect.cli.common import read_source, report, run_command, wants_colour
-from vecdialect.cli.expectations import mismatches
 from vecdialect.cli.opt_arguments import Arguments, parse_arguments
 from vecdialect.cli.output import write_whole
 from vecdialect.cli.pipeline import Step
 from vecdialect.cli.reports import Statistics, Timing
-from vecdialect.cli.trace import Trace
-from vecdialect.cli.user_rules import blame, load_rules
 from vecdialect.definition.verifier import Verifier
 from vecdialect.dialects import adopt, new_context, read_module
 from vecdialect.ir.diagnostics import Diagnostic, LocatedError, Origin, Source
@@ -37,19 +34,28 @@ def _chunks(source: Source) -> Iterator[Source]:
         line += text.count("\n", start, end)
 
 
+def _on_request(name: str) -> Any:
+    """A module that few runs need. Start-up would pay for importing it, or NumPy or LLVM with it."""
+    return import_module(f"vecdialect.{name}")
+
+
 class _Job:
-    """One run of the command. What few runs need (NumPy, LLVM) is imported by name, when asked for."""
+    """One run of the command."""
 
     def __init__(self, arguments: Arguments, listeners: Sequence[Listener]) -> None:
         self.arguments = arguments
         self.context = new_context(allow_unregistered=arguments.allow_unregistered_dialect)
-        self.rules = [rule for path in arguments.load_rules for rule in load_rules(path)]
+        self.rules = [
+            rule for path in arguments.load_rules for rule in _on_request("cli.user_rules").load_rules(path)
+        ]
         self.timing, self.statistics, self.verifier = Timing(), Statistics(), Verifier()
         self.listeners = list(listeners)
         if arguments.mlir_pass_statistics:
             self.listeners.append(self.statistics)
         if arguments.verify_rewrites:
-            self.listeners.append(import_module("vecdialect.execution.checking.rewrites").RewriteChecker())
+            checker = _on_request("execution.checking.rewrites").RewriteChecker()
+            self.listeners.append(checker)
+            self.statistics.unchecked = checker.unchecked
 
     def run(self) -> int:
         arguments, failed, kept = self.arguments, False, list[str]()
@@ -86,10 +92,11 @@ class _Job:
         except Exception as error:
             if sys.flags.dev_mode or isinstance(error, BrokenPipeError):
                 raise
-            return "", (blame(error, self.arguments.load_rules) or _internal(error, source)).diagnostics
-        return text, list(
-            mismatches(source, diagnostics)
-        ) if self.arguments.verify_diagnostics else diagnostics
+            blamed = _on_request("cli.user_rules").blame(error, self.arguments.load_rules)
+            return "", (blamed or _internal(error, source)).diagnostics
+        if self.arguments.verify_diagnostics:
+            diagnostics = list(_on_request("cli.expectations").mismatches(source, diagnostics))
+        return text, diagnostics
 
     def verify(self, module: Operation) -> None:
         with self.timing.phase("Verifier"):
@@ -98,8 +105,8 @@ class _Job:
     def step(self, step: Step, module: ModuleOp, report: Callable[[Diagnostic], None]) -> None:
         arguments = self.arguments
         self.statistics.start(step.flag)
-        listeners = [Trace(module), *self.listeners] if arguments.trace_rewrites else self.listeners
-        environment = Environment(listeners, self.rules, report)
+        traces = [_on_request("cli.trace").Trace(module)] if arguments.trace_rewrites else []
+        environment = Environment([*traces, *self.listeners], self.rules, report)
         for root in step.roots(module):
             if arguments.mlir_print_ir_before_all:
                 self.dump("Before", step, root)
@@ -139,9 +146,9 @@ class _Job:
     def output(self, module: ModuleOp) -> str:
         if self.arguments.explain_lanes:
             colour = self.arguments.output == "-" and wants_colour(1)
-            return import_module("vecdialect.lanes.explain").explain_lanes(module, colour=colour)
+            return _on_request("lanes.explain").explain_lanes(module, colour=colour)
         if self.arguments.emit:
-            emit = import_module("vecdialect.codegen.jit").emit
+            emit = _on_request("codegen.jit").emit
             return emit(module, self.arguments.emit, listeners=self.listeners)
         return self.text(module) + "\n"
 

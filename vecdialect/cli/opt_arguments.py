@@ -1,11 +1,11 @@
 """The flags of `vec-opt`. As in `mlir-opt`, each takes one dash or two, and passes run in their order."""
 
 import argparse
-import dataclasses
 import inspect
 import textwrap
 from collections.abc import Sequence
 from functools import partial
+from typing import NamedTuple
 
 from vecdialect.cli.common import CommandParser
 from vecdialect.cli.pass_options import option_defaults
@@ -51,8 +51,7 @@ _KNOWN = (
 )
 
 
-@dataclasses.dataclass
-class Arguments:
+class Arguments(NamedTuple):
     input: str
     output: str
     steps: list[Step]

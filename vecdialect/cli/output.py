@@ -1,12 +1,12 @@
 """Writes a file whole or not at all."""
 
 import os
-import re
 from pathlib import Path
 
 from vecdialect.ir.diagnostics import LocatedError
+from vecdialect.ir.patterns import regex
 
-_OPEN_STREAM = re.compile(r"/dev/std(out|err)|/(dev|proc/\w+)/fd/\d+")
+_OPEN_STREAM = regex(r"/dev/std(out|err)|/(dev|proc/\w+)/fd/\d+")
 
 
 def write_whole(path: str, text: str) -> None:

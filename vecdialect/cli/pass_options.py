@@ -9,12 +9,13 @@ from xdsl.passes import ModulePass
 
 from vecdialect.ir.diagnostics import LocatedError
 from vecdialect.ir.hints import did_you_mean
+from vecdialect.ir.patterns import regex
 
 PassT = TypeVar("PassT", bound=ModulePass)
 
 _QUOTED = r"""\"[^"]*"|'[^']*'"""
-_OPTION = re.compile(rf"([^\s=]+)(?:=((?:{_QUOTED}|\{{[^}}]*\}}|\S)*))?")
-_ITEM = re.compile(rf"(?:{_QUOTED}|[^,])+")
+_OPTION = regex(rf"([^\s=]+)(?:=((?:{_QUOTED}|\{{[^}}]*\}}|\S)*))?")
+_ITEM = regex(rf"(?:{_QUOTED}|[^,])+")
 _BOOLEANS = {"": True, "true": True, "1": True, "false": False, "0": False}
 
 

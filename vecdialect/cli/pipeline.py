@@ -14,19 +14,20 @@ from vecdialect.cli.pass_options import configure
 from vecdialect.ir.diagnostics import LocatedError
 from vecdialect.ir.hints import did_you_mean
 from vecdialect.ir.internals import children_of
+from vecdialect.ir.patterns import regex
 from vecdialect.ir.structure import name_of, structure_of
 from vecdialect.passes import pass_class, pass_flags
 from vecdialect.passes.base import Pass
 
-_ELEMENT = re.compile(
+_ELEMENT = regex(
     r"""\s*(?P<name>[\w.-]+)\s*
     (?: (?P<nested>\() | \{(?P<options>(?:"[^"]*"|\{[^{}]*\}|[^{}"])*)\} | (?P<external>\[[^\]]*\]) )?""",
     re.VERBOSE,
 )
-_CLOSING = re.compile(r"([\s)]*)(,|$)")
+_CLOSING = regex(r"([\s)]*)(,|$)")
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Step:
     flag: str
     pass_: ModulePass

@@ -17,6 +17,8 @@ class Statistics(Listener):
     def __init__(self) -> None:
         self._by_pass = defaultdict[str, Counter[str]](Counter)
         self._counts = Counter[str]()
+        self.unchecked = Counter[str]()
+        """The rewrites on which `--verify-rewrites` could not tell."""
 
     def start(self, flag: str) -> None:
         self._counts = self._by_pass[flag]
@@ -26,7 +28,8 @@ class Statistics(Listener):
 
     def __str__(self) -> str:
         lines = _banner("Pass statistics report")
-        for flag, counts in self._by_pass.items():
+        unchecked = {"left unchecked by --verify-rewrites": self.unchecked} if self.unchecked else {}
+        for flag, counts in (self._by_pass | unchecked).items():
             width = len(str(max(counts.values(), default=0)))
             ranked = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
             lines += flag, *(f"  (S) {count:>{width}} {name}" for name, count in ranked)

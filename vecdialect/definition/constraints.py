@@ -22,7 +22,7 @@ from vecdialect.ir.types import (
 TypeT = TypeVar("TypeT", bound=Attribute, covariant=True)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class TypeConstraint(Generic[TypeT]):
     summary: str
     holds: Callable[[Attribute], bool]

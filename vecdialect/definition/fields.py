@@ -18,7 +18,7 @@ Role = Literal["operand", "result", "property", "region", "successor"]
 Count = Literal["one", "optional", "many"]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Like:
     """A type that follows from another field's. The reader infers it and the verifier holds it."""
 
@@ -28,7 +28,7 @@ class Like:
     """The whole error, in place of MLIR's usual one for types that must be equal."""
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Field:
     role: Role
     count: Count = "one"

@@ -33,7 +33,7 @@ _PIECE = re.compile(
 )
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Piece:
     read: Read | None
     write: Write | str

@@ -30,7 +30,7 @@ from vecdialect.text.spelling import spell_stripped, spell_symbol
 AttrT = TypeVar("AttrT", bound=Attribute, covariant=True)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class PropertyKind(Generic[AttrT]):
     summary: str
     holds: Callable[[Attribute], bool]

@@ -77,8 +77,7 @@ def inherit_location(new: Operation, old: Operation) -> None:
         new.location = old.location
 
 
-@dataclass(frozen=True)
-class Diagnostic:
+class Diagnostic(NamedTuple):
     severity: Severity
     message: str
     origin: Origin | None = None

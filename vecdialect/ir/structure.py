@@ -18,12 +18,11 @@ from xdsl.traits import (
 from vecdialect.ir.internals import children_of, previous_op
 
 
-@dataclass(frozen=True)
 class Masking(OpTrait):
     """The op's region holds one op, which acts on some of its lanes only."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Structure:
     """An op class's structural traits. xDSL searches the trait set on each question; this asks once."""
 

@@ -98,7 +98,7 @@ def _search(value: SSAValue, box: Box, *, private: bool) -> tuple[SSAValue, Link
     return index.search(value, box, private)
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class _Slot:
     link: Link
     strand: "_Strand"
@@ -110,7 +110,7 @@ class _Slot:
 _number = attrgetter("number")
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class _Strand:
     """Consecutive links whose boxes have the same anchors. Where a chain forks, one branch starts another."""
 

@@ -20,7 +20,7 @@ OpT = TypeVar("OpT", bound=Operation)
 OtherT = TypeVar("OtherT", bound=Operation)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Guard:
     fold_0d: bool = False
     cyclic: set[Operation] = field(default_factory=set[Operation])

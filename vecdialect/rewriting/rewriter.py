@@ -34,7 +34,7 @@ Materialize = Callable[[Attribute, Attribute], Operation]
 """Builds the op for a constant of a type."""
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Rewrite:
     """One application of a rule: either `values` replace the root's results, or `edit` runs."""
 

@@ -28,7 +28,7 @@ ERASE: Sequence[Result] = ()
 Kinds = tuple[type, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Rule:
     function: Callable[..., Rewritten]
     roots: Kinds

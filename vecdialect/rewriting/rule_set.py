@@ -21,7 +21,7 @@ def rules_in(module: ModuleType) -> Iterator[Rule]:
             yield member
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _ForRoot:
     rules: list[Rule]
     names: list[str]

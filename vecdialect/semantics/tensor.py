@@ -35,7 +35,9 @@ from vecdialect.semantics.values import (
 
 
 def _reshaped(tensor: Lanes, sizes: Sequence[int], type: Attribute) -> Lanes:
-    return tensor.moved(lambda array: array.reshape((*sizes, *element_shape(element_of(type)))))
+    return tensor.moved(
+        lambda array: array.reshape(checked_shape((*sizes, *element_shape(element_of(type)))))
+    )
 
 
 @meaning

@@ -9,6 +9,7 @@ from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Attribute
 
 from vecdialect.ir.diagnostics import LocatedError, Source
+from vecdialect.ir.patterns import regex
 from vecdialect.ir.verbatim import VerbatimAttr, set_written_form
 from vecdialect.text import dialect_symbols as symbols
 from vecdialect.text.foreign import parse_foreign_attribute
@@ -23,7 +24,7 @@ ALIAS_ALLOWANCE = 1 << 26
 ALIAS_ALLOWANCE_PER_CHARACTER = 256
 """How much text the aliases used in a file may stand for. Each one can double the one before."""
 
-SYMBOL = re.compile(rf"[#!]{SUFFIX}", re.ASCII)
+SYMBOL = regex(rf"[#!]{SUFFIX}", re.ASCII)
 
 
 class Extent(NamedTuple):

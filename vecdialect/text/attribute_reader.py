@@ -38,7 +38,7 @@ _WORDS: dict[str, Attribute] = {"true": TRUE, "false": FALSE, "unit": UNIT}
 _known_maps: dict[str, Attribute] = {}
 
 
-@lru_cache(maxsize=1 << 12)
+@lru_cache(maxsize=1 << 16)  # the offsets at which a vector was written come again when it is read
 def _integer_list_entry(text: str) -> tuple[str, Attribute]:
     """`offsets = [1, 2`. Slices have dictionaries of nothing else, and a fresh one on each line."""
     key, _, numbers = text.partition(" = [")

@@ -10,6 +10,7 @@ from xdsl.dialects.builtin import UnregisteredAttr
 from xdsl.dialects.utils import BitEnumAttribute, EnumAttribute
 from xdsl.ir import Attribute, OpaqueSyntaxAttribute
 
+from vecdialect.ir.patterns import regex
 from vecdialect.text.scanner import IDENTIFIER, STRING, SUFFIX, Scanner
 
 _OTHER_MLIR_DIALECTS = """
@@ -23,10 +24,10 @@ KEPT_DIALECTS = frozenset(_OTHER_MLIR_DIALECTS.split())
 CHECKED_DIALECTS = frozenset({"vector", "arith", "ub", "builtin"})
 """Every attribute of these has a class, so one that cannot be read is an error."""
 
-_BRACKET = re.compile(rf'{STRING}|//[^\n]*+|->|>=|["<>()\[\]{{}}]')
+_BRACKET = regex(rf'{STRING}|//[^\n]*+|->|>=|["<>()\[\]{{}}]')
 _CLOSERS = {"<": ">", "(": ")", "[": "]", "{": "}"}
-_ALIAS_USE = re.compile(rf"{STRING}|//[^\n]*+|([#!]{SUFFIX})(?!<)", re.ASCII)
-_MNEMONIC = re.compile(IDENTIFIER, re.ASCII)
+_ALIAS_USE = regex(rf"{STRING}|//[^\n]*+|([#!]{SUFFIX})(?!<)", re.ASCII)
+_MNEMONIC = regex(IDENTIFIER, re.ASCII)
 
 
 def end_of_body(scanner: Scanner, start: int) -> int:

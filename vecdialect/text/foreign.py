@@ -6,7 +6,6 @@ This module and `guest` are the only ones that touch the private fields of those
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 from io import StringIO
 from typing import TYPE_CHECKING, Any, TypeVar, cast
@@ -19,6 +18,7 @@ from xdsl.utils.lexer import Input, Span
 from xdsl.utils.mlir_lexer import MLIRLexer, MLIRToken
 
 from vecdialect.ir.diagnostics import LocatedError
+from vecdialect.ir.patterns import regex
 from vecdialect.text.scanner import STRING
 from vecdialect.text.scope import Argument, Reference
 
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_STRING = re.compile(STRING)
+_STRING = regex(STRING)
 
 
 class _Lexer(MLIRLexer):

@@ -10,7 +10,7 @@ from vecdialect.ir.internals import blocks_in, ops_in
 from vecdialect.text.syntax import SpelledOp
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Counters:
     value: int = 0
     argument: int = 0

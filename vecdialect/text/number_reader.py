@@ -12,6 +12,7 @@ from xdsl.ir import Attribute
 from vecdialect.ir.constants import DenseConstant, dense_array, scalar_from_bits
 from vecdialect.ir.floats import FloatFormat, format_of
 from vecdialect.ir.literals import element_literals, hex_bytes, is_bit_packed, nested_list
+from vecdialect.ir.patterns import regex
 from vecdialect.ir.storage import pack, part_of, read_patterns, signedness_of, storage_bytes
 from vecdialect.ir.types import (
     Shape,
@@ -40,10 +41,10 @@ _SCALABLE_SPLATS_ONLY = (
 
 _UNSIGNED = r"0x[0-9a-fA-F]++|\d++(?:\.\d*+(?:[eE][-+]?\d++)?)?"
 _NUMBER = token(rf"(-?){GAP}({_UNSIGNED})")
-_ELEMENT = re.compile(rf"(-?(?:{_UNSIGNED})|true|false|{STRING})", re.ASCII)
-_ELEMENTS_TEXT = re.compile(rf'(?:[^<>"/{{}}:%]++|{STRING}|//[^\n]*+)*+')
-_GAP_OR_STRING = re.compile(rf"({STRING})|(-)(?=[\s/]){GAP}|//[^\n]*+")
-_HEX_STRING = re.compile(r'"0x([0-9a-fA-F]*+)"')
+_ELEMENT = regex(rf"(-?(?:{_UNSIGNED})|true|false|{STRING})", re.ASCII)
+_ELEMENTS_TEXT = regex(rf'(?:[^<>"/{{}}:%]++|{STRING}|//[^\n]*+)*+')
+_GAP_OR_STRING = regex(rf"({STRING})|(-)(?=[\s/]){GAP}|//[^\n]*+")
+_HEX_STRING = regex(r'"0x([0-9a-fA-F]*+)"')
 _NO_SPACE = str.maketrans("", "", " \t\r\n")
 
 

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from typing import NoReturn, TypeVar
 
 from vecdialect.ir.diagnostics import LocatedError, Origin, Source
+from vecdialect.ir.patterns import regex
 
 T = TypeVar("T")
 
@@ -23,7 +24,7 @@ STRING = r'"(?:[^"\\\n]++|\\.)*+"'
 
 def token(pattern: str) -> re.Pattern[str]:
     """A regex for `Scanner.match`: `pattern`, then the gap before the next token."""
-    return re.compile(f"(?:{pattern}){GAP}", re.ASCII)
+    return regex(f"(?:{pattern}){GAP}", re.ASCII)
 
 
 _GAP = re.compile(GAP)

@@ -19,7 +19,7 @@ class Reference(NamedTuple):
     at: int
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Argument:
     """A block argument that an op names ahead of its region, as a function does."""
 
@@ -29,7 +29,7 @@ class Argument:
     location: LocationAttr | Reference | None = None
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class _Promised(SSAValue):
     """Stands in for a value that is used ahead of its definition."""
 
@@ -40,7 +40,7 @@ class _Promised(SSAValue):
         raise ValueError("the value is not defined yet")
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _RegionNames:
     defined: list[str] = field(default_factory=list[str])
     blocks: dict[str, Block] = field(default_factory=dict[str, Block])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from io import StringIO
 from typing import Any, TypeVar, cast
 
@@ -83,10 +84,10 @@ def spell_stripped(attribute: Attribute, aliases: Aliases | None = None) -> str:
 
 
 def spell_dictionary(entries: Mapping[str, Attribute], aliases: Aliases | None = None) -> str:
-    items = (
+    items = [
         spell_key(key) if type(value) is UnitAttr else f"{spell_key(key)} = {spell(value, aliases)}"
         for key, value in sorted(entries.items())
-    )
+    ]
     return f"{{{', '.join(items)}}}"
 
 
@@ -116,6 +117,7 @@ def _quote_bytes(data: bytes) -> str:
     return f'"{data.decode("latin-1").translate(_ESCAPES)}"'
 
 
+@lru_cache(maxsize=1 << 10)
 def spell_key(name: str) -> str:
     """A name, in quotes unless it is an identifier."""
     return name if _BARE.fullmatch(name) else quote(name)

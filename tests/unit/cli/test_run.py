@@ -127,3 +127,16 @@ def test_poison_and_endless_loops(command):
     done = command("vec-run", "-e", "spin", "--max-steps", "100", stdin=text)
     assert done.returncode == 1
     assert "more than 100 ops" in done.stderr
+
+
+def test_a_reshape_past_the_limit_is_an_error(command):
+    text = """func.func @main() {
+      %huge = arith.constant 9223372036854775807 : index
+      %zero = arith.constant 0 : index
+      %none = tensor.empty(%zero) : tensor<?xf32>
+      %r = tensor.expand_shape %none [[0, 1]] output_shape [%huge, %zero] : tensor<?xf32> into tensor<?x?xf32>
+      return
+    }"""
+    assert (
+        "<stdin>:5:12: error: 'tensor.expand_shape' op cannot be run" in command("vec-run", stdin=text).stderr
+    )
