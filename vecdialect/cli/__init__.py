@@ -1,6 +1,7 @@
 """The commands `vec-opt`, `vec-run` and `vec-check`."""
 
 import gc
+import os
 import signal
 from importlib import import_module
 
@@ -13,6 +14,7 @@ def _launch(command: str) -> None:
 
 
 def vec_opt() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's idle threads would only spin
     _launch("opt")
 
 

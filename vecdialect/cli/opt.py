@@ -85,6 +85,7 @@ class _Job:
             self.verify(module)
             for step in self.arguments.steps:
                 self.step(step, module, diagnostics.append)
+            self.verifier = Verifier()  # what it remembers makes room for the output
             with self.timing.phase("Output"):
                 text = self.output(module)
         except LocatedError as error:

@@ -13,6 +13,8 @@ from vecdialect.text.names import Names
 from vecdialect.text.spelling import Aliases, quote, spell, spell_dictionary, spell_function_type
 from vecdialect.text.syntax import SpelledOp
 
+_LINES_AT_ONCE = 1024  # a string for each line of a large block would take twice the room of its text
+
 
 def to_text(
     op: Operation, *, generic: bool = False, debuginfo: bool = False, local_scope: bool = False
@@ -94,8 +96,8 @@ class Printer:
                 parts.append(outer + self._label(block, is_entry=number == 0))
             if not (number or terminators) and ops and structure_of(type(ops[-1])).terminator:
                 ops.pop()
-            if ops:
-                parts += inner, inner.join(map(self.op, ops))
+            for start in range(0, len(ops), _LINES_AT_ONCE):
+                parts += inner, inner.join(map(self.op, ops[start : start + _LINES_AT_ONCE]))
         self.newline, self._prefix = outer, prefix
         return "".join([*parts, outer, "}"])
 

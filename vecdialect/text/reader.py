@@ -16,7 +16,7 @@ from vecdialect.ir.hints import did_you_mean
 from vecdialect.ir.internals import add_arguments, discard, link, replace_uses, successors_of, unlink
 from vecdialect.ir.limits import MAX_REGION_DEPTH
 from vecdialect.text.attribute_reader import AttributeReader
-from vecdialect.text.repeats import LINE, NAMES, Recipe, Sighting, recipe_for
+from vecdialect.text.repeats import LINE, MAX_SIGHTINGS, NAMES, Recipe, Sighting, recipe_for
 from vecdialect.text.scanner import GAP, SUFFIX, token
 from vecdialect.text.scope import Argument, Reference, Scope
 from vecdialect.text.syntax import OutdatedOp, SpelledOp
@@ -37,7 +37,8 @@ class Reader(AttributeReader):
         """An op's syntax clears this when what it builds depends on how its operands are named."""
         self._dialect = "builtin"
         self._kinds: dict[tuple[str, str], type[Operation]] = {}
-        self._recipes = defaultdict[str, dict[str, Recipe | Sighting | None]](dict)
+        self._recipes = defaultdict[str, dict[str, Recipe | None]](dict)
+        self._sightings = defaultdict[str, dict[str, Sighting]](dict)
         self._resolved: list[Reference] = []
         self._location: LocationAttr | None = None
         self._late_locations: list[tuple[Operation | BlockArgument, Reference]] = []
@@ -160,6 +161,7 @@ class Reader(AttributeReader):
                 vars(value)["origin"] = Origin(self.source, argument.reference.at)
             self._locate(value, argument.location)
         text, scope, recipes = self.text, self.scope, self._recipes[self._dialect]
+        sightings = self._sightings[self._dialect]
         while True:
             line = LINE.match(text, self.pos)
             if line is None:
@@ -170,15 +172,17 @@ class Reader(AttributeReader):
             parts = NAMES.split(line[1])
             key = line[2][0] + "\n".join(parts[::2])
             recipe = recipes.get(key)
-            if type(recipe) is tuple:
-                recipe = recipes[key] = recipe_for(*recipe)
-            if type(recipe) is Recipe and (op := recipe.follow(parts, scope, self.pos)) is not None:
+            if recipe is None and key in sightings:
+                recipe = recipes[key] = recipe_for(*sightings.pop(key))
+            if recipe is not None and (op := recipe.follow(parts, scope, self.pos)) is not None:
                 self.pos = line.end()
             else:
                 op = self._operation()
-                repeats = recipe is None and self.repeatable and self.pos == line.end()
+                repeats = key not in recipes and self.repeatable and self.pos == line.end()
                 if repeats and isinstance(op, SpelledOp) and not (op.regions or successors_of(op)):
-                    recipes[key] = op, parts, tuple(self._resolved), self._location
+                    if len(sightings) >= MAX_SIGHTINGS:
+                        sightings.clear()
+                    sightings[key] = op, parts, tuple(self._resolved), self._location
             link(op, block)
 
     def _operation(self) -> Operation:

@@ -26,6 +26,7 @@ _new_tuple = tuple[object, ...].__new__  # a named tuple's own constructor is a 
 
 Sighting = tuple[SpelledOp, list[str], Sequence[Reference], LocationAttr | None]
 """The arguments of `recipe_for`. They wait until the line comes again, as in unrolled code few do."""
+MAX_SIGHTINGS = 1 << 12
 
 
 class Recipe(NamedTuple):
