@@ -91,6 +91,8 @@ class Op(SpelledOp):
         cls.layout = Layout(fields)
         for name, field in (fields | aliases).items():
             setattr(cls, name, property(cls.layout.getter(field)))
+        generic_only = cls.format is None and cls.write is Op.write
+        cls.print = Operation.print if generic_only else SpelledOp.print  # how xDSL's printer tells
         own = cls._declared_traits = vars(cls).get("traits", cls._declared_traits)
         stock: list[Any] = [
             base for base in cls.__mro__ if "traits" in vars(base) and not issubclass(base, Op)

@@ -70,7 +70,7 @@ class _GuestPrinter(Printer):
     """Leaves names and regions to xDSL's printer."""
 
     def __init__(self, host: StockPrinter) -> None:
-        self.host = host
+        self.host, self._prefix = host, "."
         self.aliases, self.generic, self.debuginfo = None, False, host.print_debuginfo
         self.newline = "\n" + " " * (host._indent * host.indent_num_spaces)
 

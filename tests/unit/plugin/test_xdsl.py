@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from xdsl.builder import ImplicitBuilder
@@ -99,6 +100,14 @@ def test_xdsls_canonicalize_folds_constants_and_ends_on_cycles():
     assert "arith.constant 4 : i32" in vecdialect.to_text(module)
 
 
+def test_xdsl_prints_and_parses_every_op():
+    syntax = (Path(__file__).parents[2] / "mlir/ops/syntax.mlir").read_text()
+    generic_only = '%0 = "test.constant"() <{value = 1 : i32}> : () -> i32'
+    for module in map(vecdialect.parse, (syntax, generic_only)):
+        again = Parser(our_context(), str(module)).parse_module()
+        assert vecdialect.to_text(again) == vecdialect.to_text(module)
+
+
 def test_each_pass_is_listed_under_its_own_name():
     assert {pass_class(flag).name for flag in pass_flags()} == UNIVERSE.all_passes.keys()
 
@@ -113,6 +122,12 @@ def test_the_frontend_reports_bad_input_without_a_traceback(command):
     done = command("xdsl-opt", "-f", "vec", stdin=TEXT.replace("[1]", "[9]"))
     assert done.returncode == 1
     assert done.stderr.startswith("stdin:3:8: error:")
+
+
+def test_a_pass_reports_bad_input_without_a_traceback(command):
+    done = command("xdsl-opt", "-p", "vector-canonicalize{fold-0d=true}", stdin=TEXT.replace("[1]", "[9]"))
+    assert done.returncode == 1
+    assert "error: 'vector.extract' op expected position" in done.stderr.splitlines()[0]
 
 
 def test_xdsl_opt_without_our_flags_is_as_before(command):
