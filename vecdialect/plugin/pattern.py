@@ -6,7 +6,6 @@ from xdsl.ir import Operation
 from xdsl.pattern_rewriter import PatternRewriter, RewritePattern
 
 from vecdialect.canonical import canonical_rules, new_rewriter
-from vecdialect.dialects import adopt
 from vecdialect.ir.internals import walk
 from vecdialect.rewriting.driver import try_rules
 from vecdialect.rewriting.guard import unordered_ops
@@ -28,8 +27,7 @@ class _Relay(Listener):
 
 
 def _prepare(root: Operation) -> set[Operation]:
-    """Make `root` fit for our rules, and return the ops that they must leave alone."""
-    adopt(root)
+    """Load the rules for `root`, and return the ops that they must leave alone."""
     canonical_rules().meet(set(map(type, walk(root))))
     return {op for owner in walk(root) for region in owner.regions for op in unordered_ops(region)}
 

@@ -11,6 +11,7 @@ from typing import TypeVar, overload
 from xdsl.dialects.builtin import IntegerAttr
 from xdsl.ir import Attribute, Operation, Region, SSAValue
 
+from vecdialect.ir.constants import exact
 from vecdialect.ir.dominance import reachable_blocks
 from vecdialect.ir.internals import blocks_in, defining_op, operands_of, ops_in, type_of, walk
 from vecdialect.ir.structure import is_graph, structure_of
@@ -53,7 +54,7 @@ def constant_of(value: SSAValue) -> Attribute | None:
     """The attribute that `value` is, if it is a constant or poison."""
     op = defining_op(value)
     constant = None if op is None else op.properties.get("value")
-    return constant if constant is not None and structure_of(type(op)).constant else None
+    return exact(constant) if constant is not None and structure_of(type(op)).constant else None
 
 
 def integer_of(value: SSAValue) -> int | None:

@@ -98,10 +98,21 @@ def _past_hop(edge: Edge) -> Edge:
     return Edge(hop.successor, [given.get(value, value) for value in hop.arguments])
 
 
+def _only_spins(block: Block) -> bool:
+    """Whether `block` leads into a loop of nothing but branches, which has no end to skip to."""
+    seen: set[Block] = set()
+    while block not in seen and isinstance(hop := block.first_op, BranchOp):
+        seen.add(block)
+        block = hop.successor
+    return block in seen
+
+
 @rule
 def branch_to_branch(op: Branch) -> Rewritten:
     """br(a) = br(b), if a does nothing but go to b"""
     hop = next(filter(None, map(_hop_in, op.successors)), None)
+    if hop is None or any(map(_only_spins, op.successors)):
+        return None
     path: list[Branch] = [op]
     while hop is not None:
         path.append(hop)
@@ -112,4 +123,4 @@ def branch_to_branch(op: Branch) -> Rewritten:
         for branch in reversed(path[:-1]):
             rewriter.replace(branch, branch.with_edges(list(map(_past_hop, branch.edges))))
 
-    return edit if path[1:] else None
+    return edit

@@ -5,13 +5,14 @@ from pathlib import Path
 import pytest
 from xdsl.builder import ImplicitBuilder
 from xdsl.context import Context
-from xdsl.dialects import func, get_all_dialects, vector
-from xdsl.dialects.builtin import ModuleOp, VectorType, f32
+from xdsl.dialects import arith, func, get_all_dialects, vector
+from xdsl.dialects.builtin import DenseIntOrFPElementsAttr, ModuleOp, VectorType, f32
 from xdsl.parser import Parser
 from xdsl.passes import PassPipeline
 from xdsl.transforms.canonicalize import CanonicalizePass as StockCanonicalizePass
 
 import vecdialect
+from vecdialect.ops import ExtractOp
 from vecdialect.passes import CanonicalizePass, pass_class, pass_flags
 from vecdialect.plugin import UNIVERSE
 
@@ -98,6 +99,23 @@ def test_xdsls_canonicalize_folds_constants_and_ends_on_cycles():
     StockCanonicalizePass().apply(our_context(), module)
     assert vector_ops(module) == []
     assert "arith.constant 4 : i32" in vecdialect.to_text(module)
+
+
+def test_xdsls_canonicalize_takes_our_ops_among_its_own():
+    function = func.FuncOp("f", ([], [f32]))
+    with ImplicitBuilder(function.body):
+        row = arith.ConstantOp(DenseIntOrFPElementsAttr.from_list(VectorType(f32, [2]), [3.0, 4.0]))
+        arith.AddfOp(row, row)
+        func.ReturnOp(ExtractOp(row, [1]))
+    StockCanonicalizePass().apply(our_context(), module := ModuleOp([function]))
+    assert [op.name for op in function.body.ops] == ["arith.constant", "func.return"]
+    assert "4.000000e+00 : f32" in str(module)
+
+
+def test_xdsls_canonicalize_ends_on_a_loop_of_branches():
+    module = vecdialect.parse("func.func @f() { cf.br ^a ^a: cf.br ^b ^b: cf.br ^a }")
+    StockCanonicalizePass().apply(our_context(), module)
+    assert vecdialect.to_text(module).count("cf.br") == 2
 
 
 def test_xdsl_prints_and_parses_every_op():
