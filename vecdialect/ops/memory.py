@@ -22,8 +22,7 @@ from vecdialect.definition.constraints import (
 from vecdialect.definition.fields import operand, optional_prop, optional_result, result, variadic_operand
 from vecdialect.definition.op import Op, Value, value_of
 from vecdialect.definition.properties import ALIGNMENT, BOOL
-from vecdialect.definition.state import State
-from vecdialect.ir.constants import FALSE, TRUE, int_attr
+from vecdialect.ir.constants import int_attr
 from vecdialect.ir.internals import operands_of
 from vecdialect.ir.layouts import strides_and_offset
 from vecdialect.ir.types import (
@@ -42,8 +41,6 @@ from vecdialect.ir.types import (
     rank_of,
 )
 from vecdialect.ops.masks import MaskableOp
-from vecdialect.text.printer import Printer
-from vecdialect.text.reader import Reader
 
 BUFFER = TypeConstraint[MemRefType | TensorType](
     "Tensor or MemRef of any type values", lambda type: is_memref(type) or is_tensor(type)
@@ -71,13 +68,6 @@ class WritesMemref(_OnMemrefsOnly):
         return cls.on_memrefs(op, MemoryEffectKind.WRITE)
 
 
-def _read_bool(reader: Reader) -> Attribute:
-    if reader.accept_keyword("true"):
-        return TRUE
-    reader.expect_keyword("false")
-    return FALSE
-
-
 def _aligned(alignment: int | None) -> Attribute | None:
     return None if alignment is None else int_attr(alignment, i64)
 
@@ -99,18 +89,6 @@ def runs_backwards(base: Attribute) -> bool:
 class _Access(Op):
     alignment = optional_prop(ALIGNMENT)
 
-    @classmethod
-    def read_hints(cls, reader: Reader, state: State) -> None:
-        """`alignment = 4 nontemporal = true`, as MLIR 24 spells what earlier releases put in braces."""
-        for name in ("alignment", "nontemporal"):
-            if name in cls.layout.properties and reader.accept_keyword(name):
-                reader.expect("=")
-                is_size = name == "alignment"
-                state.properties[name] = int_attr(reader.integer(), i64) if is_size else _read_bool(reader)
-
-    def write_hints(self, printer: Printer) -> str:
-        return ""
-
     @property
     def aligned_to(self) -> int | None:
         return None if self.alignment is None else self.alignment.value.data
@@ -126,6 +104,13 @@ class _Access(Op):
     def check_forward_strides(self, base: Attribute) -> None:
         if runs_backwards(base):
             raise self.error("memref strides must be non-negative")
+
+    def check_masked_strides(self, base: Attribute) -> None:
+        """MLIR 22 takes any last stride and then ignores it. Only one that may turn out to be 1 is valid."""
+        self.check_forward_strides(base)
+        layout = strides_and_offset(base)
+        if layout is not None and layout[0][-1:] not in ((), (1,), (DYNAMIC,)):
+            raise self.error("most minor memref dim must have unit stride")
 
     def check_mask(self, lanes: SSAValue, mask: SSAValue, role: str) -> None:
         if dims_of(lanes.type) != dims_of(mask.type):
@@ -145,6 +130,9 @@ class _PlainAccess(_Access):
         if several and not has_adjacent_elements(base):
             raise self.error("most minor memref dim must have unit stride")
         self.check_forward_strides(base)
+        if not is_vector(stored) and rank_of(base) < rank_of(lanes):
+            side, what = ("destination", "result vector") if self.results else ("source", "vector to store")
+            raise self.error(f"{side} memref has lower rank than the {what}")
         if is_vector(stored) and stored != lanes:
             raise self.error(f"base memref and {role} vector types should match")
         self.check_address(base, indices, base if is_vector(stored) else lanes, role)
@@ -154,7 +142,7 @@ class LoadOp(_PlainAccess, stock.LoadOp):
     """The box of the result's shape that starts at `indices`, in the memref's trailing dimensions."""
 
     name = "vector.load"
-    format = "$base[$indices]custom<hints> attr-dict : type($base), type($result)"
+    format = "$base[$indices] attr-dict : type($base), type($result)"
     traits = traits_def(MemoryReadEffect())
 
     base = operand(MEMREF)
@@ -174,7 +162,7 @@ class StoreOp(_PlainAccess, stock.StoreOp):
     """Writes the box that `vector.load` would read."""
 
     name = "vector.store"
-    format = "$vector, $base[$indices]custom<hints> attr-dict : type($base), type($vector)"
+    format = "$vector, $base[$indices] attr-dict : type($base), type($vector)"
     traits = traits_def(MemoryWriteEffect())
 
     vector = operand(VECTOR)
@@ -193,7 +181,7 @@ class StoreOp(_PlainAccess, stock.StoreOp):
 
 class _MaskedRead(_Access):
     format = (
-        "$base[$indices], $mask, $pass_thrucustom<hints> attr-dict : "
+        "$base[$indices], $mask, $pass_thru attr-dict : "
         "type($base), type($mask), type($pass_thru) into type($result)"
     )
     traits = traits_def(MemoryReadEffect())
@@ -222,7 +210,7 @@ class _MaskedRead(_Access):
         )
 
     def check(self) -> None:
-        self.check_forward_strides(self.base.type)
+        self.check_masked_strides(self.base.type)
         self.check_address(self.base.type, self.indices, self.result.type, "result")
         self.check_mask(self.result, self.mask, "result")
         self.check_pass_thru(self.pass_thru)
@@ -230,8 +218,7 @@ class _MaskedRead(_Access):
 
 class _MaskedWrite(_Access):
     format = (
-        "$base[$indices], $mask, $value_to_storecustom<hints> attr-dict : "
-        "type($base), type($mask), type($value_to_store)"
+        "$base[$indices], $mask, $value_to_store attr-dict : type($base), type($mask), type($value_to_store)"
     )
     traits = traits_def(MemoryWriteEffect())
 
@@ -248,7 +235,7 @@ class _MaskedWrite(_Access):
         )
 
     def check(self) -> None:
-        self.check_forward_strides(self.base.type)
+        self.check_masked_strides(self.base.type)
         self.check_address(self.base.type, self.indices, self.value_to_store.type, "valueToStore")
         self.check_mask(self.value_to_store, self.mask, "valueToStore")
 
@@ -296,7 +283,7 @@ class GatherOp(_Indexed, MaskableOp):
 
     name = "vector.gather"
     format = (
-        "$base[$indices] [$index_vec], $mask, $pass_thrucustom<hints> attr-dict : "
+        "$base[$indices] [$index_vec], $mask, $pass_thru attr-dict : "
         "type($base), type($index_vec), type($mask), type($pass_thru) into type($result)"
     )
     traits = traits_def(ReadsMemref())
@@ -336,7 +323,7 @@ class ScatterOp(_Indexed):
 
     name = "vector.scatter"
     format = (
-        "$base[$indices] [$index_vec], $mask, $value_to_storecustom<hints> attr-dict : "
+        "$base[$indices] [$index_vec], $mask, $value_to_store attr-dict : "
         "type($base), type($index_vec), type($mask), type($value_to_store)(? -> type($result)?)"
     )
     traits = traits_def(WritesMemref())

@@ -122,6 +122,8 @@ class MultiReductionOp(MaskableOp):
     def check(self) -> None:
         require_same_element(self, self.source, self.result, "source operand and result")
         dims, element, axes = dims_of(self.source.type), element_of(self.source.type), self.axes
+        if len(axes) != len(ints(self.reduction_dims)):
+            raise self.error("duplicate reduction dimension")
         for axis in axes:
             if not 0 <= axis < len(dims):
                 raise self.error(f"reduction dimension out of range: {axis}")

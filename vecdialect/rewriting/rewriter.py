@@ -130,7 +130,7 @@ class Rewriter:
         except (AttributeError, TypeError, IndexError):
             message = f"rule '{rule.name}' must return None, or a value, constant or op for each result"
             raise LocatedError(message, root) from None
-        if root in map(defining_op, values):
+        if root in map(defining_op, values) and self.guard.cyclic.isdisjoint((root, *producers)):
             raise LocatedError(f"rule '{rule.name}' replaces an op by itself; return None", root)
         wanted, given = list(map(type_of, root.results)), list(map(type_of, values))
         if given != wanted:

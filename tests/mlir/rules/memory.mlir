@@ -1,7 +1,7 @@
 // RUN: vec-opt %s --canonicalize | FileCheck %s
 
 !row = memref<8xf32>
-!spaced = memref<8xf32, strided<[2]>>
+!spaced = memref<8xf32, strided<[?]>>
 !v = vector<4xf32>
 !mask = vector<4xi1>
 !offsets = vector<4xi32>
@@ -169,4 +169,23 @@ func.func @selects_that_stay(%m: !row, %i: index, %on: !mask, %other: !mask, %ol
   %c = vector.maskedload %m[%i], %on, %old : !row, !mask, !v into !v
   %z = arith.select %on, %c, %new : !mask, !v
   return %x, %y, %z, %c : !v, !v, !v, !v
+}
+
+// A plain access needs a memref of the vector's rank, whose elements are packed as the vector's are.
+// CHECK-LABEL: @all_lanes_but_not_plain(
+// CHECK: vector.maskedload
+// CHECK: vector.maskedstore
+// CHECK: vector.expandload
+// CHECK: vector.compressstore
+func.func @all_lanes_but_not_plain(%flat: memref<16xf32>, %odd: memref<8xi24>, %i: index,
+                                   %old: vector<2x4xf32>, %narrow: vector<4xi24>) {
+  %square = arith.constant dense<true> : vector<2x4xi1>
+  %row = arith.constant dense<true> : vector<4xi1>
+  %c0 = arith.constant 0 : index
+  %a = vector.maskedload %flat[%i], %square, %old
+    : memref<16xf32>, vector<2x4xi1>, vector<2x4xf32> into vector<2x4xf32>
+  vector.maskedstore %flat[%c0], %square, %a : memref<16xf32>, vector<2x4xi1>, vector<2x4xf32>
+  %b = vector.expandload %odd[%i], %row, %narrow : memref<8xi24>, vector<4xi1>, vector<4xi24> into vector<4xi24>
+  vector.compressstore %odd[%c0], %row, %b : memref<8xi24>, vector<4xi1>, vector<4xi24>
+  return
 }

@@ -115,3 +115,9 @@ def test_a_fold_to_a_scalar_that_no_constant_can_hold_is_declined():
     text = to_text(parse(to_text(module)))
     assert text.count("vector.extract") == 1
     assert "dense<[3, 4]>" in text
+
+
+def test_an_op_that_feeds_itself_in_a_graph_region_is_left_alone():
+    text = """%0 = vector.transpose %0, [0] : vector<2xi32> to vector<2xi32>
+    vector.print %0 : vector<2xi32>"""
+    assert to_text(canonicalize(text)) == to_text(parse(text))

@@ -25,10 +25,11 @@ from vecdialect.rewriting.guard import constant_of, producer
 from vecdialect.rewriting.rule import Rewritten, rule
 
 
-def _is_padded_in_memory(element: Attribute) -> bool:
-    """A vector of such elements, say `i1` or `i24`, is packed more tightly than a memref of them."""
+def is_laid_out_as_vector(base: Attribute) -> bool:
+    """Whether a row of `base` has a vector's layout. One of `i1` or `i24` is padded, and a vector is not."""
+    element = element_of(base)
     width = bit_width(element) if is_integer(element) or is_float(element) else 8
-    return width < 8 or width.bit_count() != 1
+    return has_adjacent_elements(base) and width >= 8 and width.bit_count() == 1
 
 
 def _is_contiguous(op: GatherOp | ScatterOp) -> bool:
@@ -36,7 +37,7 @@ def _is_contiguous(op: GatherOp | ScatterOp) -> bool:
     base, offsets = op.base.type, op.index_vec.type
     if not is_memref(base) or not rank_of(base) or rank_of(offsets) != 1:
         return False
-    if not has_adjacent_elements(base) or _is_padded_in_memory(element_of(base)):
+    if not is_laid_out_as_vector(base):
         return False
     # Offsets are signed, so a narrow one turns negative halfway through its range.
     count, width = lane_count(offsets), bit_width(element_of(offsets))

@@ -4,6 +4,7 @@ from xdsl.ir import Operation, SSAValue
 
 from vecdialect.companions.arith import SelectOp
 from vecdialect.ir.internals import defining_op, operands_of
+from vecdialect.ir.types import rank_of
 from vecdialect.ops.memory import (
     CompressStoreOp,
     ExpandLoadOp,
@@ -13,11 +14,11 @@ from vecdialect.ops.memory import (
     MaskedStoreOp,
     ScatterOp,
     StoreOp,
-    has_adjacent_elements,
 )
 from vecdialect.rewriting.rewriter import Rewriter
 from vecdialect.rewriting.rule import ERASE, Rewritten, rule
 from vecdialect.rules.masks.known import uniform
+from vecdialect.rules.memory.contiguous import is_laid_out_as_vector
 
 # How far a select may stand from its load for the order of the ops between them to be looked at.
 _MAX_DISTANCE = 256
@@ -37,10 +38,15 @@ def store_of_no_lanes(op: MaskedStoreOp | CompressStoreOp | ScatterOp) -> Rewrit
     return op.base if op.results else ERASE
 
 
+def _is_plain(op: MaskedLoadOp | ExpandLoadOp | MaskedStoreOp | CompressStoreOp) -> bool:
+    base = op.base.type
+    return bool(uniform(op.mask)) and is_laid_out_as_vector(base) and rank_of(op.mask.type) <= rank_of(base)
+
+
 @rule
 def load_of_all_lanes(op: MaskedLoadOp | ExpandLoadOp) -> Rewritten:
     """maskedload(mask = true) = expandload(mask = true) = load"""
-    if not uniform(op.mask) or not has_adjacent_elements(op.base.type):
+    if not _is_plain(op):
         return None
     return LoadOp(op.base, op.indices, op.result.type, op.aligned_to)
 
@@ -48,7 +54,7 @@ def load_of_all_lanes(op: MaskedLoadOp | ExpandLoadOp) -> Rewritten:
 @rule
 def store_of_all_lanes(op: MaskedStoreOp | CompressStoreOp) -> Rewritten:
     """maskedstore(mask = true) = compressstore(mask = true) = store"""
-    if not uniform(op.mask) or not has_adjacent_elements(op.base.type):
+    if not _is_plain(op):
         return None
     return StoreOp(op.value_to_store, op.base, op.indices, op.aligned_to)
 
