@@ -4,6 +4,7 @@ The reader is built in layers, each a class in its own file: tokens, affine expr
 aliases and dialect symbols, locations, and here the rest.
 """
 
+import re
 from collections.abc import Callable
 from functools import cached_property, lru_cache
 
@@ -20,6 +21,7 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute
 
 from vecdialect.ir.constants import FALSE, TRUE, array_attr, i64_list, unchecked
+from vecdialect.ir.patterns import regex
 from vecdialect.ir.verbatim import VerbatimAttr, set_blob
 from vecdialect.text.location_reader import LocationReader
 from vecdialect.text.scanner import IDENTIFIER, token
@@ -30,7 +32,7 @@ UNIT = UnitAttr()
 
 _SHORT_INTEGERS = token(r"\[((?:-?\d{1,18}+(?:, ?-?\d{1,18}+)*+)?)\]")
 _LIST_ENTRY = r"[a-z_]++ = \[-?\d{1,18}+(?:, -?\d{1,18}+)*+"
-_INTEGER_LISTS = token(rf"\{{({_LIST_ENTRY}(?:\], {_LIST_ENTRY})*+)\]\}}")
+LISTS_BEFORE_TYPES = regex(rf" \{{({_LIST_ENTRY}(?:\], {_LIST_ENTRY})*+)\]\}} :", re.ASCII)
 _ASSIGNED_KEY = token(f"({IDENTIFIER}) =")
 _PLAIN_MAP = token(r"(<[^<>/]*+>[^<>/]*+>)")
 _WORDS: dict[str, Attribute] = {"true": TRUE, "false": FALSE, "unit": UNIT}
@@ -43,6 +45,13 @@ def _integer_list_entry(text: str) -> tuple[str, Attribute]:
     """`offsets = [1, 2`. Slices have dictionaries of nothing else, and a fresh one on each line."""
     key, _, numbers = text.partition(" = [")
     return key, i64_list(map(int, numbers.split(",")))
+
+
+def integer_lists(text: str) -> dict[str, Attribute] | None:
+    """The entries that `LISTS_BEFORE_TYPES` found, unless a key stands twice."""
+    listed = text.split("], ")
+    entries = dict(map(_integer_list_entry, listed))
+    return entries if len(entries) == len(listed) else None
 
 
 class AttributeReader(LocationReader):
@@ -75,11 +84,6 @@ class AttributeReader(LocationReader):
         return self.location() if keyword == "loc" else self.optional_type()
 
     def dictionary(self) -> dict[str, Attribute]:
-        if (found := _INTEGER_LISTS.match(self.text, self.pos)) is not None:
-            listed = found[1].split("], ")
-            if len(entries := dict(map(_integer_list_entry, listed))) == len(listed):
-                self.pos = found.end()
-                return entries
         entries: dict[str, Attribute] = {}
 
         def entry() -> None:

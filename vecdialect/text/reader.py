@@ -15,7 +15,7 @@ from vecdialect.ir.diagnostics import Origin, Source, inherit_location
 from vecdialect.ir.hints import did_you_mean
 from vecdialect.ir.internals import add_arguments, discard, link, replace_uses, successors_of, unlink
 from vecdialect.ir.limits import MAX_REGION_DEPTH
-from vecdialect.text.attribute_reader import AttributeReader
+from vecdialect.text.attribute_reader import LISTS_BEFORE_TYPES, AttributeReader, integer_lists
 from vecdialect.text.repeats import LINE, MAX_SIGHTINGS, NAMES, Recipe, Sighting, recipe_for
 from vecdialect.text.scanner import GAP, SUFFIX, token
 from vecdialect.text.scope import Argument, Reference, Scope
@@ -176,6 +176,8 @@ class Reader(AttributeReader):
                 recipe = recipes[key] = recipe_for(*sightings.pop(key))
             if recipe is not None and (op := recipe.follow(parts, scope, self.pos)) is not None:
                 self.pos = line.end()
+            elif "]} :" in key and (op := self._with_other_lists(line, parts, key)) is not None:
+                pass
             else:
                 op = self._operation()
                 repeats = key not in recipes and self.repeatable and self.pos == line.end()
@@ -184,6 +186,29 @@ class Reader(AttributeReader):
                         sightings.clear()
                     sightings[key] = op, parts, tuple(self._resolved), self._location
             link(op, block)
+
+    def _with_other_lists(self, line: re.Match[str], parts: list[str], key: str) -> Operation | None:
+        """Read a line that has `{offsets = [..]}` or the like by the recipe of one with other numbers."""
+        found = None if '"' in key or "/" in key else LISTS_BEFORE_TYPES.search(key)
+        if found is None or (lists := integer_lists(found[1])) is None:
+            return None
+        recipes, outline = (
+            self._recipes[self._dialect],
+            f"{key[: found.start()]}\0{[*lists]}{key[found.end() :]}",
+        )
+        if outline not in recipes:
+            op = self._operation()
+            plain = self.repeatable and self.pos == line.end()
+            recipes[outline] = None
+            if plain and isinstance(op, SpelledOp) and op.only_holds(lists):
+                recipes[outline] = recipe_for(op, parts, self._resolved, self._location)
+            return op
+        recipe = recipes[outline]
+        if recipe is None or (op := recipe.follow(parts, self.scope, self.pos)) is None:
+            return None
+        op.properties |= lists
+        self.pos = line.end()
+        return op
 
     def _operation(self) -> Operation:
         names = self._result_names()

@@ -72,6 +72,10 @@ class SpelledOp(Operation, metaclass=_Nominal):
         """Build an op from what its generic form lists."""
         raise NotImplementedError
 
+    def only_holds(self, properties: Mapping[str, Attribute]) -> bool:
+        """Whether the op has these properties, and other values of them would change nothing else in it."""
+        return False
+
     def result_names(self) -> Mapping[int, str] | None:
         """Names such as `cst`, by the index of the first result that each covers; `""` asks for a number."""
         return None

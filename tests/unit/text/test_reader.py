@@ -12,6 +12,8 @@ from vecdialect.text import reader
 SYNTAX = re.sub(r"(?m)^//.*\n", "", (Path(__file__).parents[2] / "mlir/ops/syntax.mlir").read_text())
 TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*"|[%#^@!]?[\w.]+|->|\s+|.')
 LOOPS = """
+!w = vector<8xi32>
+!n = vector<2xi32>
 func.func @f(%a: i32, %b: i32, %c: i1, %n: index, %m: memref<?xi32>) -> i32 {
   %0 = arith.addi %a, %b : i32
   %1 = arith.addi %0, %a : i32
@@ -24,6 +26,12 @@ func.func @f(%a: i32, %b: i32, %c: i1, %n: index, %m: memref<?xi32>) -> i32 {
     memref.store %5, %m[%n] : memref<?xi32>
     scf.yield %3, %4 : i32, i32
   }
+  %v = vector.broadcast %a : i32 to vector<8xi32>
+  %s0 = vector.extract_strided_slice %v {offsets = [0], sizes = [2], strides = [1]} : !w to !n
+  %s1 = vector.extract_strided_slice %v {offsets = [3], sizes = [2], strides = [1]} : !w to !n
+  %s2 = vector.extract_strided_slice %v {offsets = [5], sizes = [2], strides = [1]} : !w to !n
+  %t0 = arith.addi %s0, %s1 {note = [1]} : vector<2xi32>
+  %t1 = arith.addi %s1, %s2 {note = [2]} : vector<2xi32>
   cf.cond_br %c, ^later, ^earlier
 ^later:
   %6 = arith.addi %r#1, %2 : i32
