@@ -176,9 +176,7 @@ class Reader(AttributeReader):
                 recipe = recipes[key] = recipe_for(*sightings.pop(key))
             if recipe is not None and (op := recipe.follow(parts, scope, self.pos)) is not None:
                 self.pos = line.end()
-            elif "]} :" in key and (op := self._with_other_lists(line, parts, key)) is not None:
-                pass
-            else:
+            elif "]} :" not in key or (op := self._with_other_lists(line, parts, key)) is None:
                 op = self._operation()
                 repeats = key not in recipes and self.repeatable and self.pos == line.end()
                 if repeats and isinstance(op, SpelledOp) and not (op.regions or successors_of(op)):
@@ -192,10 +190,8 @@ class Reader(AttributeReader):
         found = None if '"' in key or "/" in key else LISTS_BEFORE_TYPES.search(key)
         if found is None or (lists := integer_lists(found[1])) is None:
             return None
-        recipes, outline = (
-            self._recipes[self._dialect],
-            f"{key[: found.start()]}\0{[*lists]}{key[found.end() :]}",
-        )
+        recipes = self._recipes[self._dialect]
+        outline = f"{key[: found.start()]}\0{[*lists]}{key[found.end() :]}"
         if outline not in recipes:
             op = self._operation()
             plain = self.repeatable and self.pos == line.end()
