@@ -7,7 +7,7 @@ import numpy as np
 
 import vecdialect
 from benchmarks.measure import best_time, print_table
-from vecdialect.execution.interpreter import Machine, argument_values, find_function
+from vecdialect.execution.interpreter.interpret import Machine, argument_values, find_function
 
 N = 1 << 20
 _TYPES = {

@@ -23,7 +23,7 @@ import numpy as np
 
 import vecdialect
 from benchmarks.measure import geometric_mean, print_table
-from vecdialect.codegen.target import Target
+from vecdialect.ir.target import Target
 
 DTYPES = {"f32": np.float32, "f64": np.float64}
 PLOTTED_SIZES = (4, 6, 8, 12, 16, 23, 32, 48, 64, 100, 128, 190, 256, 380, 512, 750, 1024)

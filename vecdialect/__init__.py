@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from vecdialect.api import canonicalize as canonicalize
     from vecdialect.api import parse as parse
-    from vecdialect.codegen.jit import jit as jit
-    from vecdialect.dialects import register as register
+    from vecdialect.backend.jit import jit as jit
+    from vecdialect.dialects.registry import register as register
     from vecdialect.execution.checking.equivalence import check_equivalent as check_equivalent
-    from vecdialect.execution.interpreter import interpret as interpret
+    from vecdialect.execution.interpreter.interpret import interpret as interpret
     from vecdialect.ir.diagnostics import LocatedError as LocatedError
     from vecdialect.ir2vec.embedder import embed as embed
     from vecdialect.rewriting.rule import rule as rule
@@ -23,10 +23,10 @@ _HOMES = {
     "canonicalize": "api",
     "check_equivalent": "execution.checking.equivalence",
     "embed": "ir2vec.embedder",
-    "interpret": "execution.interpreter",
-    "jit": "codegen.jit",
+    "interpret": "execution.interpreter.interpret",
+    "jit": "backend.jit",
     "parse": "api",
-    "register": "dialects",
+    "register": "dialects.registry",
     "rule": "rewriting.rule",
     "to_text": "text.printer",
 }

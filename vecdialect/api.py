@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 
-from vecdialect.dialects import as_ir, new_context, read_verified
+from vecdialect.dialects.registry import as_ir, new_context, read_verified
 from vecdialect.ir.limits import bulk_work
 from vecdialect.passes.base import Environment
 from vecdialect.passes.canonicalize import CanonicalizePass

@@ -32,7 +32,7 @@ def all_rules() -> tuple[Rule, ...]:
 def rules_about(kind: type[Operation]) -> tuple[Rule, ...]:
     """The rules of the family that defines `kind`, and those for any op. Other families stay unloaded."""
     family = ()
-    if kind.__module__.startswith(("vecdialect.ops.", "vecdialect.companions.")):
+    if kind.__module__.startswith(("vecdialect.ops.", "vecdialect.dialects.")):
         family = _rules_of(f"{_RULES}.{kind.__module__.split('.')[2]}")
     return (*_rules_of(f"{_RULES}.constants"), *family)
 
@@ -52,8 +52,8 @@ def _rule_set(extra: tuple[Rule, ...], disabled: tuple[str, ...]) -> RuleSet:
 
 def materialize(value: Attribute, type: Attribute) -> Operation:
     if value.name == "ub.poison":
-        return import_module("vecdialect.companions.ub").PoisonOp(type)
-    return import_module("vecdialect.companions.arith").ConstantOp(value)
+        return import_module("vecdialect.dialects.ub").PoisonOp(type)
+    return import_module("vecdialect.dialects.arith").ConstantOp(value)
 
 
 def new_rewriter(*, fold_0d: bool = False, listeners: Iterable[Listener] = ()) -> Rewriter:

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from vecdialect.cli.common import CommandParser, read_source, run_command
-from vecdialect.dialects import new_context, read_verified
+from vecdialect.dialects.registry import new_context, read_verified
 from vecdialect.execution.checking.leave import granted
 from vecdialect.ir.diagnostics import LocatedError, Origin
 

@@ -16,7 +16,7 @@ from vecdialect.cli.output import write_whole
 from vecdialect.cli.pipeline import Step
 from vecdialect.cli.reports import Statistics, Timing
 from vecdialect.definition.verifier import Verifier
-from vecdialect.dialects import adopt, new_context, read_module
+from vecdialect.dialects.registry import adopt, new_context, read_module
 from vecdialect.ir.diagnostics import Diagnostic, LocatedError, Origin, Source
 from vecdialect.passes.base import Environment, Pass
 from vecdialect.rewriting.rewriter import Listener
@@ -147,9 +147,9 @@ class _Job:
     def output(self, module: ModuleOp) -> str:
         if self.arguments.explain_lanes:
             colour = self.arguments.output == "-" and wants_colour(1)
-            return _on_request("lanes.explain").explain_lanes(module, colour=colour)
+            return _on_request("simplify.explain").explain_lanes(module, colour=colour)
         if self.arguments.emit:
-            emit = _on_request("codegen.jit").emit
+            emit = _on_request("backend.jit").emit
             return emit(module, self.arguments.emit, listeners=self.listeners)
         return self.text(module) + "\n"
 

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from vecdialect.cli.common import CommandParser, read_source, report, run_command
-from vecdialect.dialects import as_ir
+from vecdialect.dialects.registry import as_ir
 from vecdialect.ir.diagnostics import LocatedError
 
 

@@ -13,21 +13,21 @@ import numpy as np
 from xdsl.dialects.builtin import f32
 from xdsl.ir import Attribute, Operation
 
-from vecdialect.companions.func import FuncOp
-from vecdialect.dialects import new_context
-from vecdialect.execution.arguments import contents
-from vecdialect.execution.interpreter import Machine, argument_values, find_function
-from vecdialect.execution.printing import format_value
+from vecdialect.dialects.func import FuncOp
+from vecdialect.dialects.registry import new_context
+from vecdialect.execution.interpreter.arguments import contents
+from vecdialect.execution.interpreter.interpret import Machine, argument_values, find_function
+from vecdialect.execution.interpreter.printing import format_value
 from vecdialect.ir.diagnostics import Diagnostic, LocatedError, Source, origin_of
 from vecdialect.ir.floats import format_of
 from vecdialect.ir.types import DYNAMIC, element_of, is_float, shape_of
-from vecdialect.semantics.buffers import Pointer, Value
-from vecdialect.semantics.errors import EvaluationError
-from vecdialect.semantics.scalars import dtype_of
-from vecdialect.semantics.table import as_tuple
-from vecdialect.semantics.values import Lanes, element_shape, lane_shape, scalar_of, using_vscale
+from vecdialect.semantics.core.buffers import Pointer, RuntimeValue
+from vecdialect.semantics.core.errors import EvaluationError
+from vecdialect.semantics.core.scalars import dtype_of
+from vecdialect.semantics.core.table import as_tuple
+from vecdialect.semantics.core.values import Lanes, element_shape, lane_shape, scalar_of, using_vscale
+from vecdialect.text.attribute_printer import printed
 from vecdialect.text.reader import Reader
-from vecdialect.text.spelling import spell
 
 _WORDS = {"true": True, "false": False, "nan": math.nan, "inf": math.inf}
 _MLIR_SPELLING = re.compile(r"\s*(?:dense<([^>]*)>|([^:]*))\s*(?::(.*))?", re.DOTALL)
@@ -66,7 +66,7 @@ def _stated_type(text: str | None, type: Attribute) -> Attribute:
     except LocatedError:
         stated = None
     if stated is None or scalar_of(stated) != scalar_of(type):
-        raise ValueError(f"{text.strip()[:40]!r} does not fit '{spell(type)}'")
+        raise ValueError(f"{text.strip()[:40]!r} does not fit '{printed(type)}'")
     return type if element_of(stated) is stated else stated
 
 
@@ -100,7 +100,7 @@ def _load(path: str, type: Attribute) -> Any:
     return array
 
 
-def _arguments(function: FuncOp, words: Sequence[str]) -> list[Value]:
+def _arguments(function: FuncOp, words: Sequence[str]) -> list[RuntimeValue]:
     given: list[Any] = []
     for number, (word, type) in enumerate(zip(words, function.function_type.inputs)):
         try:
@@ -116,8 +116,8 @@ def _native(value: Any, type: Attribute) -> Any:
     return value.data.item() if element_of(type) is type else value.data
 
 
-def _run_compiled(module: Operation, function: FuncOp, values: Sequence[Value]) -> list[Lanes]:
-    compiled = import_module("vecdialect.codegen.jit").jit(module)[function.sym_name.data]
+def _run_compiled(module: Operation, function: FuncOp, values: Sequence[RuntimeValue]) -> list[Lanes]:
+    compiled = import_module("vecdialect.backend.jit").jit(module)[function.sym_name.data]
     arguments = list(map(_native, values, function.function_type.inputs))
     try:
         results = compiled(*arguments)

@@ -1,1 +1,1 @@
-"""Native code: the dot emitter, matrix lowering, LLVM emission and the JIT."""
+"""Generators of target-tuned vector code: matrix products, matrix intrinsics and multiply-adds."""

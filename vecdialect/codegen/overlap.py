@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 from xdsl.ir import Block, SSAValue
 
-from vecdialect.codegen.builder import Builder, Condition, Index
-from vecdialect.companions import func, memref
+from vecdialect.dialects import func, memref
 from vecdialect.ir.internals import defining_op
 from vecdialect.ir.layouts import strides_and_offset
 from vecdialect.ir.storage import storage_bytes
 from vecdialect.ir.types import DYNAMIC, element_of
+from vecdialect.rewriting.builder import Builder, Condition, Index
 
 _VIEWS = (
     memref.AssumeAlignmentOp,

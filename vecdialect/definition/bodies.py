@@ -7,10 +7,10 @@ from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from vecdialect.definition.op import Op
 from vecdialect.ir.internals import add_arguments, link, operands_of, type_of
 from vecdialect.ir.structure import structure_of
+from vecdialect.text.attribute_printer import printed, printed_results
 from vecdialect.text.printer import Printer
 from vecdialect.text.reader import Reader
 from vecdialect.text.scope import Argument, Reference
-from vecdialect.text.spelling import spell, spell_results
 
 Body = Region | Block | Sequence[Block] | Sequence[Operation]
 """What a constructor takes for a region: the region, its blocks, or the ops of its only block."""
@@ -76,7 +76,7 @@ def read_arrow_types(reader: Reader) -> list[Attribute]:
 
 
 def write_arrow_types(printer: Printer, values: Sequence[SSAValue]) -> str:
-    return f" -> {spell_results(types_of(values), printer.aliases)}" if values else ""
+    return f" -> {printed_results(types_of(values), printer.aliases)}" if values else ""
 
 
 def read_assignments(reader: Reader) -> tuple[list[Reference], list[Reference]]:
@@ -139,8 +139,8 @@ def check_edge(op: Op, edge: str, sent: Sequence[SSAValue], received: Sequence[S
     for index, (source, target) in enumerate(zip(map(type_of, sent), map(type_of, received))):
         if source is not target and source != target:
             raise op.error(
-                f"along control flow edge {edge}: source type #{index} '{spell(source)}' "
-                f"should match input type #{index} '{spell(target)}'"
+                f"along control flow edge {edge}: source type #{index} '{printed(source)}' "
+                f"should match input type #{index} '{printed(target)}'"
             )
 
 

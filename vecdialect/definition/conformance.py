@@ -12,7 +12,7 @@ from vecdialect.definition.properties import I32_ARRAY
 from vecdialect.ir.constants import ints
 from vecdialect.ir.diagnostics import op_error
 from vecdialect.ir.internals import type_of
-from vecdialect.text.spelling import spell
+from vecdialect.text.attribute_printer import printed
 
 
 def check_fields(op: Operation, layout: Layout) -> None:
@@ -80,7 +80,7 @@ def _check_types(op: Operation, field: Field, values: Sequence[SSAValue], start:
     for index, value in enumerate(values, start):
         if not field.constraint.holds(type_of(value)):
             wanted = ("variadic of " if field.count == "many" else "") + field.constraint.summary
-            raise op_error(op, f"{field.role} #{index} must be {wanted}, but got '{spell(value.type)}'")
+            raise op_error(op, f"{field.role} #{index} must be {wanted}, but got '{printed(value.type)}'")
 
 
 def _check_regions(op: Operation, field: Field, regions: Sequence[Region], start: int) -> None:

@@ -11,7 +11,7 @@ from xdsl.traits import Pure
 
 from vecdialect.definition import fields
 from vecdialect.definition.constraints import TypeConstraint, is_bool
-from vecdialect.definition.op import Op, Value, value_of
+from vecdialect.definition.op import Op, ValueLike, value_of
 from vecdialect.definition.properties import FASTMATH, NO_FASTMATH
 from vecdialect.ir.types import (
     dims_of,
@@ -33,7 +33,7 @@ class Elementwise(Op):
 
     traits = traits_def(Pure())
 
-    def applied_to(self, operands: Sequence[Value]) -> Self:
+    def applied_to(self, operands: Sequence[ValueLike]) -> Self:
         """A new op with the same flags and attributes on `operands`, whose shape its results take."""
         values = [value_of(operand) for operand in operands]
         types = [with_element(values[-1].type, element_of(result.type)) for result in self.results]
@@ -84,7 +84,7 @@ class IntegerBinary(Elementwise):
     rhs = fields.operand(INTEGER_LIKE, like=LIKE_RESULT)
     result = fields.result(INTEGER_LIKE)
 
-    def __init__(self, lhs: Value, rhs: Value) -> None:
+    def __init__(self, lhs: ValueLike, rhs: ValueLike) -> None:
         super().__init__(lhs=lhs, rhs=rhs, result=value_of(lhs).type)
 
 
@@ -98,7 +98,7 @@ class FloatUnary(FloatArithmetic):
     operand = fields.operand(FLOAT_LIKE, like=LIKE_RESULT)
     result = fields.result(FLOAT_LIKE)
 
-    def __init__(self, operand: Value, fastmath: FastMathFlagsAttr | None = None) -> None:
+    def __init__(self, operand: ValueLike, fastmath: FastMathFlagsAttr | None = None) -> None:
         super().__init__(operand=operand, fastmath=fastmath, result=value_of(operand).type)
 
 
@@ -109,5 +109,5 @@ class FloatBinary(FloatArithmetic):
     rhs = fields.operand(FLOAT_LIKE, like=LIKE_RESULT)
     result = fields.result(FLOAT_LIKE)
 
-    def __init__(self, lhs: Value, rhs: Value, fastmath: FastMathFlagsAttr | None = None) -> None:
+    def __init__(self, lhs: ValueLike, rhs: ValueLike, fastmath: FastMathFlagsAttr | None = None) -> None:
         super().__init__(lhs=lhs, rhs=rhs, fastmath=fastmath, result=value_of(lhs).type)

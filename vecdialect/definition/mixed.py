@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from xdsl.ir import SSAValue
 
-from vecdialect.definition.op import Value, value_of
+from vecdialect.definition.op import ValueLike, value_of
 from vecdialect.ir.types import DYNAMIC
 from vecdialect.text.printer import Printer
 from vecdialect.text.reader import Reader
@@ -40,7 +40,7 @@ def join_mixed(static: Sequence[int], values: Sequence[SSAValue]) -> list[Mixed]
     return [next(remaining, entry) if entry == DYNAMIC else entry for entry in static]
 
 
-def split_mixed(entries: Iterable[int | Value]) -> tuple[list[int], list[SSAValue]]:
+def split_mixed(entries: Iterable[int | ValueLike]) -> tuple[list[int], list[SSAValue]]:
     listed = list(entries)
     static = [entry if isinstance(entry, int) else DYNAMIC for entry in listed]
     return static, [value_of(entry) for entry in listed if not isinstance(entry, int)]

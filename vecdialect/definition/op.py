@@ -27,9 +27,9 @@ from vecdialect.ir.internals import initialize
 from vecdialect.ir.structure import Symbols
 from vecdialect.text.printer import Printer
 from vecdialect.text.reader import Reader
-from vecdialect.text.syntax import SpelledOp
+from vecdialect.text.syntax import CustomSyntaxOp
 
-Value = SSAValue | Operation
+ValueLike = SSAValue | Operation
 """What a constructor takes for an operand: a value, or the op whose only result it is."""
 
 # xDSL's own answers to these are missing or wrong too often to inherit.
@@ -53,14 +53,14 @@ class _HasRules(HasCanonicalizationPatternsTrait):
 _RULES = _HasRules()
 
 
-def value_of(value: Value) -> SSAValue[Any]:
+def value_of(value: ValueLike) -> SSAValue[Any]:
     if not hasattr(value, "results"):  # much quicker than isinstance on xDSL's abstract classes
         return cast(SSAValue, value)
     (only,) = cast(Operation, value).results
     return only
 
 
-class Op(SpelledOp):
+class Op(CustomSyntaxOp):
     """An op declared by its fields and its format.
 
     Where xDSL has an op of the same name, list that class as the last base and keep its accessor names,
@@ -92,7 +92,7 @@ class Op(SpelledOp):
         for name, field in (fields | aliases).items():
             setattr(cls, name, property(cls.layout.getter(field)))
         generic_only = cls.format is None and cls.write is Op.write
-        cls.print = Operation.print if generic_only else SpelledOp.print  # how xDSL's printer tells
+        cls.print = Operation.print if generic_only else CustomSyntaxOp.print  # how xDSL's printer tells
         own = cls._declared_traits = vars(cls).get("traits", cls._declared_traits)
         stock: list[Any] = [
             base for base in cls.__mro__ if "traits" in vars(base) and not issubclass(base, Op)

@@ -22,10 +22,10 @@ from xdsl.ir import Attribute
 
 from vecdialect.ir.constants import i64_array, i64_list, int_attr, ints
 from vecdialect.ir.types import per_attribute
+from vecdialect.text.attribute_printer import printed_stripped, printed_symbol
 from vecdialect.text.dialect_symbols import read_enum
 from vecdialect.text.printer import Printer
 from vecdialect.text.reader import Reader
-from vecdialect.text.spelling import spell_stripped, spell_symbol
 
 AttrT = TypeVar("AttrT", bound=Attribute, covariant=True)
 
@@ -61,7 +61,7 @@ def _is_dense_array(attribute: Attribute, element: Attribute) -> bool:
 
 
 @per_attribute
-def _spell_integers(attribute: Attribute) -> str:
+def _printed_integers(attribute: Attribute) -> str:
     return str(list(ints(cast(DenseArrayBase, attribute))))
 
 
@@ -89,7 +89,7 @@ def stripped(kind: type[AttrT], summary: str) -> PropertyKind[AttrT]:
         summary,
         lambda attribute: isinstance(attribute, kind),
         lambda reader: reader.attribute() if reader.at("#") else read_enum(reader, kind),
-        lambda _, attribute: spell_stripped(attribute),
+        lambda _, attribute: printed_stripped(attribute),
         "<",
     )
 
@@ -116,7 +116,7 @@ I64_ARRAY = PropertyKind[DenseArrayBase](
     "i64 dense array attribute",
     lambda attribute: _is_dense_array(attribute, i64),
     lambda reader: i64_array(reader.integer_list()),
-    lambda _, attribute: _spell_integers(attribute),
+    lambda _, attribute: _printed_integers(attribute),
     "[",
 )
 """`array<i64: 1, 2>`, which a format spells `[1, 2]`."""
@@ -132,7 +132,7 @@ SYMBOL_NAME = PropertyKind[StringAttr](
     "string attribute",
     STRING.holds,
     lambda reader: StringAttr(reader.symbol_name()),
-    lambda _, attribute: spell_symbol(attribute.data),
+    lambda _, attribute: printed_symbol(attribute.data),
     "@",
 )
 FLAT_SYMBOL = PropertyKind[SymbolRefAttr](

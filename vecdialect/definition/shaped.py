@@ -9,10 +9,10 @@ from xdsl.traits import NoMemoryEffect, Pure
 
 from vecdialect.definition.constraints import AN_INDEX, TypeConstraint
 from vecdialect.definition.fields import operand, result
-from vecdialect.definition.op import Op, Value, value_of
+from vecdialect.definition.op import Op, ValueLike, value_of
 from vecdialect.ir.diagnostics import LocatedError
 from vecdialect.ir.types import DYNAMIC, element_of, is_index, is_memref, is_signless, is_tensor, shape_of
-from vecdialect.text.spelling import spell
+from vecdialect.text.attribute_printer import printed
 
 
 def is_any_memref(type: Attribute) -> bool:
@@ -47,7 +47,7 @@ def shapes_may_be_equal(lhs: Attribute, rhs: Attribute) -> bool:
 
 def quoted(type: Attribute) -> str:
     """A type as errors name it."""
-    return f"'{spell(type)}'"
+    return f"'{printed(type)}'"
 
 
 def check_dynamic_sizes(op: Op, sizes: Sized, type: Attribute) -> None:
@@ -78,7 +78,7 @@ class Cast(Named):
     source = operand()
     dest = result()
 
-    def __init__(self, source: Value, type: Attribute) -> None:
+    def __init__(self, source: ValueLike, type: Attribute) -> None:
         super().__init__(source=source, dest=type)
 
     @staticmethod
@@ -105,7 +105,7 @@ class Dim(Named):
     index = operand(AN_INDEX)
     result = result(AN_INDEX)
 
-    def __init__(self, source: Value, index: Value) -> None:
+    def __init__(self, source: ValueLike, index: ValueLike) -> None:
         super().__init__(source=source, index=index)
 
 
@@ -119,7 +119,7 @@ class Reshape(Named):
     shape = operand()
     result = result()
 
-    def __init__(self, source: Value, shape: Value, type: Attribute) -> None:
+    def __init__(self, source: ValueLike, shape: ValueLike, type: Attribute) -> None:
         super().__init__(source=source, shape=shape, result=type)
 
     def check(self) -> None:
@@ -139,5 +139,5 @@ def plain_error(op: Op, message: str) -> LocatedError:
     return LocatedError(message, op)
 
 
-def type_of_value(value: Value) -> Attribute:
+def type_of_value(value: ValueLike) -> Attribute:
     return value_of(value).type

@@ -14,7 +14,7 @@ _FRAMES_PER_REGION = 24
 def bulk_work() -> Generator[None]:
     """Allow recursion down to the deepest region, and pause the cycle collector.
 
-    IR is one large web of cycles, which the collector would scan again and again while it grows.
+    IR is full of reference cycles, which the collector would scan again and again while it grows.
     """
     limit, collecting = sys.getrecursionlimit(), gc.isenabled()
     sys.setrecursionlimit(max(limit, MAX_REGION_DEPTH * _FRAMES_PER_REGION))

@@ -10,7 +10,7 @@ from typing import Literal, get_args
 import numpy as np
 from xdsl.ir import Block, Operation, Region
 
-from vecdialect.dialects import as_ir
+from vecdialect.dialects.registry import as_ir
 from vecdialect.ir.dominance import reachable_blocks
 from vecdialect.ir.internals import blocks_in, children_of, operands_of, ops_in, successors_of, type_of, walk
 from vecdialect.ir.limits import bulk_work

@@ -9,9 +9,9 @@ from vecdialect.ir.structure import name_of, symbol_name
 from vecdialect.ir2vec.embedder import Embeddings
 from vecdialect.ir2vec.keys import ARGUMENTS, TYPES
 from vecdialect.ir2vec.vocabulary import SECTIONS, Vector, Vocabulary
+from vecdialect.text.attribute_printer import printed_key
 from vecdialect.text.names import Names
 from vecdialect.text.printer import Printer
-from vecdialect.text.spelling import spell_key
 
 
 class _HeadPrinter(Printer):
@@ -28,13 +28,13 @@ def _numbers(vector: Vector) -> str:
 def embedding_lines(embeddings: Embeddings) -> Iterator[str]:
     for function in embeddings.functions:
         printer, ops = _HeadPrinter(Names(function, generic=False)), list(walk(function))
-        yield f"IR2Vec embeddings for function {spell_key(symbol_name(function) or '')}:"
+        yield f"IR2Vec embeddings for function {printed_key(symbol_name(function) or '')}:"
         yield f"Function vector: {_numbers(embeddings[function])}"
         yield "Basic block vectors:"
         for op in ops:
             for region in op.regions:
                 for block in blocks_in(region):
-                    place = "" if op is function else f" in {spell_key(name_of(op))}"
+                    place = "" if op is function else f" in {printed_key(name_of(op))}"
                     yield f"Basic block: {printer.successor(block)}{place}:"
                     yield _numbers(embeddings[block])
         yield "Instruction vectors:"
@@ -49,4 +49,4 @@ def vocabulary_lines(vocabulary: Vocabulary, module: Operation) -> Iterator[str]
     for section, keys in zip(SECTIONS, usual):
         for key in vocabulary.sections[section] or keys:
             if (vector := vocabulary.lookup(section, key)) is not None:
-                yield f"Key: {spell_key(key)}: {_numbers(vector)}"
+                yield f"Key: {printed_key(key)}: {_numbers(vector)}"

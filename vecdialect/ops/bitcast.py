@@ -6,7 +6,7 @@ from xdsl.ir import Attribute
 
 from vecdialect.definition.constraints import MEMREF, VECTOR, TypeConstraint
 from vecdialect.definition.fields import operand, result
-from vecdialect.definition.op import Op, Value
+from vecdialect.definition.op import Op, ValueLike
 from vecdialect.ir.layouts import has_identity_layout
 from vecdialect.ir.types import (
     DYNAMIC,
@@ -44,7 +44,7 @@ class BitcastOp(Op, stock.BitcastOp):
     source = operand(VECTOR)
     result = result(VECTOR)
 
-    def __init__(self, source: Value, result_type: Attribute) -> None:
+    def __init__(self, source: ValueLike, result_type: Attribute) -> None:
         super().__init__(source=source, result=result_type)
 
     def check(self) -> None:
@@ -69,7 +69,7 @@ class TypeCastOp(Op):
     memref = operand(_STATIC_MEMREF)
     result = result(MEMREF)
 
-    def __init__(self, memref: Value, result_type: Attribute) -> None:
+    def __init__(self, memref: ValueLike, result_type: Attribute) -> None:
         super().__init__(memref=memref, result=result_type)
 
     def check(self) -> None:

@@ -3,7 +3,7 @@ from xdsl.ir import Attribute
 
 from vecdialect.definition.constraints import VECTOR
 from vecdialect.definition.fields import operand, result
-from vecdialect.definition.op import Op, Value
+from vecdialect.definition.op import Op, ValueLike
 from vecdialect.ir.types import UNIT, Dim, dims_of, element_of, is_vector
 from vecdialect.ops.common import PURE, require_same_element
 
@@ -22,7 +22,7 @@ def broadcasts_to(source: Attribute, target: Attribute) -> bool:
     return element_of(source) == element_of(target) and _mismatch(source, target) is None
 
 
-def spell_dim(dim: Dim) -> str:
+def printed_dim(dim: Dim) -> str:
     return f"[{dim[0]}]" if dim[1] else str(dim[0])
 
 
@@ -37,7 +37,7 @@ class BroadcastOp(Op, stock.BroadcastOp):
     result = result(VECTOR)
     vector = result
 
-    def __init__(self, source: Value, result_type: Attribute) -> None:
+    def __init__(self, source: ValueLike, result_type: Attribute) -> None:
         super().__init__(source=source, result=result_type)
 
     def check(self) -> None:
@@ -48,4 +48,4 @@ class BroadcastOp(Op, stock.BroadcastOp):
         if len(dims_of(source)) > len(dims_of(target)):
             raise self.error("source rank higher than destination rank")
         if (pair := _mismatch(source, target)) is not None:
-            raise self.error(f"dimension mismatch ({spell_dim(pair[0])} vs. {spell_dim(pair[1])})")
+            raise self.error(f"dimension mismatch ({printed_dim(pair[0])} vs. {printed_dim(pair[1])})")

@@ -6,7 +6,7 @@ from xdsl.traits import Pure
 
 from vecdialect.definition.op import Op
 from vecdialect.ir.types import element_of
-from vecdialect.text.spelling import spell
+from vecdialect.text.attribute_printer import printed
 
 POISON_INDEX = -1
 """A position, or an entry of a shuffle mask, that selects poison."""
@@ -23,6 +23,6 @@ def require_inferred(op: Op, inferred: Attribute) -> None:
     (actual,) = op.result_types
     if actual != inferred:
         raise op.error(
-            f"inferred type(s) '{spell(inferred)}' are incompatible with "
-            f"return type(s) of operation '{spell(actual)}'"
+            f"inferred type(s) '{printed(inferred)}' are incompatible with "
+            f"return type(s) of operation '{printed(actual)}'"
         )

@@ -13,7 +13,7 @@ from xdsl.ir.affine import AffineDimExpr, AffineMap
 from vecdialect.definition.constraints import FLOAT_VECTOR, RANKED_VECTOR
 from vecdialect.definition.elementwise import Elementwise
 from vecdialect.definition.fields import Like, operand, optional_operand, optional_prop, prop, result
-from vecdialect.definition.op import Value, value_of
+from vecdialect.definition.op import ValueLike, value_of
 from vecdialect.definition.properties import AFFINE_MAP, FASTMATH, array_of, instance_of, is_array_of
 from vecdialect.definition.state import State
 from vecdialect.ir.types import (
@@ -53,7 +53,7 @@ class FMAOp(Elementwise, stock.FMAOp):
     result = result(FLOAT_VECTOR, like=_SAME)
     res = result
 
-    def __init__(self, lhs: Value, rhs: Value, acc: Value) -> None:
+    def __init__(self, lhs: ValueLike, rhs: ValueLike, acc: ValueLike) -> None:
         super().__init__(lhs=lhs, rhs=rhs, acc=acc)
 
 
@@ -76,7 +76,9 @@ class OuterProductOp(MaskableOp):
     kind = prop(KIND, default=ADD)
     result = result(RANKED_VECTOR)
 
-    def __init__(self, lhs: Value, rhs: Value, acc: Value | None = None, kind: Kind = Kind.ADD) -> None:
+    def __init__(
+        self, lhs: ValueLike, rhs: ValueLike, acc: ValueLike | None = None, kind: Kind = Kind.ADD
+    ) -> None:
         type = _outer_type(value_of(lhs).type, value_of(rhs).type)
         super().__init__(lhs=lhs, rhs=rhs, acc=acc, kind=CombiningKindAttr(kind), result=type)
 
@@ -141,9 +143,9 @@ class ContractOp(MaskableOp):
 
     def __init__(
         self,
-        lhs: Value,
-        rhs: Value,
-        acc: Value,
+        lhs: ValueLike,
+        rhs: ValueLike,
+        acc: ValueLike,
         axes: Sequence[Sequence[int]],
         kind: Kind = Kind.ADD,
         fastmath: FastMathFlagsAttr | None = None,

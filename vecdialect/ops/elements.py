@@ -6,7 +6,7 @@ from xdsl.ir import Attribute
 
 from vecdialect.definition.constraints import FIXED_VECTOR, VECTOR
 from vecdialect.definition.fields import Like, operand, result, variadic_operand, variadic_result
-from vecdialect.definition.op import Op, Value, value_of
+from vecdialect.definition.op import Op, ValueLike, value_of
 from vecdialect.definition.state import State
 from vecdialect.ir.types import element_of, lane_count
 from vecdialect.ops.common import PURE
@@ -30,7 +30,7 @@ class FromElementsOp(Op):
     elements = variadic_operand(like=Like("result", element_of, _mismatch("dest")))
     result = result(FIXED_VECTOR)
 
-    def __init__(self, elements: Sequence[Value], result_type: Attribute) -> None:
+    def __init__(self, elements: Sequence[ValueLike], result_type: Attribute) -> None:
         super().__init__(elements=elements, result=result_type)
 
     def check(self) -> None:
@@ -51,7 +51,7 @@ class ToElementsOp(Op):
     source = operand(VECTOR)
     elements = variadic_result()
 
-    def __init__(self, source: Value) -> None:
+    def __init__(self, source: ValueLike) -> None:
         type = value_of(source).type
         super().__init__(source=source, elements=[element_of(type)] * lane_count(type))
 

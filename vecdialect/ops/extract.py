@@ -5,7 +5,7 @@ from xdsl.dialects import vector as stock
 from vecdialect.definition.constraints import AN_INDEX, VECTOR
 from vecdialect.definition.fields import operand, prop, result, variadic_operand
 from vecdialect.definition.mixed import split_mixed
-from vecdialect.definition.op import Value, value_of
+from vecdialect.definition.op import ValueLike, value_of
 from vecdialect.definition.properties import I64_ARRAY
 from vecdialect.definition.state import State
 from vecdialect.ir.constants import i64_array, ints
@@ -29,7 +29,7 @@ class ExtractOp(PositionedOp, stock.ExtractOp):
     static_position = prop(I64_ARRAY)
     result = result()
 
-    def __init__(self, vector: Value, position: Iterable[int | Value]) -> None:
+    def __init__(self, vector: ValueLike, position: Iterable[int | ValueLike]) -> None:
         static, dynamic = split_mixed(position)
         type = part_type(value_of(vector).type, len(static))
         super().__init__(

@@ -5,13 +5,13 @@ from xdsl.dialects import vector as stock
 from vecdialect.definition.constraints import AN_INDEX, VECTOR
 from vecdialect.definition.fields import operand, prop, result, variadic_operand
 from vecdialect.definition.mixed import split_mixed
-from vecdialect.definition.op import Value
+from vecdialect.definition.op import ValueLike
 from vecdialect.definition.properties import I64_ARRAY
 from vecdialect.ir.constants import i64_array, ints
 from vecdialect.ir.types import is_vector, is_zero_d, rank_of
 from vecdialect.ops.common import PURE, require_same_element
 from vecdialect.ops.positions import PositionedOp, part_type
-from vecdialect.text.spelling import spell
+from vecdialect.text.attribute_printer import printed
 
 
 class InsertOp(PositionedOp, stock.InsertOp):
@@ -27,7 +27,7 @@ class InsertOp(PositionedOp, stock.InsertOp):
     static_position = prop(I64_ARRAY)
     result = result(VECTOR, like="dest")
 
-    def __init__(self, source: Value, dest: Value, position: Iterable[int | Value]) -> None:
+    def __init__(self, source: ValueLike, dest: ValueLike, position: Iterable[int | ValueLike]) -> None:
         static, dynamic = split_mixed(position)
         super().__init__(
             source=source, dest=dest, dynamic_position=dynamic, static_position=i64_array(static)
@@ -46,4 +46,4 @@ class InsertOp(PositionedOp, stock.InsertOp):
             raise self.error(f"expected position attribute rank{added} to match {article}dest vector rank")
         self.check_position(dest, "dest vector dimension")
         if source != (wanted := part_type(dest, depth)):
-            raise self.error(f"expected the source to have type '{spell(wanted)}'")
+            raise self.error(f"expected the source to have type '{printed(wanted)}'")

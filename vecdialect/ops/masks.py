@@ -18,7 +18,7 @@ from vecdialect.definition.fields import (
     variadic_operand,
     variadic_result,
 )
-from vecdialect.definition.op import Op, Value
+from vecdialect.definition.op import Op, ValueLike
 from vecdialect.definition.properties import I64_ARRAY, I64_LIST
 from vecdialect.definition.state import State
 from vecdialect.ir.constants import i64_array, ints
@@ -26,9 +26,9 @@ from vecdialect.ir.internals import ops_in
 from vecdialect.ir.structure import Masking
 from vecdialect.ir.types import dims_of, rank_of
 from vecdialect.ops.common import PURE
+from vecdialect.text.attribute_printer import printed, printed_results
 from vecdialect.text.printer import Printer
 from vecdialect.text.reader import Reader
-from vecdialect.text.spelling import spell, spell_results
 
 
 class ConstantMaskOp(Op):
@@ -85,7 +85,7 @@ class CreateMaskOp(Op, stock.CreateMaskOp):
     result = result(MASK)
     mask_vector = result
 
-    def __init__(self, sizes: Sequence[Value], result_type: Attribute) -> None:
+    def __init__(self, sizes: Sequence[ValueLike], result_type: Attribute) -> None:
         super().__init__(mask_dim_sizes=sizes, result=result_type)
 
     def check(self) -> None:
@@ -120,7 +120,7 @@ class YieldOp(Op):
 
     arguments = variadic_operand()
 
-    def __init__(self, *arguments: Value) -> None:
+    def __init__(self, *arguments: ValueLike) -> None:
         super().__init__(arguments=arguments)
 
 
@@ -135,7 +135,7 @@ class MaskOp(Op):
     res = variadic_result()
     body = region(single_block=True)
 
-    def __init__(self, mask: Value, masked: Operation, passthru: Value | None = None) -> None:
+    def __init__(self, mask: ValueLike, masked: Operation, passthru: ValueLike | None = None) -> None:
         """`masked` is a detached op, or else the `YieldOp` of an empty region."""
         ops = [masked] if isinstance(masked, YieldOp) else [masked, YieldOp(*masked.results)]
         super().__init__(mask=mask, passthru=passthru, res=ops[-1].operand_types, body=Region(Block(ops)))
@@ -172,7 +172,7 @@ class MaskOp(Op):
 
     def write(self, printer: Printer) -> str:
         inner = printer.op(ops_in(self.body.block)[0], with_results=False)
-        arrow = f" -> {spell_results(self.res.types, printer.aliases)}" if self.res else ""
+        arrow = f" -> {printed_results(self.res.types, printer.aliases)}" if self.res else ""
         attributes = printer.dictionary(self.attributes)
         types = printer.type_of(self.mask) + arrow
         return f" {printer.values(self.operands)} {{ {inner} }}{attributes} : {types}"
@@ -208,6 +208,6 @@ class MaskOp(Op):
                 "to match all the values returned by the terminator"
             )
         if self.mask.type != (wanted := masked.expected_mask_type()):
-            raise self.error(f"expects a '{spell(wanted)}' mask for the maskable operation")
+            raise self.error(f"expects a '{printed(wanted)}' mask for the maskable operation")
         if self.passthru is not None and not masked.supports_passthru:
             raise self.error("doesn't expect a passthru argument for this maskable operation")

@@ -20,7 +20,7 @@ from vecdialect.definition.constraints import (
     vectors_of,
 )
 from vecdialect.definition.fields import operand, optional_prop, optional_result, result, variadic_operand
-from vecdialect.definition.op import Op, Value, value_of
+from vecdialect.definition.op import Op, ValueLike, value_of
 from vecdialect.definition.properties import ALIGNMENT, BOOL
 from vecdialect.ir.constants import int_attr
 from vecdialect.ir.internals import operands_of
@@ -150,7 +150,11 @@ class LoadOp(_PlainAccess, stock.LoadOp):
     result = result(VECTOR)
 
     def __init__(
-        self, base: Value, indices: Sequence[Value], result_type: Attribute, alignment: int | None = None
+        self,
+        base: ValueLike,
+        indices: Sequence[ValueLike],
+        result_type: Attribute,
+        alignment: int | None = None,
     ) -> None:
         super().__init__(base=base, indices=indices, result=result_type, alignment=_aligned(alignment))
 
@@ -171,7 +175,7 @@ class StoreOp(_PlainAccess, stock.StoreOp):
     indices = variadic_operand(AN_INDEX)
 
     def __init__(
-        self, vector: Value, base: Value, indices: Sequence[Value], alignment: int | None = None
+        self, vector: ValueLike, base: ValueLike, indices: Sequence[ValueLike], alignment: int | None = None
     ) -> None:
         super().__init__(vector=vector, base=base, indices=indices, alignment=_aligned(alignment))
 
@@ -194,10 +198,10 @@ class _MaskedRead(_Access):
 
     def __init__(
         self,
-        base: Value,
-        indices: Sequence[Value],
-        mask: Value,
-        pass_thru: Value,
+        base: ValueLike,
+        indices: Sequence[ValueLike],
+        mask: ValueLike,
+        pass_thru: ValueLike,
         alignment: int | None = None,
     ) -> None:
         super().__init__(
@@ -228,7 +232,12 @@ class _MaskedWrite(_Access):
     value_to_store = operand(RANKED_VECTOR)
 
     def __init__(
-        self, base: Value, indices: Sequence[Value], mask: Value, value: Value, alignment: int | None = None
+        self,
+        base: ValueLike,
+        indices: Sequence[ValueLike],
+        mask: ValueLike,
+        value: ValueLike,
+        alignment: int | None = None,
     ) -> None:
         super().__init__(
             base=base, indices=indices, mask=mask, value_to_store=value, alignment=_aligned(alignment)
@@ -293,11 +302,11 @@ class GatherOp(_Indexed, MaskableOp):
 
     def __init__(
         self,
-        base: Value,
-        indices: Sequence[Value],
-        index_vec: Value,
-        mask: Value,
-        pass_thru: Value,
+        base: ValueLike,
+        indices: Sequence[ValueLike],
+        index_vec: ValueLike,
+        mask: ValueLike,
+        pass_thru: ValueLike,
         alignment: int | None = None,
     ) -> None:
         super().__init__(
@@ -333,11 +342,11 @@ class ScatterOp(_Indexed):
 
     def __init__(
         self,
-        base: Value,
-        indices: Sequence[Value],
-        index_vec: Value,
-        mask: Value,
-        value: Value,
+        base: ValueLike,
+        indices: Sequence[ValueLike],
+        index_vec: ValueLike,
+        mask: ValueLike,
+        value: ValueLike,
         alignment: int | None = None,
     ) -> None:
         type = value_of(base).type

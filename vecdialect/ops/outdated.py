@@ -2,11 +2,11 @@
 
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from vecdialect.companions.arith import IndexCastOp
 from vecdialect.definition.conformance import check_fields
 from vecdialect.definition.constraints import VECTOR, TypeConstraint
 from vecdialect.definition.fields import Like, operand, optional_operand, result
-from vecdialect.definition.op import Op, Value
+from vecdialect.definition.op import Op, ValueLike
+from vecdialect.dialects.arith import IndexCastOp
 from vecdialect.ir.types import INDEX, element_of, is_index, is_signless, rank_of
 from vecdialect.ops.broadcast import BroadcastOp
 from vecdialect.ops.extract import ExtractOp
@@ -28,7 +28,7 @@ class SplatOp(Op, OutdatedOp):
         return [BroadcastOp(self.input, self.result.type)]
 
 
-def _as_index(position: SSAValue | None) -> tuple[list[Operation], list[Value]]:
+def _as_index(position: SSAValue | None) -> tuple[list[Operation], list[ValueLike]]:
     """The ops that make an index of `position`, and the position that results."""
     if position is None or is_index(position.type):
         return [], [] if position is None else [position]

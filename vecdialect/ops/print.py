@@ -6,7 +6,7 @@ from xdsl.traits import MemoryWriteEffect
 
 from vecdialect.definition.constraints import TypeConstraint
 from vecdialect.definition.fields import optional_operand, optional_prop, prop
-from vecdialect.definition.op import Op, Value
+from vecdialect.definition.op import Op, ValueLike
 from vecdialect.definition.properties import STRING, stripped
 from vecdialect.ir.types import is_float, is_index, is_integer, is_vector
 from vecdialect.ops.attributes import Punctuation, PunctuationAttr
@@ -29,7 +29,7 @@ class PrintOp(Op, stock.PrintOp):
     punctuation = prop(stripped(PunctuationAttr, "Punctuation for separating vectors"), default=_NEWLINE)
     string = optional_prop(STRING, key="stringLiteral")
 
-    def __init__(self, what: Value | str | None, punctuation: Punctuation = Punctuation.NEWLINE) -> None:
+    def __init__(self, what: ValueLike | str | None, punctuation: Punctuation = Punctuation.NEWLINE) -> None:
         given = {"string": StringAttr(what)} if isinstance(what, str) else {"source": what}
         super().__init__(**given, punctuation=PunctuationAttr(punctuation))
 

@@ -12,19 +12,19 @@ from xdsl.ir import Attribute
 from vecdialect.definition.constraints import RANKED_VECTOR, VECTOR
 from vecdialect.definition.elementwise import FASTMATH_SYNTAX
 from vecdialect.definition.fields import Like, operand, optional_operand, optional_prop, prop, result
-from vecdialect.definition.op import Op, Value, value_of
+from vecdialect.definition.op import Op, ValueLike, value_of
 from vecdialect.definition.properties import BOOL, FASTMATH, I64, I64_ARRAY, I64_LIST, NO_FASTMATH
 from vecdialect.ir.constants import Scalar, float_attr, i64_array, int_attr, ints
 from vecdialect.ir.types import bit_width, dims_of, element_of, is_float, mask_of, rank_of, vector_or_scalar
 from vecdialect.ops.attributes import KIND, Kind, kind_applies
 from vecdialect.ops.common import PURE, require_same_element
 from vecdialect.ops.masks import MaskableOp
-from vecdialect.text.spelling import spell
+from vecdialect.text.attribute_printer import printed
 
 
 def _require_kind(op: Op, kind: CombiningKindAttr, element: Attribute, quote: str = "'") -> None:
     if not kind_applies(kind.data, element):
-        raise op.error(f"unsupported reduction type {quote}{spell(element)}{quote} for kind '{kind.data}'")
+        raise op.error(f"unsupported reduction type {quote}{printed(element)}{quote} for kind '{kind.data}'")
 
 
 def drop_empty_fastmath(op: Op) -> None:
@@ -60,7 +60,11 @@ class ReductionOp(MaskableOp, stock.ReductionOp):
     dest = result
 
     def __init__(
-        self, kind: Kind, vector: Value, acc: Value | None = None, fastmath: FastMathFlagsAttr | None = None
+        self,
+        kind: Kind,
+        vector: ValueLike,
+        acc: ValueLike | None = None,
+        fastmath: FastMathFlagsAttr | None = None,
     ) -> None:
         element = element_of(value_of(vector).type)
         super().__init__(
@@ -96,7 +100,7 @@ class MultiReductionOp(MaskableOp):
     fastmath = optional_prop(FASTMATH)
     result = result()
 
-    def __init__(self, kind: Kind, source: Value, acc: Value, axes: Sequence[int]) -> None:
+    def __init__(self, kind: Kind, source: ValueLike, acc: ValueLike, axes: Sequence[int]) -> None:
         super().__init__(
             kind=CombiningKindAttr(kind),
             source=source,
@@ -128,7 +132,7 @@ class MultiReductionOp(MaskableOp):
             if not 0 <= axis < len(dims):
                 raise self.error(f"reduction dimension out of range: {axis}")
         if self.result.type != vector_or_scalar(element, [d for i, d in enumerate(dims) if i not in axes]):
-            target, source = spell(self.result.type), spell(self.source.type)
+            target, source = printed(self.result.type), printed(self.source.type)
             raise self.error(f"destination type '{target}' is incompatible with source type '{source}'")
 
 
@@ -148,7 +152,7 @@ class ScanOp(Op):
     accumulated_value = result(VECTOR, like="initial_value")
 
     def __init__(
-        self, kind: Kind, source: Value, initial_value: Value, axis: int, *, inclusive: bool
+        self, kind: Kind, source: ValueLike, initial_value: ValueLike, axis: int, *, inclusive: bool
     ) -> None:
         super().__init__(
             kind=CombiningKindAttr(kind),

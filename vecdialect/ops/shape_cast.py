@@ -2,7 +2,7 @@ from xdsl.ir import Attribute
 
 from vecdialect.definition.constraints import VECTOR
 from vecdialect.definition.fields import operand, result
-from vecdialect.definition.op import Op, Value
+from vecdialect.definition.op import Op, ValueLike
 from vecdialect.ir.types import element_of, lane_count, scalable_of
 from vecdialect.ops.common import PURE
 
@@ -17,7 +17,7 @@ class ShapeCastOp(Op):
     source = operand(VECTOR)
     result = result(VECTOR)
 
-    def __init__(self, source: Value, result_type: Attribute) -> None:
+    def __init__(self, source: ValueLike, result_type: Attribute) -> None:
         super().__init__(source=source, result=result_type)
 
     def check(self) -> None:

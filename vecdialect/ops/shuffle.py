@@ -8,7 +8,7 @@ from xdsl.ir import Attribute
 
 from vecdialect.definition.constraints import FIXED_VECTOR, RANKED_VECTOR, VECTOR
 from vecdialect.definition.fields import Like, operand, prop, result
-from vecdialect.definition.op import Op, Value, value_of
+from vecdialect.definition.op import Op, ValueLike, value_of
 from vecdialect.definition.properties import I64_ARRAY, I64_LIST
 from vecdialect.definition.state import State
 from vecdialect.ir.constants import i64_array, ints
@@ -38,7 +38,7 @@ class ShuffleOp(Op, stock.ShuffleOp):
     mask = prop(I64_ARRAY)
     result = result(RANKED_VECTOR)
 
-    def __init__(self, v1: Value, v2: Value, picks: Sequence[int]) -> None:
+    def __init__(self, v1: ValueLike, v2: ValueLike, picks: Sequence[int]) -> None:
         type = _shuffled_type(value_of(v1).type, len(picks))
         super().__init__(v1=v1, v2=v2, mask=i64_array(picks), result=type)
 
@@ -102,7 +102,7 @@ class InterleaveOp(Op):
         ),
     )
 
-    def __init__(self, lhs: Value, rhs: Value) -> None:
+    def __init__(self, lhs: ValueLike, rhs: ValueLike) -> None:
         super().__init__(lhs=lhs, rhs=rhs)
 
 
@@ -117,7 +117,7 @@ class DeinterleaveOp(Op):
     res1 = result(RANKED_VECTOR)
     res2 = result(RANKED_VECTOR, like="res1")
 
-    def __init__(self, source: Value) -> None:
+    def __init__(self, source: ValueLike) -> None:
         super().__init__(source=source, res1=_halved(value_of(source).type))
 
     def result_names(self) -> dict[int, str]:

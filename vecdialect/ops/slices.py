@@ -7,7 +7,7 @@ from xdsl.ir import Attribute
 
 from vecdialect.definition.constraints import RANKED_VECTOR, TypeConstraint
 from vecdialect.definition.fields import operand, prop, result
-from vecdialect.definition.op import Op, Value, value_of
+from vecdialect.definition.op import Op, ValueLike, value_of
 from vecdialect.definition.properties import I64, I64_LIST
 from vecdialect.ir.constants import i64_list, int_attr, ints
 from vecdialect.ir.types import (
@@ -22,7 +22,7 @@ from vecdialect.ir.types import (
     vector_of,
 )
 from vecdialect.ops.common import PURE, require_same_element
-from vecdialect.text.spelling import spell
+from vecdialect.text.attribute_printer import printed
 
 _FLAT = TypeConstraint[VectorType](" of ranks 1", lambda type: is_vector(type) and rank_of(type) == 1)
 _FLAT_SCALABLE = TypeConstraint[VectorType](
@@ -68,7 +68,7 @@ class ExtractStridedSliceOp(Op):
     strides = prop(I64_LIST)
     result = result(RANKED_VECTOR)
 
-    def __init__(self, source: Value, offsets: Sequence[int], sizes: Sequence[int]) -> None:
+    def __init__(self, source: ValueLike, offsets: Sequence[int], sizes: Sequence[int]) -> None:
         super().__init__(
             source=source,
             offsets=i64_list(offsets),
@@ -100,7 +100,7 @@ class ExtractStridedSliceOp(Op):
         _require_unit_strides(self, ints(self.strides))
         _require_within(self, "sum(offsets, sizes)", [a + b for a, b in zip(offsets, sizes)], 1, limits)
         if self.result.type != (wanted := slice_type(self.source.type, sizes)):
-            raise self.error(f"expected result type to be '{spell(wanted)}'")
+            raise self.error(f"expected result type to be '{printed(wanted)}'")
         for index, (size, (whole, scalable)) in enumerate(zip(sizes, dims_of(self.source.type))):
             if scalable and size != whole:
                 raise self.error(
@@ -122,7 +122,7 @@ class InsertStridedSliceOp(Op):
     strides = prop(I64_LIST)
     result = result(RANKED_VECTOR, like="dest")
 
-    def __init__(self, source: Value, dest: Value, offsets: Sequence[int]) -> None:
+    def __init__(self, source: ValueLike, dest: ValueLike, offsets: Sequence[int]) -> None:
         strides = i64_list([1] * rank_of(value_of(source).type))
         super().__init__(source=source, dest=dest, offsets=i64_list(offsets), strides=strides)
 
@@ -181,7 +181,7 @@ class ScalableExtractOp(Op):
     pos = prop(I64)
     result = result(_FLAT)
 
-    def __init__(self, source: Value, pos: int, result_type: Attribute) -> None:
+    def __init__(self, source: ValueLike, pos: int, result_type: Attribute) -> None:
         super().__init__(source=source, pos=int_attr(pos, i64), result=result_type)
 
     def check(self) -> None:
@@ -202,7 +202,7 @@ class ScalableInsertOp(Op):
     pos = prop(I64)
     result = result(_FLAT_SCALABLE, like="dest")
 
-    def __init__(self, source: Value, dest: Value, pos: int) -> None:
+    def __init__(self, source: ValueLike, dest: ValueLike, pos: int) -> None:
         super().__init__(source=source, dest=dest, pos=int_attr(pos, i64))
 
     def check(self) -> None:

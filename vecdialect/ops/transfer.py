@@ -20,7 +20,7 @@ from vecdialect.definition.fields import (
     variadic_operand,
 )
 from vecdialect.definition.layout import SEGMENTS
-from vecdialect.definition.op import Value, value_of
+from vecdialect.definition.op import ValueLike, value_of
 from vecdialect.definition.properties import AFFINE_MAP, BOOL_LIST
 from vecdialect.definition.state import State
 from vecdialect.ir.constants import bool_list, i32_array, ints
@@ -42,8 +42,8 @@ from vecdialect.ir.types import (
 from vecdialect.ops.contract import picked_dims
 from vecdialect.ops.masks import MaskableOp
 from vecdialect.ops.memory import BUFFER, ReadsMemref, WritesMemref
+from vecdialect.text.attribute_printer import printed
 from vecdialect.text.reader import Reader
-from vecdialect.text.spelling import spell
 
 Axes = Sequence[int | None]
 """For each dimension of the vector, the dimension of the source that it runs along; None to broadcast."""
@@ -110,7 +110,7 @@ class TransferOp(MaskableOp):
     def revised(
         self,
         *,
-        source: Value | None = None,
+        source: ValueLike | None = None,
         axes: Axes | None = None,
         inside: Sequence[bool] | None = None,
         unmasked: bool = False,
@@ -201,14 +201,14 @@ class TransferOp(MaskableOp):
                 "requires a permutation_map that is a permutation (found one dim used more than once)"
             )
         if self.mask is not None and self.mask.type != (wanted := self.expected_mask_type()):
-            given = spell(self.mask.type)
+            given = printed(self.mask.type)
             raise self.error(
-                f"inferred mask type ('{spell(wanted)}') and mask operand type ('{given}') don't match"
+                f"inferred mask type ('{printed(wanted)}') and mask operand type ('{given}') don't match"
             )
         if len(self.in_bounds) != len(map.results):
             raise self.error(
                 "expects the in_bounds attr of same rank as permutation_map results: "
-                f"{spell(self.permutation_map)} vs inBounds of size: {len(self.in_bounds)}"
+                f"{printed(self.permutation_map)} vs inBounds of size: {len(self.in_bounds)}"
             )
 
     def _check_elements(self, stored: Attribute, vector: Attribute) -> None:
@@ -241,14 +241,14 @@ class TransferReadOp(TransferOp, stock.TransferReadOp):  # pyright: ignore[repor
 
     def __init__(
         self,
-        source: Value,
-        indices: Sequence[Value],
-        padding: Value,
+        source: ValueLike,
+        indices: Sequence[ValueLike],
+        padding: ValueLike,
         result_type: Attribute,
         *,
         axes: Axes | None = None,
         inside: Sequence[bool] | None = None,
-        mask: Value | None = None,
+        mask: ValueLike | None = None,
     ) -> None:
         layout = self.layout_properties(value_of(source).type, result_type, axes, inside)
         super().__init__(
@@ -288,13 +288,13 @@ class TransferWriteOp(TransferOp, stock.TransferWriteOp):  # pyright: ignore[rep
 
     def __init__(
         self,
-        vector: Value,
-        source: Value,
-        indices: Sequence[Value],
+        vector: ValueLike,
+        source: ValueLike,
+        indices: Sequence[ValueLike],
         *,
         axes: Axes | None = None,
         inside: Sequence[bool] | None = None,
-        mask: Value | None = None,
+        mask: ValueLike | None = None,
     ) -> None:
         type = value_of(source).type
         layout = self.layout_properties(type, value_of(vector).type, axes, inside)

@@ -5,7 +5,7 @@ from xdsl.ir import Attribute
 
 from vecdialect.definition.constraints import VECTOR
 from vecdialect.definition.fields import operand, prop, result
-from vecdialect.definition.op import Op, Value, value_of
+from vecdialect.definition.op import Op, ValueLike, value_of
 from vecdialect.definition.properties import I64_ARRAY, I64_LIST
 from vecdialect.ir.constants import i64_array, ints
 from vecdialect.ir.types import dims_of, element_of, vector_of
@@ -27,7 +27,7 @@ class TransposeOp(Op):
     permutation = prop(I64_ARRAY)
     result = result(VECTOR)
 
-    def __init__(self, vector: Value, perm: Sequence[int]) -> None:
+    def __init__(self, vector: ValueLike, perm: Sequence[int]) -> None:
         type = transposed_type(value_of(vector).type, perm)
         super().__init__(vector=vector, permutation=i64_array(perm), result=type)
 

@@ -10,7 +10,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 from xdsl.passes import ModulePass
 
-from vecdialect.dialects import adopt
+from vecdialect.dialects.registry import adopt
 from vecdialect.ir.diagnostics import Diagnostic
 from vecdialect.ir.limits import bulk_work
 from vecdialect.rewriting.rewriter import Listener

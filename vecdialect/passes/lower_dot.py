@@ -4,8 +4,8 @@ from typing import Literal
 from xdsl.ir import Operation
 
 from vecdialect.codegen.dot import Tuning, lower_dot
-from vecdialect.codegen.target import Target
 from vecdialect.ir.diagnostics import LocatedError
+from vecdialect.ir.target import Target
 from vecdialect.passes.base import Environment, Pass
 
 # The code of a tile grows with its rows times its vectors.

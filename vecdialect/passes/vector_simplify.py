@@ -20,4 +20,4 @@ class VectorSimplifyPass(Pass):
         rules = canonical_rules(environment.rules)
         rewriter = new_rewriter(fold_0d=self.fold_0d, listeners=environment.listeners)
         rewrite(root, rules, rewriter)
-        import_module("vecdialect.lanes.simplify").simplify(root, rewriter)  # it brings NumPy
+        import_module("vecdialect.simplify.driver").simplify(root, rewriter)  # it brings NumPy

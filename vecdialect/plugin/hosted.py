@@ -12,7 +12,7 @@ from xdsl.passes import ModulePass
 from xdsl.utils.exceptions import DiagnosticException
 from xdsl.utils.frontend import Frontend
 
-from vecdialect.dialects import read_verified, register
+from vecdialect.dialects.registry import read_verified, register
 from vecdialect.ir.diagnostics import LocatedError
 from vecdialect.passes import pass_class
 

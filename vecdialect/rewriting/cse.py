@@ -21,7 +21,7 @@ from vecdialect.ir.internals import (
 )
 from vecdialect.ir.limits import bulk_work
 from vecdialect.ir.structure import structure_of
-from vecdialect.text.spelling import spell
+from vecdialect.text.attribute_printer import printed
 
 _Known = dict[Hashable, Operation]
 
@@ -91,7 +91,7 @@ def _key(op: Operation) -> Hashable | None:
                 return None
             for block in blocks_in(region):
                 defined += block.args
-                parts.append((len(ops_in(block)), *map(spell, block.arg_types)))
+                parts.append((len(ops_in(block)), *map(printed, block.arg_types)))
             parts.append("end of region")
         for value in defined:
             numbers[id(value)] = -1 - len(numbers)
@@ -109,7 +109,7 @@ def _head(op: Operation, number: Callable[[SSAValue], int]) -> Hashable:
     return (
         type(op),
         tuple(sorted(operands) if _commutes(type(op)) else operands),
-        tuple(map(spell, map(type_of, op.results))),
-        frozenset(zip(op.properties, map(spell, op.properties.values()))),
-        frozenset(zip(op.attributes, map(spell, op.attributes.values()))) if op.attributes else None,
+        tuple(map(printed, map(type_of, op.results))),
+        frozenset(zip(op.properties, map(printed, op.properties.values()))),
+        frozenset(zip(op.attributes, map(printed, op.attributes.values()))) if op.attributes else None,
     )

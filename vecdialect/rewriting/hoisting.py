@@ -5,7 +5,7 @@ from xdsl.ir import Block, Operation
 from vecdialect.ir.internals import link, unlink
 from vecdialect.ir.structure import structure_of
 from vecdialect.rewriting.rewriter import Rewriter
-from vecdialect.text.spelling import spell, spell_dictionary
+from vecdialect.text.attribute_printer import printed, printed_dictionary
 
 
 class ConstantPool:
@@ -21,8 +21,10 @@ class ConstantPool:
         assert op.parent is not None
         home, (result,) = self._home_of(op.parent), op.results
         # The text tells apart what == does not: 0.0 from -0.0, and one NaN from another.
-        key = (id(home), type(op), spell(result.type), *map(spell, op.properties.values()))
-        first = self._known.setdefault((*key, spell_dictionary(op.attributes)) if op.attributes else key, op)
+        key = (id(home), type(op), printed(result.type), *map(printed, op.properties.values()))
+        first = self._known.setdefault(
+            (*key, printed_dictionary(op.attributes)) if op.attributes else key, op
+        )
         if first is not op:
             self._rewriter.replace_uses(result, *first.results)
             self._rewriter.erase(op)

@@ -26,7 +26,7 @@ from vecdialect.ir.structure import is_masked
 from vecdialect.ir.types import is_integer, is_signless
 from vecdialect.rewriting.guard import Guard, active_guard
 from vecdialect.rewriting.rule import Edit, Result, Rewritten, Rule
-from vecdialect.text.spelling import spell_list
+from vecdialect.text.attribute_printer import printed_list
 
 T = TypeVar("T")
 
@@ -134,7 +134,7 @@ class Rewriter:
             raise LocatedError(f"rule '{rule.name}' replaces an op by itself; return None", root)
         wanted, given = list(map(type_of, root.results)), list(map(type_of, values))
         if given != wanted:
-            message = f"rule '{rule.name}' replaces ({spell_list(wanted)}) by ({spell_list(given)})"
+            message = f"rule '{rule.name}' replaces ({printed_list(wanted)}) by ({printed_list(given)})"
             raise LocatedError(message, root)
         return Rewrite(rule, root, producers, new_ops, values)
 

@@ -1,6 +1,6 @@
 """Conversion casts that cancel."""
 
-from vecdialect.companions.builtin import UnrealizedConversionCastOp
+from vecdialect.dialects.builtin import UnrealizedConversionCastOp
 from vecdialect.rewriting import Rewritten, producer, rule
 
 

@@ -2,9 +2,9 @@
 
 from xdsl.ir import Block, Operation, SSAValue
 
-from vecdialect.companions import arith
-from vecdialect.companions.cf import AssertOp, BranchOp, ConditionalBranchOp, SwitchOp
 from vecdialect.definition.branching import Branch, Edge
+from vecdialect.dialects import arith
+from vecdialect.dialects.cf import AssertOp, BranchOp, ConditionalBranchOp, SwitchOp
 from vecdialect.ir.internals import ops_in, users_of
 from vecdialect.rewriting import ERASE, Rewriter, Rewritten, integer_of, rule
 from vecdialect.rewriting.regions import BlockOrder

@@ -47,7 +47,7 @@ Combining = ops.ReductionOp | ops.MultiReductionOp | ops.ContractOp | ops.OuterP
 
 
 def _folding() -> Any:
-    return import_module("vecdialect.semantics.folding")
+    return import_module("vecdialect.semantics.core.folding")
 
 
 def _is_poison(constant: Attribute | None) -> bool:

@@ -2,8 +2,8 @@
 
 from xdsl.dialects.arith import FastMathFlagsAttr
 
-from vecdialect.companions.arith import AddfOp, AddiOp
-from vecdialect.companions.arith.flags import fastmath_of
+from vecdialect.dialects.arith import AddfOp, AddiOp
+from vecdialect.dialects.arith.flags import fastmath_of
 from vecdialect.ops.attributes import Kind
 from vecdialect.ops.contract import ContractOp
 from vecdialect.rewriting import Rewritten, rule

@@ -4,8 +4,8 @@ from itertools import dropwhile
 
 from xdsl.ir import Attribute, SSAValue
 
-from vecdialect.companions.ub import POISON
-from vecdialect.definition.op import Value
+from vecdialect.definition.op import ValueLike
+from vecdialect.dialects.ub import POISON
 from vecdialect.ir.constants import ints
 from vecdialect.ir.internals import operands_of
 from vecdialect.ir.types import UNIT, dims_of, is_vector, lane_count, rank_of, shape_of
@@ -73,7 +73,7 @@ def extract_of_update(op: ExtractOp, vector: Update) -> Rewritten:
     return None if value is op.vector else ExtractOp(value, position)
 
 
-def _written_part(link: Link, box: Box, type: Attribute) -> Value | None:
+def _written_part(link: Link, box: Box, type: Attribute) -> ValueLike | None:
     """The lanes in `box`, as a value of `type`, if `link` wrote them all."""
     source = source_of(link)
     if not link.box.contains(box):

@@ -1,6 +1,6 @@
 """Calls whose callee is known."""
 
-from vecdialect.companions.func import CallIndirectOp, CallOp, FunctionConstantOp
+from vecdialect.dialects.func import CallIndirectOp, CallOp, FunctionConstantOp
 from vecdialect.rewriting import Rewritten, rule
 
 

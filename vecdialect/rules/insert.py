@@ -2,7 +2,7 @@
 
 from xdsl.ir import SSAValue
 
-from vecdialect.companions.ub import POISON
+from vecdialect.dialects.ub import POISON
 from vecdialect.ir.constants import ints
 from vecdialect.ir.internals import users_of
 from vecdialect.ir.types import is_scalable, is_vector, lane_count, shape_of

@@ -6,7 +6,7 @@ from itertools import dropwhile
 from xdsl.ir import Attribute, SSAValue
 
 from vecdialect.definition.mixed import Mixed
-from vecdialect.definition.op import Value, value_of
+from vecdialect.definition.op import ValueLike, value_of
 from vecdialect.ir.types import (
     UNIT,
     Dim,
@@ -78,7 +78,7 @@ def known_position(op: PositionedOp, whole: Attribute) -> list[Mixed] | None:
     return position if found else None
 
 
-def reshaped(value: Value, type: Attribute) -> Value:
+def reshaped(value: ValueLike, type: Attribute) -> ValueLike:
     """The same lanes in the same order. Either side may be a scalar, if there is just one lane."""
     given = value_of(value).type
     if given == type:
@@ -88,7 +88,7 @@ def reshaped(value: Value, type: Attribute) -> Value:
     return ShapeCastOp(value, type) if is_vector(given) else BroadcastOp(value, type)
 
 
-def part_at(value: SSAValue, position: Sequence[Mixed]) -> Value:
+def part_at(value: SSAValue, position: Sequence[Mixed]) -> ValueLike:
     """`value[position]`, with no op where that is all of a vector or a scalar."""
     whole = not position and (dims_of(value.type) or not is_vector(value.type))
     return value if whole else ExtractOp(value, position)

@@ -4,9 +4,9 @@ from typing import TypeVar
 
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from vecdialect.companions.arith import ConstantOp, SelectOp
-from vecdialect.companions.arith.combining import can_combine, combine
-from vecdialect.definition.op import Value
+from vecdialect.definition.op import ValueLike
+from vecdialect.dialects.arith import ConstantOp, SelectOp
+from vecdialect.dialects.arith.combining import can_combine, combine
 from vecdialect.ir.types import UNIT, dims_of, is_vector, mask_of, rank_of
 from vecdialect.ops.extract import ExtractOp
 from vecdialect.ops.masks import MaskOp
@@ -24,7 +24,7 @@ def _unmask(op: Operation, kind: type[OpT]) -> tuple[OpT | None, SSAValue | None
     return producer(op.yielded[0], kind) if isinstance(op.masked, kind) else None, op.mask
 
 
-def _squeezed(vector: SSAValue, type: Attribute) -> Value:
+def _squeezed(vector: SSAValue, type: Attribute) -> ValueLike:
     """`vector` without the unit dimensions that `type` lacks."""
     return ShapeCastOp(vector, type) if is_vector(type) else ExtractOp(vector, [0] * rank_of(vector.type))
 

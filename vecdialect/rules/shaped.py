@@ -5,8 +5,8 @@ from typing import TypeVar
 
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from vecdialect.definition.op import Op, Value, value_of
-from vecdialect.definition.regrouping import Groups, Regrouping
+from vecdialect.definition.op import Op, ValueLike, value_of
+from vecdialect.definition.reassociation import Groups, ReassociativeReshape
 from vecdialect.definition.shaped import Cast, Dim, is_ranked
 from vecdialect.definition.slicing import Box, Index
 from vecdialect.ir.constants import int_attr
@@ -31,7 +31,7 @@ def with_attributes_of(model: Operation, op: OpT) -> OpT:
     return op
 
 
-def cast_if_needed(cast: type[Cast], value: Value, type: Attribute) -> Value:
+def cast_if_needed(cast: type[Cast], value: ValueLike, type: Attribute) -> ValueLike:
     return value if value_of(value).type == type else cast(value, type)
 
 
@@ -87,7 +87,7 @@ def chained(coarse: Groups, fine: Groups) -> Groups:
     return [[dim for member in group for dim in fine[member]] for group in coarse]
 
 
-def undoes(op: Regrouping, inner: Regrouping) -> bool:
+def undoes(op: ReassociativeReshape, inner: ReassociativeReshape) -> bool:
     """Whether `op` after its opposite `inner` gives back the shape that `inner` took."""
     if op.result.type != inner.src.type:
         return False

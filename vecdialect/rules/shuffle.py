@@ -1,6 +1,6 @@
 """Each rule removes a shuffle or a pair of ops, or makes more of a shuffle poison."""
 
-from vecdialect.companions.ub import POISON, PoisonOp
+from vecdialect.dialects.ub import POISON, PoisonOp
 from vecdialect.ir.internals import defining_op
 from vecdialect.ir.types import is_vector, rank_of
 from vecdialect.ops import BroadcastOp, DeinterleaveOp, InterleaveOp, ShuffleOp

@@ -2,7 +2,7 @@
 
 import operator
 
-from vecdialect.companions.arith import CmpiOp, ConstantOp
+from vecdialect.dialects.arith import CmpiOp, ConstantOp
 from vecdialect.ir.types import is_scalable, lane_count
 from vecdialect.ops.step import StepOp
 from vecdialect.rewriting import Rewritten, rule

@@ -1,7 +1,7 @@
 """Poison may be taken for any value."""
 
-from vecdialect.companions.arith import SelectOp
-from vecdialect.companions.ub import PoisonOp
+from vecdialect.dialects.arith import SelectOp
+from vecdialect.dialects.ub import PoisonOp
 from vecdialect.rewriting import Rewritten, rule
 
 

@@ -7,17 +7,17 @@ from functools import partial
 from xdsl.dialects.builtin import AffineMapAttr
 from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineMap
 
-from vecdialect.companions import affine as ops
+from vecdialect.dialects import affine as ops
 from vecdialect.ir.affine import evaluate
 from vecdialect.ir.constants import ints
 from vecdialect.ir.types import INDEX, Shape, per_attribute
-from vecdialect.semantics.access import element_at, read, write
-from vecdialect.semantics.buffers import MemRef
-from vecdialect.semantics.errors import UndefinedBehaviour
-from vecdialect.semantics.memory import locate
-from vecdialect.semantics.operands import Indices
-from vecdialect.semantics.table import meaning
-from vecdialect.semantics.values import Lanes, fill_in, index_value, lane_shape, poison_of, poison_where
+from vecdialect.semantics.core.access import element_at, read, write
+from vecdialect.semantics.core.buffers import MemRef
+from vecdialect.semantics.core.errors import UndefinedBehaviour
+from vecdialect.semantics.core.operands import Subscripts
+from vecdialect.semantics.core.table import semantics
+from vecdialect.semantics.core.values import Lanes, fill_in, index_value, lane_shape, poison_of, poison_where
+from vecdialect.semantics.vector.memory import locate
 
 
 def values_of(exprs: Sequence[AffineExpr], dim_count: int, inputs: Shape) -> Shape:
@@ -59,7 +59,7 @@ def _on_numbers(compute: Callable[[Shape], Sequence[int] | None], inputs: Sequen
     return [poison_where(x.data, x.poison, *poisons) for x in results] if poisons else results
 
 
-@meaning
+@semantics
 def apply(op: ops.ApplyOp | ops.MinOp | ops.MaxOp, arguments: Sequence[Lanes]) -> Lanes:
     results = _on_numbers(partial(results_of, op.map.data), arguments)
     if len(results) == 1:
@@ -76,8 +76,10 @@ def _basis(op: ops.DelinearizeIndexOp | ops.LinearizeIndexOp, dynamic: Shape) ->
     return basis
 
 
-@meaning
-def delinearize_index(op: ops.DelinearizeIndexOp, linear_index: Lanes, dynamic_basis: Indices) -> list[Lanes]:
+@semantics
+def delinearize_index(
+    op: ops.DelinearizeIndexOp, linear_index: Lanes, dynamic_basis: Subscripts
+) -> list[Lanes]:
     def digits(inputs: Shape) -> list[int]:
         found = list(inputs)
         for size in reversed(_basis(op, dynamic_basis)):
@@ -87,8 +89,10 @@ def delinearize_index(op: ops.DelinearizeIndexOp, linear_index: Lanes, dynamic_b
     return _on_numbers(digits, [linear_index])
 
 
-@meaning
-def linearize_index(op: ops.LinearizeIndexOp, multi_index: Sequence[Lanes], dynamic_basis: Indices) -> Lanes:
+@semantics
+def linearize_index(
+    op: ops.LinearizeIndexOp, multi_index: Sequence[Lanes], dynamic_basis: Subscripts
+) -> Lanes:
     basis = _basis(op, dynamic_basis)
 
     sizes = fill_in(ints(op.static_basis), dynamic_basis)
@@ -101,26 +105,26 @@ def linearize_index(op: ops.LinearizeIndexOp, multi_index: Sequence[Lanes], dyna
     return _on_numbers(number, multi_index)[0]
 
 
-@meaning
-def load(op: ops.LoadOp, memref: MemRef, indices: Indices) -> Lanes:
+@semantics
+def load(op: ops.LoadOp, memref: MemRef, indices: Subscripts) -> Lanes:
     return memref.read(element_at(memref, _subscripts(op.map)(indices)))
 
 
-@meaning
-def store(op: ops.StoreOp, value: Lanes, memref: MemRef, indices: Indices) -> None:
+@semantics
+def store(op: ops.StoreOp, value: Lanes, memref: MemRef, indices: Subscripts) -> None:
     memref.write(element_at(memref, _subscripts(op.map)(indices)), value)
 
 
-@meaning
-def vector_load(op: ops.VectorLoadOp, memref: MemRef, indices: Indices) -> Lanes:
+@semantics
+def vector_load(op: ops.VectorLoadOp, memref: MemRef, indices: Subscripts) -> Lanes:
     return read(*locate(memref, _subscripts(op.map)(indices), lane_shape(op.result.type)))
 
 
-@meaning
-def vector_store(op: ops.VectorStoreOp, value: Lanes, memref: MemRef, indices: Indices) -> None:
+@semantics
+def vector_store(op: ops.VectorStoreOp, value: Lanes, memref: MemRef, indices: Subscripts) -> None:
     write(*locate(memref, _subscripts(op.map)(indices), value.data.shape), value)
 
 
-@meaning
+@semantics
 def prefetch(op: ops.PrefetchOp) -> None:
     """A hint, which may point anywhere."""

@@ -3,34 +3,34 @@
 from xdsl.dialects import bufferization as ops
 
 from vecdialect.ir.types import shape_of
-from vecdialect.semantics.buffers import MemRef, Shaped
-from vecdialect.semantics.operands import Indices
-from vecdialect.semantics.shaped import extents, require_same_sizes, require_sizes
-from vecdialect.semantics.table import meaning
-from vecdialect.semantics.values import Lanes, fill_in, poison_of
+from vecdialect.semantics.core.buffers import MemRef, Shaped
+from vecdialect.semantics.core.operands import Subscripts
+from vecdialect.semantics.core.shaped import extents, require_same_sizes, require_sizes
+from vecdialect.semantics.core.table import semantics
+from vecdialect.semantics.core.values import Lanes, fill_in, poison_of
 
 
-@meaning
-def alloc_tensor(op: ops.AllocTensorOp, dynamic_sizes: Indices, copy: Lanes | None) -> Lanes:
+@semantics
+def alloc_tensor(op: ops.AllocTensorOp, dynamic_sizes: Subscripts, copy: Lanes | None) -> Lanes:
     return copy or poison_of(op.tensor.type, require_sizes(fill_in(shape_of(op.tensor.type), dynamic_sizes)))
 
 
-@meaning
+@semantics
 def to_tensor(op: ops.ToTensorOp, memref: MemRef) -> Lanes:
     return memref.read()
 
 
-@meaning
+@semantics
 def to_buffer(op: ops.ToBufferOp, tensor: Lanes) -> MemRef:
     return MemRef.holding(tensor, op.memref.type)
 
 
-@meaning
+@semantics
 def clone(op: ops.CloneOp, input: MemRef) -> MemRef:
     return MemRef.holding(input.read(), op.output.type)
 
 
-@meaning
+@semantics
 def materialize_in_destination(
     op: ops.MaterializeInDestinationOp, source: Lanes, dest: Shaped
 ) -> Lanes | None:

@@ -1,18 +1,20 @@
 from collections.abc import Sequence
 
-from vecdialect.companions.builtin import UnrealizedConversionCastOp
+from vecdialect.dialects.builtin import UnrealizedConversionCastOp
 from vecdialect.ir.types import bit_width, dims_of, element_of, is_memref, rank_of
-from vecdialect.semantics.buffers import Aggregate, MemRef, Pointer, Value
-from vecdialect.semantics.errors import UndefinedBehaviour, Unsupported
+from vecdialect.semantics.core.buffers import Aggregate, MemRef, Pointer, RuntimeValue
+from vecdialect.semantics.core.errors import UndefinedBehaviour, Unsupported
+from vecdialect.semantics.core.operands import number_of
+from vecdialect.semantics.core.scalars import is_integral, wrap
+from vecdialect.semantics.core.table import semantics
+from vecdialect.semantics.core.values import Lanes
 from vecdialect.semantics.memref import require_type
-from vecdialect.semantics.operands import number_of
-from vecdialect.semantics.scalars import is_integral, wrap
-from vecdialect.semantics.table import meaning
-from vecdialect.semantics.values import Lanes
 
 
-@meaning
-def unrealized_conversion_cast(op: UnrealizedConversionCastOp, inputs: Sequence[Value]) -> Sequence[Value]:
+@semantics
+def unrealized_conversion_cast(
+    op: UnrealizedConversionCastOp, inputs: Sequence[RuntimeValue]
+) -> Sequence[RuntimeValue]:
     """Known conversions: none at all, between integers of one width, and from a descriptor to its memref."""
     if tuple(op.operand_types) == tuple(op.result_types):
         return inputs

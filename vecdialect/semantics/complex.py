@@ -3,8 +3,8 @@
 import numpy as np
 from xdsl.dialects import complex as ops
 
-from vecdialect.semantics.scalars import Array
-from vecdialect.semantics.table import lanewise
+from vecdialect.semantics.core.scalars import Array
+from vecdialect.semantics.core.table import lanewise
 
 
 @lanewise

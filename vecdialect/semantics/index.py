@@ -2,8 +2,8 @@ from collections.abc import Sequence
 
 from xdsl.ir import Operation, SSAValue
 
-from vecdialect.companions.index import IndexOp
-from vecdialect.semantics.table import defined_as
+from vecdialect.dialects.index import IndexOp
+from vecdialect.semantics.core.table import defined_as
 
 
 @defined_as

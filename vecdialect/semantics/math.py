@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from vecdialect.companions import math as ops
+from vecdialect.dialects import math as ops
 from vecdialect.ir.floats import format_of
 from vecdialect.ir.types import bit_width, element_of
-from vecdialect.semantics.errors import UndefinedBehaviour
-from vecdialect.semantics.operands import Double, Signed, Unsigned
-from vecdialect.semantics.rounding import fused_multiply_add, in_pieces, round_to
-from vecdialect.semantics.scalars import Array, unsigned, wrap
-from vecdialect.semantics.table import lanewise
-from vecdialect.semantics.values import Lanes
+from vecdialect.semantics.core.errors import UndefinedBehaviour
+from vecdialect.semantics.core.operands import Double, Signed, Unsigned
+from vecdialect.semantics.core.rounding import fused_multiply_add, in_pieces, round_to
+from vecdialect.semantics.core.scalars import Array, unsigned, wrap
+from vecdialect.semantics.core.table import lanewise
+from vecdialect.semantics.core.values import Lanes
 
 # fmt: off
 _NamedAsInNumPy = (

@@ -7,17 +7,17 @@ from collections.abc import Sequence
 from xdsl.dialects.vector import CombiningKindFlag as Kind
 from xdsl.ir import Attribute
 
-from vecdialect.companions import memref as ops
 from vecdialect.definition.shaped import may_be_equal
+from vecdialect.dialects import memref as ops
 from vecdialect.ir.layouts import strides_and_offset
 from vecdialect.ir.types import DYNAMIC, element_of, is_memref, shape_of
-from vecdialect.semantics.access import element_at
-from vecdialect.semantics.buffers import MemRef, Value, row_major
-from vecdialect.semantics.combining import combine_lanes, pairwise
-from vecdialect.semantics.errors import UndefinedBehaviour
-from vecdialect.semantics.operands import Index, Indices
-from vecdialect.semantics.scalars import dtype_of
-from vecdialect.semantics.shaped import (
+from vecdialect.semantics.core.access import element_at
+from vecdialect.semantics.core.buffers import MemRef, RuntimeValue, row_major
+from vecdialect.semantics.core.combining import combine_lanes, pairwise
+from vecdialect.semantics.core.errors import UndefinedBehaviour
+from vecdialect.semantics.core.operands import Subscript, Subscripts
+from vecdialect.semantics.core.scalars import dtype_of
+from vecdialect.semantics.core.shaped import (
     Slice,
     collapsed_sizes,
     dimension,
@@ -25,15 +25,15 @@ from vecdialect.semantics.shaped import (
     require_same_sizes,
     require_sizes,
 )
-from vecdialect.semantics.table import meaning
-from vecdialect.semantics.values import Lanes, fill_in, index_value, scalar_of
-from vecdialect.text.spelling import spell
+from vecdialect.semantics.core.table import semantics
+from vecdialect.semantics.core.values import Lanes, fill_in, index_value, scalar_of
+from vecdialect.text.attribute_printer import printed
 
 # Allocation
 
 
-@meaning
-def alloc(op: ops.AllocOp | ops.AllocaOp, dynamic_sizes: Indices, symbol_operands: Indices) -> MemRef:
+@semantics
+def alloc(op: ops.AllocOp | ops.AllocaOp, dynamic_sizes: Subscripts, symbol_operands: Subscripts) -> MemRef:
     type = op.memref.type
     memref = MemRef.allocate(type, require_sizes(fill_in(shape_of(type), dynamic_sizes)), symbol_operands)
     memref.buffer.can_be_freed = isinstance(op, ops.AllocOp)
@@ -49,13 +49,13 @@ def _free(memref: MemRef) -> None:
     whole.live = False
 
 
-@meaning
+@semantics
 def dealloc(op: ops.DeallocOp, memref: MemRef) -> None:
     _free(memref)
 
 
-@meaning
-def realloc(op: ops.ReallocOp, source: MemRef, dynamic_size: Index | None) -> MemRef:
+@semantics
+def realloc(op: ops.ReallocOp, source: MemRef, dynamic_size: Subscript | None) -> MemRef:
     sizes = shape_of(op.result.type) if dynamic_size is None else (dynamic_size,)
     result = MemRef.allocate(op.result.type, require_sizes(sizes))
     kept = (slice(min(*sizes, *source.sizes)),)
@@ -67,23 +67,23 @@ def realloc(op: ops.ReallocOp, source: MemRef, dynamic_size: Index | None) -> Me
 # Access
 
 
-@meaning
-def load(op: ops.LoadOp, memref: MemRef, indices: Indices) -> Lanes:
+@semantics
+def load(op: ops.LoadOp, memref: MemRef, indices: Subscripts) -> Lanes:
     return memref.read(element_at(memref, indices))
 
 
-@meaning
-def store(op: ops.StoreOp, value: Lanes, memref: MemRef, indices: Indices) -> None:
+@semantics
+def store(op: ops.StoreOp, value: Lanes, memref: MemRef, indices: Subscripts) -> None:
     memref.write(element_at(memref, indices), value)
 
 
-@meaning
+@semantics
 def copy(op: ops.CopyOp, source: MemRef, destination: MemRef) -> None:
     require_same_sizes(source.sizes, destination.sizes)
     destination.write((...,), source.read())
 
 
-@meaning
+@semantics
 def prefetch(op: ops.PrefetchOp) -> None:
     """A hint, which may point anywhere."""
 
@@ -108,8 +108,8 @@ def atomic_kind(name: str) -> Kind | None:
     return None if name == "assign" else _KINDS_RENAMED.get(name) or Kind(name)
 
 
-@meaning
-def atomic_rmw(op: ops.AtomicRMWOp, value: Lanes, memref: MemRef, indices: Indices) -> Lanes:
+@semantics
+def atomic_rmw(op: ops.AtomicRMWOp, value: Lanes, memref: MemRef, indices: Subscripts) -> Lanes:
     old, kind = memref.read(element_at(memref, indices)), atomic_kind(op.kind_name)
     memref.write(
         indices, value if kind is None else combine_lanes(kind, memref.element, pairwise, old, value)
@@ -120,28 +120,28 @@ def atomic_rmw(op: ops.AtomicRMWOp, value: Lanes, memref: MemRef, indices: Indic
 # Queries
 
 
-@meaning
-def dim(op: ops.DimOp, source: MemRef, index: Index) -> Lanes:
+@semantics
+def dim(op: ops.DimOp, source: MemRef, index: Subscript) -> Lanes:
     return dimension(source.sizes, index)
 
 
-@meaning
+@semantics
 def rank(op: ops.RankOp, source: MemRef) -> Lanes:
     return index_value(len(source.sizes))
 
 
-@meaning
-def extract_strided_metadata(op: ops.ExtractStridedMetaDataOp, source: MemRef) -> list[Value]:
+@semantics
+def extract_strided_metadata(op: ops.ExtractStridedMetaDataOp, source: MemRef) -> list[RuntimeValue]:
     base = MemRef(source.buffer, source.element, 0, (), ())
     return [base, *map(index_value, (source.offset, *source.sizes, *source.strides))]
 
 
-@meaning
+@semantics
 def assume_alignment(op: ops.AssumeAlignmentOp, memref: MemRef) -> MemRef:
     return memref
 
 
-@meaning
+@semantics
 def distinct_objects(op: ops.DistinctObjectsOp, memrefs: Sequence[MemRef]) -> Sequence[MemRef]:
     return memrefs
 
@@ -156,52 +156,54 @@ def require_type(memref: MemRef, type: Attribute) -> MemRef:
         strides = [stride if size > 1 else DYNAMIC for size, stride in zip(memref.sizes, memref.strides)]
         if not may_be_equal((*strides, memref.offset), (*layout[0], layout[1])):
             given = f"offset {memref.offset} and strides {list(memref.strides)}"
-            raise UndefinedBehaviour(f"{given} do not fit '{spell(type)}'")
+            raise UndefinedBehaviour(f"{given} do not fit '{printed(type)}'")
     return memref
 
 
-@meaning
+@semantics
 def cast(op: ops.CastOp | ops.MemorySpaceCastOp, source: MemRef) -> MemRef:
     return require_type(source, op.dest.type)
 
 
-@meaning
-def subview(op: ops.SubviewOp, source: MemRef, offsets: Indices, sizes: Indices, strides: Indices) -> MemRef:
+@semantics
+def subview(
+    op: ops.SubviewOp, source: MemRef, offsets: Subscripts, sizes: Subscripts, strides: Subscripts
+) -> MemRef:
     box, kept = Slice.of(op, offsets, sizes, strides).inside(source.sizes), op.kept
     offset = source.offset + sum(first * stride for first, stride in zip(box.offsets, source.strides))
     steps = [box.strides[axis] * source.strides[axis] for axis in kept]
     return MemRef(source.buffer, source.element, offset, [box.sizes[axis] for axis in kept], steps)
 
 
-@meaning
+@semantics
 def reinterpret_cast(
-    op: ops.ReinterpretCastOp, source: MemRef, offsets: Indices, sizes: Indices, strides: Indices
+    op: ops.ReinterpretCastOp, source: MemRef, offsets: Subscripts, sizes: Subscripts, strides: Subscripts
 ) -> MemRef:
     box = Slice.of(op, offsets, sizes, strides)
     return MemRef(source.buffer, source.element, box.offsets[0], box.sizes, box.strides)
 
 
-@meaning
+@semantics
 def transpose(op: ops.TransposeOp, source: MemRef) -> MemRef:
     sizes, strides = ([entries[axis] for axis in op.order] for entries in (source.sizes, source.strides))
     return MemRef(source.buffer, source.element, source.offset, sizes, strides)
 
 
-@meaning
+@semantics
 def reshape(op: ops.ReshapeOp, source: MemRef, shape: MemRef) -> MemRef:
     sizes = listed_sizes(shape, source.sizes, op.result.type)
     return MemRef(source.buffer, source.element, source.offset, sizes, row_major(sizes))
 
 
-@meaning
-def view(op: ops.ViewOp, source: MemRef, byte_shift: Index, sizes: Indices) -> MemRef:
+@semantics
+def view(op: ops.ViewOp, source: MemRef, byte_shift: Subscript, sizes: Subscripts) -> MemRef:
     type = op.result.type
     buffer = source.buffer.retyped(dtype_of(scalar_of(type)), source.offset + byte_shift)
     shape = fill_in(shape_of(type), sizes)
     return MemRef(buffer, element_of(type), 0, shape, row_major(shape))
 
 
-@meaning
+@semantics
 def collapse_shape(op: ops.CollapseShapeOp, src: MemRef) -> MemRef:
     strides: list[int] = []
     for group in op.groups:
@@ -213,8 +215,8 @@ def collapse_shape(op: ops.CollapseShapeOp, src: MemRef) -> MemRef:
     return MemRef(src.buffer, src.element, src.offset, collapsed_sizes(src.sizes, op.groups), strides)
 
 
-@meaning
-def expand_shape(op: ops.ExpandShapeOp, src: MemRef, output_shape: Indices) -> MemRef:
+@semantics
+def expand_shape(op: ops.ExpandShapeOp, src: MemRef, output_shape: Subscripts) -> MemRef:
     sizes = require_sizes(fill_in(op.static_shape, output_shape), op.result.type)
     require_same_sizes(collapsed_sizes(sizes, op.groups), src.sizes)
     strides = [

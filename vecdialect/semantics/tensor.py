@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from xdsl.ir import Attribute
 
-from vecdialect.companions import tensor as ops
+from vecdialect.dialects import tensor as ops
 from vecdialect.ir.constants import ints
 from vecdialect.ir.types import Shape, element_of, rank_of, shape_of
-from vecdialect.semantics.access import element_at, read, write
-from vecdialect.semantics.errors import UndefinedBehaviour
-from vecdialect.semantics.operands import Index, Indices, defined
-from vecdialect.semantics.scalars import Array, from_bits, to_bits
-from vecdialect.semantics.shaped import (
+from vecdialect.semantics.core.access import element_at, read, write
+from vecdialect.semantics.core.errors import UndefinedBehaviour
+from vecdialect.semantics.core.operands import Subscript, Subscripts, defined
+from vecdialect.semantics.core.scalars import Array, from_bits, to_bits
+from vecdialect.semantics.core.shaped import (
     Slice,
     collapsed_sizes,
     dimension,
@@ -22,8 +22,8 @@ from vecdialect.semantics.shaped import (
     require_same_sizes,
     require_sizes,
 )
-from vecdialect.semantics.table import meaning
-from vecdialect.semantics.values import (
+from vecdialect.semantics.core.table import semantics
+from vecdialect.semantics.core.values import (
     Lanes,
     checked_shape,
     element_shape,
@@ -40,24 +40,24 @@ def _reshaped(tensor: Lanes, sizes: Sequence[int], type: Attribute) -> Lanes:
     )
 
 
-@meaning
-def empty(op: ops.EmptyOp, dynamic_sizes: Indices) -> Lanes:
+@semantics
+def empty(op: ops.EmptyOp, dynamic_sizes: Subscripts) -> Lanes:
     return poison_of(op.tensor.type, require_sizes(fill_in(shape_of(op.tensor.type), dynamic_sizes)))
 
 
-@meaning
-def splat(op: ops.SplatOp, input: Lanes, dynamicSizes: Indices) -> Lanes:
+@semantics
+def splat(op: ops.SplatOp, input: Lanes, dynamicSizes: Subscripts) -> Lanes:
     shape = checked_shape(require_sizes(fill_in(shape_of(op.result.type), dynamicSizes)) + input.data.shape)
     return input.moved(lambda array: np.broadcast_to(array, shape))
 
 
-@meaning
+@semantics
 def from_elements(op: ops.FromElementsOp, elements: Sequence[Lanes]) -> Lanes:
     type = op.result.type
     return _reshaped(joined(np.stack, elements), shape_of(type), type) if elements else poison_of(type)
 
 
-@meaning
+@semantics
 def concat(op: ops.ConcatOp, inputs: Sequence[Lanes]) -> Lanes:
     axis, first = op.dim.value.data, inputs[0].data.shape
     for shape in (tensor.data.shape for tensor in inputs):
@@ -67,52 +67,52 @@ def concat(op: ops.ConcatOp, inputs: Sequence[Lanes]) -> Lanes:
     return result
 
 
-@meaning
-def extract(op: ops.ExtractOp, tensor: Lanes, indices: Indices) -> Lanes:
+@semantics
+def extract(op: ops.ExtractOp, tensor: Lanes, indices: Subscripts) -> Lanes:
     return read(tensor, element_at(tensor, indices))
 
 
-@meaning
-def insert(op: ops.InsertOp, scalar: Lanes, dest: Lanes, indices: Indices) -> Lanes | None:
+@semantics
+def insert(op: ops.InsertOp, scalar: Lanes, dest: Lanes, indices: Subscripts) -> Lanes | None:
     return write(dest, element_at(dest, indices), scalar)
 
 
-@meaning
-def dim(op: ops.DimOp, source: Lanes, index: Index) -> Lanes:
+@semantics
+def dim(op: ops.DimOp, source: Lanes, index: Subscript) -> Lanes:
     return dimension(extents(source, op.source.type), index)
 
 
-@meaning
+@semantics
 def rank(op: ops.RankOp, source: Lanes) -> Lanes:
     return index_value(len(extents(source, op.source.type)))
 
 
-@meaning
+@semantics
 def cast(op: ops.CastOp, source: Lanes) -> Lanes:
     require_sizes(extents(source, op.source.type), op.dest.type)
     return source
 
 
-@meaning
+@semantics
 def bitcast(op: ops.BitcastOp, source: Lanes) -> Lanes:
     require_sizes(source.data.shape, op.dest.type)
     bits = to_bits(source.data, element_of(op.source.type))
     return Lanes(from_bits(bits, element_of(op.dest.type)), source.poison)
 
 
-@meaning
+@semantics
 def reshape(op: ops.ReshapeOp, source: Lanes, shape: Lanes) -> Lanes:
     type = op.result.type
     return _reshaped(source, listed_sizes(shape, extents(source, type), type), type)
 
 
-@meaning
+@semantics
 def collapse_shape(op: ops.CollapseShapeOp, src: Lanes) -> Lanes:
     return _reshaped(src, collapsed_sizes(src.data.shape, op.groups), op.result.type)
 
 
-@meaning
-def expand_shape(op: ops.ExpandShapeOp, src: Lanes, dynamic_output_shape: Indices) -> Lanes:
+@semantics
+def expand_shape(op: ops.ExpandShapeOp, src: Lanes, dynamic_output_shape: Subscripts) -> Lanes:
     sizes = require_sizes(fill_in(op.static_shape, dynamic_output_shape), op.result.type)
     require_same_sizes(collapsed_sizes(sizes, op.groups), extents(src, op.src.type))
     return _reshaped(src, sizes, op.result.type)
@@ -124,22 +124,22 @@ def _numpy_index(box: Slice) -> tuple[Any, ...]:
     return np.ix_(*[first + np.arange(size) * step for first, size, step in zip(*box)])
 
 
-@meaning
+@semantics
 def extract_slice(
-    op: ops.ExtractSliceOp, source: Lanes, offsets: Indices, sizes: Indices, strides: Indices
+    op: ops.ExtractSliceOp, source: Lanes, offsets: Subscripts, sizes: Subscripts, strides: Subscripts
 ) -> Lanes:
     box = Slice.of(op, offsets, sizes, strides).inside(source.shape)
     return _reshaped(read(source, _numpy_index(box)), [box.sizes[axis] for axis in op.kept], op.result.type)
 
 
-@meaning
+@semantics
 def insert_slice(
     op: ops.InsertSliceOp | ops.ParallelInsertSliceOp,
     source: Lanes,
     dest: Lanes,
-    offsets: Indices,
-    sizes: Indices,
-    strides: Indices,
+    offsets: Subscripts,
+    sizes: Subscripts,
+    strides: Subscripts,
 ) -> Lanes | None:
     box = Slice.of(op, offsets, sizes, strides).inside(dest.shape)
     require_same_sizes(extents(source, op.source.type), [box.sizes[axis] for axis in op.kept])
@@ -157,7 +157,7 @@ def _picked(indices: Lanes, dims: Shape, sizes: Shape) -> tuple[Array, ...]:
     return tuple(where)
 
 
-@meaning
+@semantics
 def gather(op: ops.GatherOp, source: Lanes, indices: Lanes) -> Lanes:
     dims, batch = ints(op.gather_dims), indices.data.ndim - 1
     slices = read(source, _picked(indices, dims, extents(source, op.source.type)))
@@ -166,7 +166,7 @@ def gather(op: ops.GatherOp, source: Lanes, indices: Lanes) -> Lanes:
     return slices.moved(lambda array: array.squeeze(tuple(batch + axis for axis in dims)))
 
 
-@meaning
+@semantics
 def scatter(op: ops.ScatterOp, source: Lanes, dest: Lanes, indices: Lanes) -> Lanes | None:
     where = _picked(indices, ints(op.scatter_dims), extents(dest, op.dest.type))
     sizes = np.broadcast_shapes(*[index.shape for index in where])

@@ -12,10 +12,10 @@ from vecdialect.ir.diagnostics import LocatedError, Source
 from vecdialect.ir.patterns import regex
 from vecdialect.ir.verbatim import VerbatimAttr, set_written_form
 from vecdialect.text import dialect_symbols as symbols
+from vecdialect.text.attribute_printer import printed, remember_printed
 from vecdialect.text.foreign import parse_foreign_attribute
 from vecdialect.text.number_reader import NumberReader
 from vecdialect.text.scanner import SUFFIX
-from vecdialect.text.spelling import remember_spelling, spell
 
 if TYPE_CHECKING:
     from vecdialect.text.attribute_reader import AttributeReader
@@ -102,14 +102,14 @@ class AliasReader(NumberReader):
             self.move_to(end)
         if name[0] == "#" and self.at(":") and symbols.may_have_type(symbol):
             self.expect(":")
-            return VerbatimAttr(StringAttr(spell(symbol)), self.nested(self.type))
+            return VerbatimAttr(StringAttr(printed(symbol)), self.nested(self.type))
         return symbol
 
     def _new_dialect_symbol(self, name: str, body: str, end: int) -> Attribute:
         expansion_before, dialect = self._alias_expansion, symbols.dialect_of(name[1:])
         is_unknown = dialect not in symbols.KEPT_DIALECTS and dialect not in symbols.CHECKED_DIALECTS
         used: dict[str, str] = {}
-        expanded = symbols.without_aliases(body, partial(self._spell_alias, used))
+        expanded = symbols.without_aliases(body, partial(self._printed_alias, used))
         symbol = self._registered_symbol(name, body, end)
         after = self.pos
         self.move_to(end)
@@ -121,7 +121,7 @@ class AliasReader(NumberReader):
             return symbol
         elif body and (dialect in symbols.KEPT_DIALECTS or (is_unknown and expanded == body)):
             # xDSL would print some of these in a form of its own.
-            remember_spelling(symbol, name + expanded)
+            remember_printed(symbol, name + expanded)
         if is_unknown and expanded != body:
             # To MLIR, which does not know the dialect, another spelling is another symbol.
             set_written_form(symbol, name + body, used)
@@ -129,8 +129,8 @@ class AliasReader(NumberReader):
             self._dialect_symbols[name + body] = symbol
         return symbol
 
-    def _spell_alias(self, used: dict[str, str], name: str) -> str:
-        return used.setdefault(name, spell(self._alias_value(name))) if name in self.aliases else name
+    def _printed_alias(self, used: dict[str, str], name: str) -> str:
+        return used.setdefault(name, printed(self._alias_value(name))) if name in self.aliases else name
 
     def _registered_symbol(self, name: str, body: str, end: int) -> Attribute | None:
         """Read the symbol with its class. None means that it is to be kept as text."""

@@ -23,9 +23,9 @@ from xdsl.ir import Attribute
 from vecdialect.ir.constants import FALSE, TRUE, array_attr, i64_list, unchecked
 from vecdialect.ir.patterns import regex
 from vecdialect.ir.verbatim import VerbatimAttr, set_blob
+from vecdialect.text.attribute_printer import printed, quote
 from vecdialect.text.location_reader import LocationReader
 from vecdialect.text.scanner import IDENTIFIER, token
-from vecdialect.text.spelling import quote, spell
 from vecdialect.text.type_reader import ABSENT
 
 UNIT = UnitAttr()
@@ -228,7 +228,7 @@ class AttributeReader(LocationReader):
         self.expect("]")
         inner = self._in_angles(lambda: UNIT if self.at(">") else self.attribute(type))
         return VerbatimAttr(
-            StringAttr(f"distinct[{number}]<{'' if inner is UNIT else spell(inner)}>"), ABSENT
+            StringAttr(f"distinct[{number}]<{'' if inner is UNIT else printed(inner)}>"), ABSENT
         )
 
 

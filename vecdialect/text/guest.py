@@ -14,10 +14,10 @@ from vecdialect.ir.diagnostics import LocatedError, Origin, Source
 from vecdialect.text.printer import Printer
 from vecdialect.text.reader import Reader
 from vecdialect.text.scope import Argument, Reference
-from vecdialect.text.syntax import SpelledOp
+from vecdialect.text.syntax import CustomSyntaxOp
 
 T = TypeVar("T")
-OpT = TypeVar("OpT", bound=SpelledOp)
+OpT = TypeVar("OpT", bound=CustomSyntaxOp)
 
 
 class _GuestReader(Reader):
@@ -101,7 +101,7 @@ class _GuestPrinter(Printer):
         )
 
 
-def print_as_guest(op: SpelledOp, host: StockPrinter) -> None:
+def print_as_guest(op: CustomSyntaxOp, host: StockPrinter) -> None:
     printer = _GuestPrinter(host)
     try:
         text = op.write(printer)

@@ -7,7 +7,7 @@ from functools import cache
 from xdsl.ir import Operation, Region
 
 from vecdialect.ir.internals import blocks_in, ops_in
-from vecdialect.text.syntax import SpelledOp
+from vecdialect.text.syntax import CustomSyntaxOp
 
 
 @dataclass(eq=False, repr=False)
@@ -19,7 +19,7 @@ class _Counters:
 
 @cache
 def _suggests_names(kind: type[Operation]) -> bool:
-    return issubclass(kind, SpelledOp) and kind.result_names is not SpelledOp.result_names
+    return issubclass(kind, CustomSyntaxOp) and kind.result_names is not CustomSyntaxOp.result_names
 
 
 class Names:
@@ -52,7 +52,9 @@ class Names:
     def _name_region(self, region: Region, added: list[str]) -> list[Region]:
         uses, counters, inner = self.uses, self._counters, list[Region]()
         owner = region.parent
-        given = owner.argument_names(region) if isinstance(owner, SpelledOp) and not self._generic else None
+        given = (
+            owner.argument_names(region) if isinstance(owner, CustomSyntaxOp) and not self._generic else None
+        )
         for number, block in enumerate(blocks_in(region)):
             uses[id(block)] = f"^bb{number}"
             for argument in block.args:
@@ -78,7 +80,7 @@ class Names:
         results = tuple(op.results)
         if not results:
             return
-        suggested = op.result_names() if isinstance(op, SpelledOp) and not self._generic else None
+        suggested = op.result_names() if isinstance(op, CustomSyntaxOp) and not self._generic else None
         groups: Mapping[int, str] = {0: "", **suggested} if suggested else {0: ""}
         if len(results) == 1:
             self.uses[id(results[0])] = self._unique(groups[0], added)

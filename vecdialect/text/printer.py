@@ -9,9 +9,15 @@ from vecdialect.ir.diagnostics import location_of
 from vecdialect.ir.internals import blocks_in, operands_of, ops_in, successors_of, type_of
 from vecdialect.ir.limits import bulk_work
 from vecdialect.ir.structure import name_of, structure_of
+from vecdialect.text.attribute_printer import (
+    Aliases,
+    printed,
+    printed_dictionary,
+    printed_function_type,
+    quote,
+)
 from vecdialect.text.names import Names
-from vecdialect.text.spelling import Aliases, quote, spell, spell_dictionary, spell_function_type
-from vecdialect.text.syntax import SpelledOp
+from vecdialect.text.syntax import CustomSyntaxOp
 
 _LINES_AT_ONCE = 1024  # a string for each line of a large block would take twice the room of its text
 
@@ -51,24 +57,24 @@ class Printer:
 
     def attribute(self, attribute: Attribute) -> str:
         """A type or an attribute."""
-        return spell(attribute, self.aliases)
+        return printed(attribute, self.aliases)
 
     def type_of(self, value: SSAValue) -> str:
-        return spell(type_of(value), self.aliases)
+        return printed(type_of(value), self.aliases)
 
     def types_of(self, values: Iterable[SSAValue]) -> str:
         return ", ".join(map(self.type_of, values))
 
     def signature(self, operands: Iterable[SSAValue], results: Iterable[SSAValue]) -> str:
-        return spell_function_type(list(map(type_of, operands)), list(map(type_of, results)), self.aliases)
+        return printed_function_type(list(map(type_of, operands)), list(map(type_of, results)), self.aliases)
 
     def dictionary(self, entries: Mapping[str, Attribute], keyword: str = "") -> str:
         """` {a = 1}` with its leading space, or nothing if there are no entries."""
-        return f"{keyword} {spell_dictionary(entries, self.aliases)}" if entries else ""
+        return f"{keyword} {printed_dictionary(entries, self.aliases)}" if entries else ""
 
     def argument(self, argument: BlockArgument, attributes: Mapping[str, Attribute] = {}) -> str:
         text = f"{self.value(argument)}: {self.type_of(argument)}{self.dictionary(attributes)}"
-        return f"{text} {spell(location_of(argument))}" if self.debuginfo else text
+        return f"{text} {printed(location_of(argument))}" if self.debuginfo else text
 
     def region(
         self,
@@ -87,7 +93,7 @@ class Printer:
         """
         outer, prefix = self.newline, self._prefix
         owner = region.parent
-        self._prefix = f"{owner.default_dialect}." if isinstance(owner, SpelledOp) else "."
+        self._prefix = f"{owner.default_dialect}." if isinstance(owner, CustomSyntaxOp) else "."
         self.newline = inner = outer + "  "
         parts = ["{"]
         for number, block in enumerate(blocks_in(region)):
@@ -127,7 +133,7 @@ class Printer:
         return f"{text} loc({location})" if location[0] == "#" else f"{text} {location}"
 
     def _custom(self, op: Operation) -> str | None:
-        if isinstance(op, SpelledOp):
+        if isinstance(op, CustomSyntaxOp):
             body = op.write(self)
         elif type(op).print is Operation.print:
             return None
@@ -144,7 +150,7 @@ class Printer:
         if successors := successors_of(op):
             text += f"[{', '.join(map(self.successor, successors))}]"
         if op.properties:
-            text += f" <{spell_dictionary(op.properties, self.aliases)}>"
+            text += f" <{printed_dictionary(op.properties, self.aliases)}>"
         if op.regions:
             text += f" ({', '.join([self.region(region, empty_block=True) for region in op.regions])})"
         attributes = {name: value for name, value in op.attributes.items() if name != "op_name__"}

@@ -16,10 +16,10 @@ from vecdialect.ir.hints import did_you_mean
 from vecdialect.ir.internals import add_arguments, discard, link, replace_uses, successors_of, unlink
 from vecdialect.ir.limits import MAX_REGION_DEPTH
 from vecdialect.text.attribute_reader import LISTS_BEFORE_TYPES, AttributeReader, integer_lists
-from vecdialect.text.repeats import LINE, MAX_SIGHTINGS, NAMES, Recipe, Sighting, recipe_for
+from vecdialect.text.parse_cache import LINE, MAX_SIGHTINGS, NAMES, Recipe, Sighting, recipe_for
 from vecdialect.text.scanner import GAP, SUFFIX, token
 from vecdialect.text.scope import Argument, Reference, Scope
-from vecdialect.text.syntax import OutdatedOp, SpelledOp
+from vecdialect.text.syntax import CustomSyntaxOp, OutdatedOp
 
 _OPERAND = token(rf"(%{SUFFIX})(?:{GAP}(#\d++))?")
 _NEW_NAME = token(f"(%{SUFFIX})")
@@ -179,7 +179,7 @@ class Reader(AttributeReader):
             elif "]} :" not in key or (op := self._with_other_lists(line, parts, key)) is None:
                 op = self._operation()
                 repeats = key not in recipes and self.repeatable and self.pos == line.end()
-                if repeats and isinstance(op, SpelledOp) and not (op.regions or successors_of(op)):
+                if repeats and isinstance(op, CustomSyntaxOp) and not (op.regions or successors_of(op)):
                     if len(sightings) >= MAX_SIGHTINGS:
                         sightings.clear()
                     sightings[key] = op, parts, tuple(self._resolved), self._location
@@ -196,7 +196,7 @@ class Reader(AttributeReader):
             op = self._operation()
             plain = self.repeatable and self.pos == line.end()
             recipes[outline] = None
-            if plain and isinstance(op, SpelledOp) and op.only_holds(lists):
+            if plain and isinstance(op, CustomSyntaxOp) and op.only_holds(lists):
                 recipes[outline] = recipe_for(op, parts, self._resolved, self._location)
             return op
         recipe = recipes[outline]
@@ -216,7 +216,7 @@ class Reader(AttributeReader):
         if kind is None:
             kind = self._kind(name, start, custom=custom is not None)
         outer = self._dialect
-        if issubclass(kind, SpelledOp):
+        if issubclass(kind, CustomSyntaxOp):
             self._dialect = kind.default_dialect or outer
             op = kind.read(self) if custom else self._generic(kind)
         elif custom:
@@ -225,7 +225,7 @@ class Reader(AttributeReader):
             op = self._generic(kind)
         self._dialect = outer
         origin = op.origin = Origin(self.source, start)  # pyright: ignore[reportAttributeAccessIssue]
-        if not isinstance(op, SpelledOp):
+        if not isinstance(op, CustomSyntaxOp):
             op.location = origin.location()
         elif isinstance(op, OutdatedOp):
             self._outdated.append(op)
@@ -300,7 +300,7 @@ class Reader(AttributeReader):
         self.expect(":")
         signature = self.function_type()
         operands, result_types = self.resolve_all(references, signature.inputs.data), signature.outputs.data
-        if issubclass(kind, SpelledOp):
+        if issubclass(kind, CustomSyntaxOp):
             op = kind.from_parts(operands, result_types, properties, attributes)
         else:
             if issubclass(kind, IRDLOperation):

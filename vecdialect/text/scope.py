@@ -9,7 +9,7 @@ from xdsl.ir import Attribute, Block, Operation, SSAValue
 
 from vecdialect.ir.diagnostics import LocatedError, Origin, Source
 from vecdialect.ir.internals import replace_uses
-from vecdialect.text.spelling import spell
+from vecdialect.text.attribute_printer import printed
 
 
 class Reference(NamedTuple):
@@ -82,7 +82,7 @@ class Scope:
         elif value.type is not type and value.type != type:
             self._error(
                 f"use of value '{name}' expects different type than prior uses: "
-                f"'{spell(type)}' vs '{spell(value.type)}'",
+                f"'{printed(type)}' vs '{printed(value.type)}'",
                 reference.at,
             )
         return value
@@ -97,8 +97,8 @@ class Scope:
             if self.promised and (promised := self.promised.pop(name, None)) is not None:
                 if promised.type != value.type:
                     self._error(
-                        f"definition of SSA value '{reference.name}#{index}' has type '{spell(value.type)}', "
-                        f"but it was used with type '{spell(promised.type)}'",
+                        f"definition of SSA value '{reference.name}#{index}' has type "
+                        f"'{printed(value.type)}', but it was used with type '{printed(promised.type)}'",
                         reference.at,
                     )
                 replace_uses(promised, value)

@@ -25,7 +25,7 @@ _UNKNOWN = UnknownLoc()
 class _LocationOfOrigin:
     """`op.location` until one is assigned: built on request, since few ops are ever asked."""
 
-    def __get__(self, op: SpelledOp | None, owner: type) -> LocationAttr:
+    def __get__(self, op: CustomSyntaxOp | None, owner: type) -> LocationAttr:
         return _UNKNOWN if op is None or op.origin is None else op.origin.location()
 
 
@@ -41,7 +41,7 @@ class _Nominal(ABCMeta):
     __subclasscheck__ = type.__subclasscheck__
 
 
-class SpelledOp(Operation, metaclass=_Nominal):
+class CustomSyntaxOp(Operation, metaclass=_Nominal):
     default_dialect: ClassVar[str | None] = None
     """The dialect whose ops drop their prefix inside this op, as `return` does inside a function."""
 
@@ -92,7 +92,7 @@ class SpelledOp(Operation, metaclass=_Nominal):
         _guests().print_as_guest(self, printer)
 
 
-class OutdatedOp(SpelledOp):
+class OutdatedOp(CustomSyntaxOp):
     """An op that MLIR has dropped. The reader replaces it at once."""
 
     def replacement(self) -> Sequence[Operation]:

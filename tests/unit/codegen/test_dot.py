@@ -11,8 +11,8 @@ from products import DTYPES, EINSUMS, LAYOUTS, Case, placed
 
 import vecdialect
 from vecdialect.codegen.dot import Tuning, lower_dot
-from vecdialect.codegen.target import TARGETS
 from vecdialect.definition.verifier import verify
+from vecdialect.ir.target import TARGETS
 
 pytest.importorskip("llvmlite")
 

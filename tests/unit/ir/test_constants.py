@@ -42,8 +42,8 @@ from vecdialect.ir.constants import (
 from vecdialect.ir.diagnostics import Source
 from vecdialect.ir.floats import FORMATS
 from vecdialect.ir.types import bit_width
+from vecdialect.text.attribute_printer import printed
 from vecdialect.text.attribute_reader import AttributeReader
-from vecdialect.text.spelling import spell
 
 integer_types = st.builds(IntegerType, st.integers(1, 130), st.sampled_from(Signedness))
 element_types = integer_types | st.sampled_from([IndexType(), i1, *(getattr(builtin, f) for f in FORMATS)])
@@ -69,7 +69,7 @@ def test_an_index_wraps_at_64_bits():
 @given(element_types, st.data())
 def test_a_scalar_keeps_its_bits_through_text(element, data):
     bits = data.draw(patterns_of(element))
-    assert bits_of(read(spell(scalar_from_bits(bits, element)))) == bits
+    assert bits_of(read(printed(scalar_from_bits(bits, element)))) == bits
 
 
 @given(element_types, st.sampled_from([(), (3,), (2, 3), (3, 35)]), st.data())
@@ -77,10 +77,10 @@ def test_a_dense_constant_keeps_its_bits_through_text(element, shape, data):
     type = VectorType(element, shape)
     bits = (data.draw(st.lists(patterns_of(element), min_size=1, max_size=4)) * 105)[: type.element_count()]
     dense = DenseConstant.from_bits(type, bits)
-    assert list(read(spell(dense)).bits()) == bits
+    assert list(read(printed(dense)).bits()) == bits
     assert bits_of(dense.element(len(bits) - 1)) == bits[-1]
     assert dense.is_splat() == (len(set(bits)) == 1)
-    assert str(dense) == spell(dense)
+    assert str(dense) == printed(dense)
 
 
 @pytest.mark.parametrize(

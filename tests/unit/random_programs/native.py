@@ -9,7 +9,7 @@ from pathlib import Path
 from random_programs import generate
 from random_programs.types import Buffer, Type, fixed, is_float, listed, literal, width
 from vecdialect import parse
-from vecdialect.execution.interpreter import Machine
+from vecdialect.execution.interpreter.interpret import Machine
 
 AVAILABLE = all(map(shutil.which, ("mlir-opt-22", "mlir-runner-22", "llvm-config-22")))
 

@@ -8,7 +8,7 @@ from xdsl.ir import Block
 
 from vecdialect import canonicalize, check_equivalent, parse, to_text
 from vecdialect.canonical import new_rewriter
-from vecdialect.companions.func import ReturnOp
+from vecdialect.dialects.func import ReturnOp
 from vecdialect.ir.types import vector_type
 from vecdialect.ops import InsertOp, InsertStridedSliceOp, ShapeCastOp
 from vecdialect.rewriting.boxes import UNBOUNDED, Box, BoxTable

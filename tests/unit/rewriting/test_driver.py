@@ -4,7 +4,7 @@ import pytest
 
 from vecdialect import LocatedError, canonicalize, parse, rule, to_text
 from vecdialect.canonical import all_rules
-from vecdialect.companions.arith import AddiOp, MuliOp, SubiOp
+from vecdialect.dialects.arith import AddiOp, MuliOp, SubiOp
 from vecdialect.passes.base import Environment
 from vecdialect.passes.canonicalize import CanonicalizePass
 from vecdialect.rewriting import producer

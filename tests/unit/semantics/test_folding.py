@@ -4,8 +4,8 @@ import sys
 import numpy as np
 
 import vecdialect
-from vecdialect.semantics.table import POISON_LANE, moves_lanes, trace_lanes
-from vecdialect.semantics.values import using_vscale
+from vecdialect.semantics.core.table import POISON_LANE, moves_lanes, trace_lanes
+from vecdialect.semantics.core.values import using_vscale
 
 
 def ops_of(arguments, lines):

@@ -11,8 +11,8 @@ from xdsl.dialects.builtin import i64
 
 import vecdialect
 from vecdialect.ir.floats import FORMATS, format_of
-from vecdialect.semantics.rounding import fused_multiply_add, integer_to_float, round_directed, round_to
-from vecdialect.semantics.scalars import from_bits, to_bits, wrap
+from vecdialect.semantics.core.rounding import fused_multiply_add, integer_to_float, round_directed, round_to
+from vecdialect.semantics.core.scalars import from_bits, to_bits, wrap
 
 NAMES = [name for name in FORMATS if name not in ("tf32", "f80", "f128", "f8E8M0FNU")]
 

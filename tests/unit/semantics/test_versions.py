@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vecdialect.semantics.values import Lanes
-from vecdialect.semantics.versions import Version
+from vecdialect.semantics.core.values import Lanes
+from vecdialect.semantics.core.versions import Version
 
 actions = st.tuples(
     st.sampled_from(["write", "poison", "read", "expose"]), st.integers(0, 3), st.integers(0, 4)

@@ -27,15 +27,15 @@ from xdsl.ir.affine import AffineDimExpr, AffineSymExpr
 from vecdialect.ir.diagnostics import LocatedError, Source
 from vecdialect.ir.floats import FORMATS
 from vecdialect.text.affine_reader import MAX_AFFINE_OPERANDS, MAX_NESTING
-from vecdialect.text.attribute_reader import AttributeReader
-from vecdialect.text.spelling import (
+from vecdialect.text.attribute_printer import (
     Aliases,
-    spell,
-    spell_affine_expr,
-    spell_elided,
-    spell_stripped,
-    spell_untyped,
+    printed,
+    printed_affine_expr,
+    printed_elided,
+    printed_stripped,
+    printed_untyped,
 )
+from vecdialect.text.attribute_reader import AttributeReader
 
 needs_mlir = pytest.mark.skipif(not shutil.which("mlir-opt-22"), reason="needs mlir-opt-22")
 
@@ -66,7 +66,7 @@ def printed_by_mlir(texts):
 
 
 def assert_agrees_with_mlir(texts):
-    assert [spell_elided(read(text)) for text in texts] == printed_by_mlir(texts)
+    assert [printed_elided(read(text)) for text in texts] == printed_by_mlir(texts)
 
 
 UNCHANGED = [
@@ -161,7 +161,7 @@ EXAMPLES = {text: text for text in UNCHANGED} | NORMALISED
 
 @pytest.mark.parametrize(("text", "expected"), EXAMPLES.items())
 def test_prints_as_expected(text, expected):
-    assert spell(read(text)) == expected
+    assert printed(read(text)) == expected
     assert read(expected) == read(text)
 
 
@@ -213,7 +213,7 @@ def test_affine_maps_simplify_as_in_mlir():
 
 def test_a_wide_float_that_a_decimal_would_lose_prints_in_hex():
     tenth = "0x3FFB999999999999999999999999999A : f128"
-    assert spell(read(tenth)) == tenth
+    assert printed(read(tenth)) == tenth
     assert read(tenth) != read("0.1 : f128")
 
 
@@ -236,7 +236,7 @@ def test_reads_hex_with_a_byte_for_each_i1():
 def test_equals_what_xdsl_builds(text, stock):
     assert read(text) == stock == read(text)
     assert hash(read(text)) == hash(stock)
-    assert spell(read(text)) == spell(stock)
+    assert printed(read(text)) == printed(stock)
 
 
 # `^` marks where the error points.
@@ -315,12 +315,12 @@ def test_damaged_text_is_read_or_refused_with_a_location():
                 text[:at] + rng.choice(["", *'<>[](){}"#!,:-?x0. ²']) + text[at + rng.choice([0, 1, 99]) :]
             )
             try:
-                printed = spell(reader_of(damaged).attribute())
+                again = printed(reader_of(damaged).attribute())
             except LocatedError as error:
                 refused += 1
                 assert error.diagnostics[0].origin.offset <= len(damaged)
             else:
-                assert spell(read(printed)) == printed, damaged
+                assert printed(read(again)) == again, damaged
     assert refused > 500
 
 
@@ -330,7 +330,7 @@ def test_damaged_text_is_read_or_refused_with_a_location():
 )
 def test_nesting_is_limited(opening, core, closing):
     deepest = opening * MAX_NESTING + core + closing * MAX_NESTING
-    assert spell(read(deepest)) == deepest
+    assert printed(read(deepest)) == deepest
     assert hash(read(deepest)) == hash(read(deepest))
     with pytest.raises(LocatedError, match="nest at most"):
         read(opening * 5000 + core + closing * 5000)
@@ -340,7 +340,7 @@ def test_affine_expressions_are_limited():
     def sum_of(count):
         return f"affine_map<(d0, d1) -> ({' + '.join(['d0', 'd1'] * (count // 2))})>"
 
-    assert spell(read(sum_of(MAX_AFFINE_OPERANDS))) == sum_of(MAX_AFFINE_OPERANDS)
+    assert printed(read(sum_of(MAX_AFFINE_OPERANDS))) == sum_of(MAX_AFFINE_OPERANDS)
     with pytest.raises(LocatedError, match="at most 200 operands"):
         read(sum_of(MAX_AFFINE_OPERANDS + 2))
     with pytest.raises(LocatedError, match="nest at most"):
@@ -355,25 +355,25 @@ def test_aliases_do_not_escape_the_limits(body, message):
 
 
 def test_an_alias_inside_an_unknown_attribute_is_written_out():
-    assert spell(read('!t = i8;#n = 2 : !t;#foo.bar<#n, !t, "#n", #other.n>')) == (
+    assert printed(read('!t = i8;#n = 2 : !t;#foo.bar<#n, !t, "#n", #other.n>')) == (
         '#foo.bar<2 : i8, i8, "#n", #other.n>'
     )
 
 
 def test_a_type_alias_means_what_its_own_file_says():
-    assert spell(read("!t = i8;vector<2x!t>")) == "vector<2xi8>"
-    assert spell(read("!t = f32;vector<2x!t>")) == "vector<2xf32>"
+    assert printed(read("!t = i8;vector<2x!t>")) == "vector<2xi8>"
+    assert printed(read("!t = f32;vector<2x!t>")) == "vector<2xf32>"
 
 
 def test_only_dialects_of_mlir_are_kept_without_permission():
-    assert spell(read("#gpu.thread<x>", allow_unregistered=False)) == "#gpu.thread<x>"
+    assert printed(read("#gpu.thread<x>", allow_unregistered=False)) == "#gpu.thread<x>"
     with pytest.raises(LocatedError, match="unregistered dialect"):
         read("#foo.bar<x>", allow_unregistered=False)
 
 
 def test_a_location_alias_may_be_defined_after_its_use():
     reader = reader_of('loc(#outer) #inner = loc("a.c":1:2) #outer = loc("f"(#inner))')
-    assert spell(reader.location()) == 'loc("f"("a.c":1:2))'
+    assert printed(reader.location()) == 'loc("f"("a.c":1:2))'
     reader.alias_definition()
     reader.alias_definition()
     assert reader.at_end()
@@ -384,11 +384,11 @@ def test_a_location_alias_may_be_defined_after_its_use():
 def test_aliases_are_numbered_by_first_use_in_each_file():
     swap, zero = "affine_map<(d0, d1) -> (d1, d0)>", "affine_map<() -> (0)>"
     attribute = read(f"[affine_set<() : ()>, {zero}, memref<2x2xi8, {swap}>, {zero}]")
-    assert swap in spell(attribute)
+    assert swap in printed(attribute)
     aliases = Aliases()
-    assert spell(attribute, aliases) == "[#set, #map, memref<2x2xi8, #map1>, #map]"
+    assert printed(attribute, aliases) == "[#set, #map, memref<2x2xi8, #map1>, #map]"
     assert aliases.definitions() == f"#map = {zero}\n#map1 = {swap}\n#set = affine_set<() : (0 == 0)>\n"
-    assert spell(attribute.data[2], Aliases()) == "memref<2x2xi8, #map>"
+    assert printed(attribute.data[2], Aliases()) == "memref<2x2xi8, #map>"
 
 
 def test_resources_that_are_used_are_printed():
@@ -399,7 +399,7 @@ def test_resources_that_are_used_are_printed():
     )
     attribute, aliases = reader.attribute(), Aliases()
     reader.file_metadata()
-    spell(attribute, aliases)
+    printed(attribute, aliases)
     assert "".join(aliases.trailer().split()) == '{-#dialect_resources:{builtin:{used:"0x010000002A"}}#-}'
 
 
@@ -410,9 +410,9 @@ def test_a_given_type_replaces_the_suffix():
 
 
 def test_short_spellings():
-    assert spell_untyped(read("dense<[1, 2]> : vector<2xi8>")) == "dense<[1, 2]>"
-    assert spell_stripped(read("#vector.kind<add>")) == "<add>"
-    assert spell_elided(read("0x7FF0000000000000 : f64")) == "0x7FF0000000000000 : f64"
+    assert printed_untyped(read("dense<[1, 2]> : vector<2xi8>")) == "dense<[1, 2]>"
+    assert printed_stripped(read("#vector.kind<add>")) == "<add>"
+    assert printed_elided(read("0x7FF0000000000000 : f64")) == "0x7FF0000000000000 : f64"
 
 
 @pytest.mark.parametrize("text", ["[1, -2]", "[1,-2]", "[ 0x1 , // one\n - 2 ]"])
@@ -426,4 +426,4 @@ def test_affine_expressions_over_other_names():
     def leaf():
         return {"i": AffineDimExpr(0), "n": AffineSymExpr(0)}.get(reader.optional_identifier())
 
-    assert spell_affine_expr(reader.affine_expr(leaf), ["%i"], ["symbol(%n)"]) == "%i + symbol(%n) * 2"
+    assert printed_affine_expr(reader.affine_expr(leaf), ["%i"], ["symbol(%n)"]) == "%i + symbol(%n) * 2"

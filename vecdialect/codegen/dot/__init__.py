@@ -12,10 +12,10 @@ from vecdialect.canonical import new_rewriter
 from vecdialect.codegen.dot.from_contract import lower_contract
 from vecdialect.codegen.dot.from_linalg import lower_product
 from vecdialect.codegen.dot.tiling import Tuning
-from vecdialect.codegen.target import Target
-from vecdialect.companions import linalg
+from vecdialect.dialects import linalg
 from vecdialect.ir.internals import walk
 from vecdialect.ir.limits import bulk_work
+from vecdialect.ir.target import Target
 from vecdialect.ops import ContractOp
 from vecdialect.rewriting.rewriter import Listener
 from vecdialect.rewriting.rule import Rewritten, rule

@@ -15,7 +15,6 @@ from functools import partial
 
 from xdsl.ir import SSAValue
 
-from vecdialect.codegen.builder import Builder, Index
 from vecdialect.codegen.dot.copies import copy_matrix, row_major_copy
 from vecdialect.codegen.dot.matrices import Matrix, Product, Span
 from vecdialect.codegen.dot.tiles import Depth, multiply_tile
@@ -28,8 +27,9 @@ from vecdialect.codegen.dot.tiling import (
     first_and_others,
     row_runs,
 )
-from vecdialect.codegen.target import CACHE_LINE
 from vecdialect.ir.storage import storage_bytes
+from vecdialect.ir.target import CACHE_LINE
+from vecdialect.rewriting.builder import Builder, Index
 
 # How far ahead of the multiply-adds rhs is fetched into the first-level cache.
 _PREFETCH_ROWS = 12

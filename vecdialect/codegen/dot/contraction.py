@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from xdsl.ir import SSAValue
 
-from vecdialect.codegen.builder import Builder, Index
 from vecdialect.codegen.dot.elements import Conversion
 from vecdialect.codegen.dot.matrices import Matrix
+from vecdialect.rewriting.builder import Builder, Index
 
 Point = Mapping[int, Index]
 """The counters of some loops."""

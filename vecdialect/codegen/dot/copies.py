@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from xdsl.ir import SSAValue
 
-from vecdialect.codegen.builder import Builder, Index
 from vecdialect.codegen.dot.matrices import Matrix, Span
 from vecdialect.codegen.dot.tiling import power_of_two_below
+from vecdialect.rewriting.builder import Builder, Index
 
 # A square block takes a register for each row, and n log n shuffles.
 _MAX_BLOCK = 16

@@ -5,13 +5,12 @@ from math import prod
 
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from vecdialect.codegen.builder import Builder, Index
 from vecdialect.codegen.dot.contraction import Contraction, Operand
 from vecdialect.codegen.dot.elements import Conversion, fills_lanes, summed_as
 from vecdialect.codegen.dot.isolation import isolated
 from vecdialect.codegen.dot.kernels import contract
 from vecdialect.codegen.dot.tiling import Tuning
-from vecdialect.companions import arith, memref
+from vecdialect.dialects import arith, memref
 from vecdialect.ir.constants import splat_element
 from vecdialect.ir.effects import Effect, effects_of
 from vecdialect.ir.internals import defining_op, is_unused, users_of
@@ -30,6 +29,7 @@ from vecdialect.ir.types import (
 from vecdialect.ops import BroadcastOp, ContractOp, Kind, TransferReadOp, TransferWriteOp
 from vecdialect.ops.attributes import IteratorType
 from vecdialect.ops.transfer import TransferOp
+from vecdialect.rewriting.builder import Builder, Index
 from vecdialect.rewriting.guard import constant_of, integer_of
 from vecdialect.rewriting.rewriter import Rewriter
 from vecdialect.rewriting.rule import Edit

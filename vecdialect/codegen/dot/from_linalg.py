@@ -4,17 +4,17 @@ from functools import partial
 
 from xdsl.ir import Operation, SSAValue
 
-from vecdialect.codegen.builder import Builder, Index
 from vecdialect.codegen.dot.contraction import Contraction, Operand
 from vecdialect.codegen.dot.elements import Conversion, summed_as
 from vecdialect.codegen.dot.isolation import isolated
 from vecdialect.codegen.dot.kernels import contract
 from vecdialect.codegen.dot.tiling import Tuning
 from vecdialect.codegen.overlap import are_distinct
-from vecdialect.companions import linalg, memref
-from vecdialect.companions.linalg.scalars import arithmetic_of
+from vecdialect.dialects import linalg, memref
+from vecdialect.dialects.linalg.scalars import arithmetic_of
 from vecdialect.ir.effects import Effect, effects_of
 from vecdialect.ir.types import element_of, is_memref
+from vecdialect.rewriting.builder import Builder, Index
 from vecdialect.rewriting.rewriter import Rewriter
 from vecdialect.rewriting.rule import Edit
 

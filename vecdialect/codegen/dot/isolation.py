@@ -6,15 +6,15 @@ from functools import reduce
 
 from xdsl.ir import SSAValue
 
-from vecdialect.codegen.builder import Builder, Condition
 from vecdialect.codegen.dot.contraction import Contraction, Operand
 from vecdialect.codegen.dot.loop_nest import store_addend
 from vecdialect.codegen.overlap import Placement, may_overlap
-from vecdialect.codegen.target import CACHE_LINE
-from vecdialect.companions import memref
-from vecdialect.companions.memref.types import memref_like
+from vecdialect.dialects import memref
+from vecdialect.dialects.memref.types import memref_like
 from vecdialect.ir.layouts import has_identity_layout, strided_layout, strides_and_offset
+from vecdialect.ir.target import CACHE_LINE
 from vecdialect.ir.types import DYNAMIC, rank_of, shape_of
+from vecdialect.rewriting.builder import Builder, Condition
 
 
 def isolated(b: Builder, contraction: Contraction, *, fills_first: bool) -> Iterator[Contraction]:

@@ -6,7 +6,6 @@ from functools import reduce
 
 from xdsl.ir import SSAValue
 
-from vecdialect.codegen.builder import Builder, Values
 from vecdialect.codegen.dot.block_panel import multiply_in_tiles
 from vecdialect.codegen.dot.contraction import Contraction, Operand, Point
 from vecdialect.codegen.dot.elements import fills_lanes
@@ -17,9 +16,10 @@ from vecdialect.codegen.dot.narrow import multiply_narrow, plan_narrow
 from vecdialect.codegen.dot.stacked import multiply_stacked, rows_per_vector
 from vecdialect.codegen.dot.tiling import Tuning
 from vecdialect.codegen.overlap import Placement
-from vecdialect.companions import memref
+from vecdialect.dialects import memref
 from vecdialect.ir.layouts import strides_and_offset
 from vecdialect.ir.types import DYNAMIC
+from vecdialect.rewriting.builder import Builder, Values
 
 Kernel = Callable[[Builder, Product, Tuning], None]
 Roles = tuple[int | None, int | None, int | None]

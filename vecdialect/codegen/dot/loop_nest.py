@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from xdsl.ir import SSAValue
 
-from vecdialect.codegen.builder import Builder
 from vecdialect.codegen.dot.contraction import Contraction, Point
-from vecdialect.companions.linalg.scalars import arithmetic_of
+from vecdialect.dialects.linalg.scalars import arithmetic_of
+from vecdialect.rewriting.builder import Builder
 
 
 def points(b: Builder, contraction: Contraction, loops: Sequence[int]) -> Iterator[Point]:

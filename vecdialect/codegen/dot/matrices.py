@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from xdsl.ir import Attribute, SSAValue
 
-from vecdialect.codegen.builder import Builder, Index
 from vecdialect.codegen.dot.elements import Conversion
-from vecdialect.companions import memref
+from vecdialect.dialects import memref
 from vecdialect.ir.layouts import strides_and_offset
 from vecdialect.ir.storage import storage_bytes
 from vecdialect.ir.types import DYNAMIC, element_of, rank_of
+from vecdialect.rewriting.builder import Builder, Index
 
 
 class Span(NamedTuple):

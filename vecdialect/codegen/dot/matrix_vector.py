@@ -6,15 +6,15 @@ from functools import reduce
 
 from xdsl.ir import SSAValue
 
-from vecdialect.codegen.builder import Builder, Index
 from vecdialect.codegen.dot.block_panel import multiply_in_tiles
 from vecdialect.codegen.dot.copies import row_major_copy
 from vecdialect.codegen.dot.matrices import Matrix, Product, Span
 from vecdialect.codegen.dot.tiling import SUMS_IN_FLIGHT, Tuning, power_of_two_above, power_of_two_below
 from vecdialect.codegen.overlap import Placement, element_address
-from vecdialect.codegen.target import CACHE_LINE
 from vecdialect.ir.storage import storage_bytes
+from vecdialect.ir.target import CACHE_LINE
 from vecdialect.ir.types import DYNAMIC, lane_count
+from vecdialect.rewriting.builder import Builder, Index
 
 # Aligning a row costs one more step, which a shorter row does not repay.
 _MIN_ALIGNED_STEPS = 8

@@ -14,13 +14,13 @@ from typing import NamedTuple
 
 from xdsl.ir import SSAValue
 
-from vecdialect.codegen.builder import Builder, Index, Values
 from vecdialect.codegen.dot.copies import row_major_copy
 from vecdialect.codegen.dot.matrices import Product, Span
 from vecdialect.codegen.dot.tiles import add_outer_products
 from vecdialect.codegen.dot.tiling import SUMS_IN_FLIGHT, Tuning, power_of_two_below, row_runs
 from vecdialect.ir.storage import storage_bytes
 from vecdialect.ir.types import lane_count
+from vecdialect.rewriting.builder import Builder, Index, Values
 
 # Costs count the slots of a multiply-add unit. Loads seldom reach their peak rate.
 _LOAD_COST = 1.25

@@ -13,12 +13,12 @@ from typing import cast
 
 from xdsl.ir import SSAValue
 
-from vecdialect.codegen.builder import Builder, Index, Values
 from vecdialect.codegen.dot.matrices import Matrix, Product, Span
 from vecdialect.codegen.dot.tiles import add_outer_products
 from vecdialect.codegen.dot.tiling import Tuning
-from vecdialect.companions import memref
+from vecdialect.dialects import memref
 from vecdialect.ir.types import bit_width, shape_of
+from vecdialect.rewriting.builder import Builder, Index, Values
 
 # Each step keeps a row of rhs in a register, and so does the pattern of its shuffle.
 _REGISTERS_PER_STEP = 2.5

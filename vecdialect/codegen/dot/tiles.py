@@ -7,10 +7,10 @@ from itertools import chain
 
 from xdsl.ir import SSAValue
 
-from vecdialect.codegen.builder import Builder, Condition, Index, Values
 from vecdialect.codegen.dot.matrices import Matrix, Product, Span
 from vecdialect.codegen.dot.tiling import SUMS_IN_FLIGHT, Tuning
 from vecdialect.ir.types import element_of, lane_count
+from vecdialect.rewriting.builder import Builder, Condition, Index, Values
 
 # A tile with no more multiply-adds than this has no loop.
 _MAX_UNROLLED = 64

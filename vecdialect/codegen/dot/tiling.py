@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from xdsl.ir import Attribute
 
-from vecdialect.codegen.builder import Builder, Index
 from vecdialect.codegen.dot.matrices import Matrix, Span
-from vecdialect.codegen.target import Target
 from vecdialect.ir.storage import storage_bytes
+from vecdialect.ir.target import Target
 from vecdialect.ir.types import is_float
+from vecdialect.rewriting.builder import Builder, Index
 
 SUMS_IN_FLIGHT = 8
 """Independent sums that keep a core busy: it has two multiply-add units, with a latency of four cycles."""

@@ -11,7 +11,7 @@ from vecdialect.codegen.matrix.lowering import Lowering
 from vecdialect.codegen.matrix.options import MatrixOptions
 from vecdialect.codegen.matrix.remarks import Remarks
 from vecdialect.codegen.matrix.shapes import Shapes
-from vecdialect.companions.llvm.matrix import MatrixOp
+from vecdialect.dialects.llvm.matrix import MatrixOp
 from vecdialect.ir.diagnostics import Diagnostic
 from vecdialect.ir.internals import walk
 from vecdialect.ir.structure import structure_of

@@ -8,15 +8,15 @@ from xdsl.dialects import llvm
 from xdsl.dialects.builtin import IntAttr, MemRefType, i64
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from vecdialect.codegen.builder import Builder
 from vecdialect.codegen.matrix.shapes import Grid
-from vecdialect.companions import arith
-from vecdialect.companions.builtin import UnrealizedConversionCastOp
-from vecdialect.companions.llvm import LoadOp, MatrixLoadOp, MatrixStoreOp
+from vecdialect.dialects import arith
+from vecdialect.dialects.builtin import UnrealizedConversionCastOp
+from vecdialect.dialects.llvm import LoadOp, MatrixLoadOp, MatrixStoreOp
 from vecdialect.ir.constants import bits_of, i64_array
 from vecdialect.ir.layouts import strided_layout
 from vecdialect.ir.storage import storage_bytes
 from vecdialect.ir.types import DYNAMIC, bit_width, element_of, vector_type
+from vecdialect.rewriting.builder import Builder
 from vecdialect.rewriting.guard import integer_of
 
 # What `llvm.getelementptr` can hold as a constant.

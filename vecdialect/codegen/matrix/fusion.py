@@ -10,8 +10,8 @@ from vecdialect.codegen.dot.elements import fills_lanes
 from vecdialect.codegen.matrix.accesses import Access
 from vecdialect.codegen.matrix.options import MatrixOptions
 from vecdialect.codegen.matrix.shapes import Shaped, Shapes, is_store
-from vecdialect.companions.llvm import MatrixMultiplyOp, MatrixTransposeOp
 from vecdialect.definition.elementwise import Elementwise
+from vecdialect.dialects.llvm import MatrixMultiplyOp, MatrixTransposeOp
 from vecdialect.ir.constants import splat_element
 from vecdialect.ir.effects import Effect, effects_of
 from vecdialect.ir.internals import defining_op, ops_in, users_of

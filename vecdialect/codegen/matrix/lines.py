@@ -3,14 +3,14 @@
 from xdsl.ir import Attribute, SSAValue
 
 from vecdialect import ops
-from vecdialect.codegen.builder import Builder, Values
 from vecdialect.codegen.dot.tiling import power_of_two_below
 from vecdialect.codegen.matrix.fusion import is_splat
 from vecdialect.codegen.matrix.shapes import Grid, Shaped
-from vecdialect.companions import arith, ub
+from vecdialect.dialects import arith, ub
 from vecdialect.ir.constants import DenseConstant, splat_element
 from vecdialect.ir.internals import defining_op, operands_of
 from vecdialect.ir.types import element_of, lane_count, vector_type
+from vecdialect.rewriting.builder import Builder, Values
 from vecdialect.rewriting.guard import constant_of
 
 

@@ -5,19 +5,19 @@ from functools import partial
 
 from xdsl.ir import Block, Operation, SSAValue
 
-from vecdialect.codegen.builder import Builder, Values
 from vecdialect.codegen.matrix import lines
 from vecdialect.codegen.matrix.accesses import Access
 from vecdialect.codegen.matrix.fusion import Tiling
 from vecdialect.codegen.matrix.options import MatrixOptions
 from vecdialect.codegen.matrix.shapes import Shaped, Shapes, is_store
 from vecdialect.codegen.matrix.tiled import TileEmitter
-from vecdialect.companions.llvm import MatrixMultiplyOp, MatrixTransposeOp
 from vecdialect.definition.elementwise import Elementwise
+from vecdialect.dialects.llvm import MatrixMultiplyOp, MatrixTransposeOp
 from vecdialect.ir.diagnostics import op_error
 from vecdialect.ir.effects import is_removable
 from vecdialect.ir.internals import operands_of, users_of
 from vecdialect.ir.types import element_of, is_float, is_vector
+from vecdialect.rewriting.builder import Builder, Values
 from vecdialect.rewriting.rewriter import Rewriter
 
 MAX_UNROLLED = 1 << 16

@@ -7,8 +7,8 @@ from typing import Literal
 from xdsl.ir import Attribute
 
 from vecdialect.codegen.dot.tiling import Tuning, power_of_two_below
-from vecdialect.codegen.target import Target
 from vecdialect.ir.diagnostics import LocatedError
+from vecdialect.ir.target import Target
 
 _MAX_TILE_SIZE = 32
 

@@ -9,7 +9,7 @@ from xdsl.ir import Operation
 from vecdialect.codegen.matrix.fusion import Tiling, is_splat
 from vecdialect.codegen.matrix.options import MatrixOptions
 from vecdialect.codegen.matrix.shapes import Shaped, Shapes, is_store
-from vecdialect.companions.llvm import LoadOp, MatrixLoadOp, MatrixMultiplyOp
+from vecdialect.dialects.llvm import LoadOp, MatrixLoadOp, MatrixMultiplyOp
 from vecdialect.ir.diagnostics import Diagnostic, origin_of
 from vecdialect.ir.internals import defining_op, operands_of
 from vecdialect.ir.types import element_of, is_float

@@ -12,9 +12,9 @@ from xdsl.dialects.llvm import StoreOp
 from xdsl.ir import Operation, SSAValue
 
 from vecdialect.codegen.dot.elements import fills_lanes
-from vecdialect.companions.llvm import LoadOp, MatrixMultiplyOp, MatrixStoreOp, MatrixTransposeOp
-from vecdialect.companions.llvm.matrix import MatrixOp, OnOneMatrix
 from vecdialect.definition.elementwise import Elementwise
+from vecdialect.dialects.llvm import LoadOp, MatrixMultiplyOp, MatrixStoreOp, MatrixTransposeOp
+from vecdialect.dialects.llvm.matrix import MatrixOp, OnOneMatrix
 from vecdialect.ir.constants import bits_of
 from vecdialect.ir.internals import defining_op, operands_of, users_of
 from vecdialect.ir.types import element_of, is_vector

@@ -6,7 +6,6 @@ from functools import partial
 from xdsl.dialects.builtin import MemRefType
 from xdsl.ir import Operation, SSAValue
 
-from vecdialect.codegen.builder import Builder, Values
 from vecdialect.codegen.dot.block_panel import multiply_in_tiles
 from vecdialect.codegen.dot.copies import copy_matrix
 from vecdialect.codegen.dot.matrices import Matrix, Product
@@ -16,12 +15,13 @@ from vecdialect.codegen.matrix.fusion import Leaf, Tiling
 from vecdialect.codegen.matrix.lines import splat_like
 from vecdialect.codegen.matrix.shapes import Grid, Shaped
 from vecdialect.codegen.overlap import may_overlap
-from vecdialect.companions import memref
 from vecdialect.definition.elementwise import Elementwise
+from vecdialect.dialects import memref
 from vecdialect.ir.internals import operands_of
 from vecdialect.ir.layouts import strided_layout
 from vecdialect.ir.storage import storage_bytes
 from vecdialect.ir.types import DYNAMIC, element_of, is_vector, lane_count
+from vecdialect.rewriting.builder import Builder, Values
 
 # Up to this many bytes, room for a copy is set aside whether or not the copy is made.
 _ALWAYS_RESERVED = 64 * 1024

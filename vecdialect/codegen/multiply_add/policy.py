@@ -8,7 +8,7 @@ from xdsl.dialects.builtin import f32
 from xdsl.dialects.utils import FastMathFlag
 from xdsl.ir import Operation
 
-from vecdialect.companions.arith.flags import fastmath_of
+from vecdialect.dialects.arith.flags import fastmath_of
 
 
 class Form(Enum):

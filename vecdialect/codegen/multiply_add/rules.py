@@ -4,10 +4,10 @@ from xdsl.ir import Operation, SSAValue
 
 from vecdialect.codegen.multiply_add.policy import Form, Policy
 from vecdialect.codegen.multiply_add.terms import Term, is_unfused, multiply_add, terms_of
-from vecdialect.companions import math
-from vecdialect.companions.arith import AddfOp, MulfOp, SubfOp
-from vecdialect.companions.arith.flags import fastmath_of
-from vecdialect.companions.llvm.intrinsics import CallIntrinsicOp, FMulAddOp, MultiplyAdd
+from vecdialect.dialects import math
+from vecdialect.dialects.arith import AddfOp, MulfOp, SubfOp
+from vecdialect.dialects.arith.flags import fastmath_of
+from vecdialect.dialects.llvm.intrinsics import CallIntrinsicOp, FMulAddOp, MultiplyAdd
 from vecdialect.ir.internals import users_of
 from vecdialect.ops.contract import FMAOp
 from vecdialect.rewriting import Rewriter, Rewritten, producer, rule

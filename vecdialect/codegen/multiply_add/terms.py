@@ -8,10 +8,10 @@ from xdsl.dialects.utils import FastMathFlag
 from xdsl.ir import Operation, SSAValue
 
 from vecdialect.codegen.multiply_add.policy import Form
-from vecdialect.companions import math
-from vecdialect.companions.arith import AddfOp, NegfOp, SubfOp
-from vecdialect.companions.llvm.intrinsics import UNFUSED_MULTIPLY_ADD, CallIntrinsicOp
-from vecdialect.definition.op import Value
+from vecdialect.definition.op import ValueLike
+from vecdialect.dialects import math
+from vecdialect.dialects.arith import AddfOp, NegfOp, SubfOp
+from vecdialect.dialects.llvm.intrinsics import UNFUSED_MULTIPLY_ADD, CallIntrinsicOp
 from vecdialect.ir.types import is_vector
 from vecdialect.ops.contract import FMAOp
 from vecdialect.rewriting import producer
@@ -34,7 +34,7 @@ class Term(NamedTuple):
             value, negative = op.operands[-1], not negative
         return Term(value, negative)
 
-    def built(self) -> Value:
+    def built(self) -> ValueLike:
         bare = self.bare()
         return bare.value if not bare.negative else NegfOp(bare.value) if self.negative else self.value
 
@@ -51,7 +51,7 @@ def is_unfused(op: Operation) -> bool:
     return isinstance(op, CallIntrinsicOp) and op.intrin.data == UNFUSED_MULTIPLY_ADD and len(op.args) == 3
 
 
-def _factors(x: SSAValue, y: SSAValue, negative: bool) -> tuple[Value, Value]:
+def _factors(x: SSAValue, y: SSAValue, negative: bool) -> tuple[ValueLike, ValueLike]:
     """Two values whose product is ±x*y, with as few new negations as can be."""
     left, right = Term(x).bare(), Term(y).bare()
     if negative ^ left.negative == right.negative:
@@ -62,7 +62,7 @@ def _factors(x: SSAValue, y: SSAValue, negative: bool) -> tuple[Value, Value]:
 
 
 def multiply_add(
-    form: Form, product: Operation, negative: bool, addend: Value, flags: frozenset[FastMathFlag]
+    form: Form, product: Operation, negative: bool, addend: ValueLike, flags: frozenset[FastMathFlag]
 ) -> Operation:
     """±x*y + addend, where x and y are the first two operands of `product`."""
     x, y = _factors(product.operands[0], product.operands[1], negative)

@@ -7,14 +7,14 @@ from itertools import zip_longest
 import numpy as np
 from xdsl.ir import Attribute
 
-from vecdialect.execution.checking.latitude import Hazard, Latitude, Latitudes
 from vecdialect.execution.checking.numbers import is_number
 from vecdialect.execution.checking.outcomes import Outcome, Sight
-from vecdialect.execution.checking.showing import show, show_lane
+from vecdialect.execution.checking.report import show, show_lane
+from vecdialect.execution.checking.tolerance import Hazard, Latitude, Latitudes
 from vecdialect.ir.floats import format_of
 from vecdialect.ir.types import is_float
-from vecdialect.semantics.scalars import Array, is_opaque, to_bits
-from vecdialect.semantics.values import Lanes
+from vecdialect.semantics.core.scalars import Array, is_opaque, to_bits
+from vecdialect.semantics.core.values import Lanes
 
 _FLOAT_OF_SIZE = {2: np.float16, 4: np.float32, 8: np.float64}
 _MARGIN = 3

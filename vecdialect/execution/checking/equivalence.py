@@ -6,16 +6,16 @@ from itertools import count, zip_longest
 from xdsl.dialects.builtin import ModuleOp, StringAttr
 from xdsl.ir import IRNode, Operation, SSAValue
 
-from vecdialect.companions.func import FuncOp
-from vecdialect.dialects import as_ir
+from vecdialect.dialects.func import FuncOp
+from vecdialect.dialects.registry import as_ir
 from vecdialect.execution.checking.functions import Effort, compare_functions
-from vecdialect.execution.checking.latitude import reachable_ops
+from vecdialect.execution.checking.tolerance import reachable_ops
 from vecdialect.execution.checking.verdicts import Finding, Report, Verdict
 from vecdialect.ir.diagnostics import origin_of
 from vecdialect.ir.internals import children_of
 from vecdialect.ir.limits import bulk_work
 from vecdialect.ir.structure import name_of, structure_of, symbol_name
-from vecdialect.text.spelling import spell_symbol
+from vecdialect.text.attribute_printer import printed_symbol
 
 MAX_STEPS = 1_000_000
 """How many ops one run of a function may take."""
@@ -55,14 +55,14 @@ def check_equivalent(
 def _functions(root: Operation, prefix: str = "") -> Iterator[tuple[str, FuncOp]]:
     if isinstance(root, FuncOp):
         if root.body.first_block is not None:
-            yield prefix + spell_symbol(root.sym_name.data)[1:], root
+            yield prefix + printed_symbol(root.sym_name.data)[1:], root
         return
     unnamed = count(1)
     for op in children_of(root):
         if isinstance(op, FuncOp):
             yield from _functions(op, prefix)
         elif isinstance(op, ModuleOp):
-            name = f"<{next(unnamed)}>" if (own := symbol_name(op)) is None else spell_symbol(own)[1:]
+            name = f"<{next(unnamed)}>" if (own := symbol_name(op)) is None else printed_symbol(own)[1:]
             yield from _functions(op, f"{prefix}{name}::@")
 
 

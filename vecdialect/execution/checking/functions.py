@@ -7,23 +7,23 @@ from typing import cast
 
 from xdsl.ir import Attribute
 
-from vecdialect.companions.func import FuncOp
+from vecdialect.dialects.func import FuncOp
 from vecdialect.execution.checking.comparison import first_difference
+from vecdialect.execution.checking.generation import allocation_of, start_of
 from vecdialect.execution.checking.inputs import Inputs, Trial
-from vecdialect.execution.checking.jitter import RUNS, JitteryMachine
-from vecdialect.execution.checking.latitude import Hazard, Latitudes, reachable_ops
-from vecdialect.execution.checking.making import allocation_of, start_of
 from vecdialect.execution.checking.outcomes import Observer, Outcome
+from vecdialect.execution.checking.perturbation import RUNS, JitteryMachine
 from vecdialect.execution.checking.proof import numbered_inputs, only_moves_lanes
-from vecdialect.execution.checking.showing import show
+from vecdialect.execution.checking.report import show
+from vecdialect.execution.checking.tolerance import Hazard, Latitudes, reachable_ops
 from vecdialect.execution.checking.verdicts import Finding, Verdict
-from vecdialect.execution.machine import Machine, Outside
+from vecdialect.execution.interpreter.machine import Machine, Outside
 from vecdialect.ir.diagnostics import LocatedError
 from vecdialect.ir.layouts import has_identity_layout
-from vecdialect.semantics.buffers import MemRef, Pointer, Value
-from vecdialect.semantics.errors import TooLarge, UndefinedBehaviour, Unsupported
-from vecdialect.semantics.values import Lanes, scalar_of, using_vscale
-from vecdialect.text.spelling import spell
+from vecdialect.semantics.core.buffers import MemRef, Pointer, RuntimeValue
+from vecdialect.semantics.core.errors import TooLarge, UndefinedBehaviour, Unsupported
+from vecdialect.semantics.core.values import Lanes, scalar_of, using_vscale
+from vecdialect.text.attribute_printer import printed
 
 _ATTEMPTS_PER_TRIAL = 3
 _LANES_PER_STEP = 2000
@@ -43,7 +43,7 @@ class Effort:
 
 def compare_functions(before: FuncOp, after: FuncOp, effort: Effort) -> Finding:
     if before.function_type != after.function_type:
-        old, new = spell(before.function_type), spell(after.function_type)
+        old, new = printed(before.function_type), printed(after.function_type)
         return Finding(Verdict.UNKNOWN, f"its type has changed from {old} to {new}")
     try:
         return _Comparison(before, after, effort).finding()
@@ -125,7 +125,7 @@ class _Comparison:
     def _has_inputs(self) -> bool:
         return bool(self.types or self.inputs.variables) or self.called_out
 
-    def _difference(self, trial: Trial, values: Sequence[Value], hazards: Hazard) -> str | None:
+    def _difference(self, trial: Trial, values: Sequence[RuntimeValue], hazards: Hazard) -> str | None:
         """Raises `UndefinedBehaviour` if the first function has it."""
         self.lanes += sum(_contents(value).data.size for value in values)
         # An extreme index may make a loop endless, which should cost little once it is known what is usual.
@@ -149,38 +149,38 @@ class _Comparison:
     def _jittery_machine(self, vscale: int, outside: Outside) -> Machine:
         return JitteryMachine(self.latitudes(), vscale, outside)
 
-    def _jittered(self, trial: Trial, values: Sequence[Value]) -> list[Outcome]:
+    def _jittered(self, trial: Trial, values: Sequence[RuntimeValue]) -> list[Outcome]:
         """Runs of the first function with other rounding; none if that can make it undefined."""
         try:
             return [self.jittery.run(trial, values, self.effort.steps) for _ in range(RUNS)]
         except (UndefinedBehaviour, TooLarge):
             return []
 
-    def _counterexample(self, trial: Trial, values: Sequence[Value], difference: str) -> Finding:
+    def _counterexample(self, trial: Trial, values: Sequence[RuntimeValue], difference: str) -> Finding:
         lines = [f"vscale = {trial.vscale}"] if self.inputs.is_scalable else []
         for number, (value, type) in enumerate(zip(values, self.types)):
             shown = _described(value, self.inputs.types[number])
-            lines.append(f"%arg{number} = {shown} : {spell(type)}{_overlap(number, values)}")
+            lines.append(f"%arg{number} = {shown} : {printed(type)}{_overlap(number, values)}")
         for name, memref in self.inputs.globals(trial).items():
             lines.append(f"@{name} = {_described(memref, self.inputs.variables[name].type)}")
         inputs = "".join(f"\n  {line}" for line in lines)
         return Finding(Verdict.DIFFERENT, f"{difference}\ngiven{inputs}" if lines else difference)
 
 
-def _contents(value: Value) -> Lanes:
+def _contents(value: RuntimeValue) -> Lanes:
     if isinstance(value, MemRef):
         return Lanes(value.data, value.poison)
     return Lanes(value.buffer.data, value.buffer.poison) if isinstance(value, Pointer) else cast(Lanes, value)
 
 
-def _described(value: Value, type: Attribute) -> str:
+def _described(value: RuntimeValue, type: Attribute) -> str:
     text = show(_contents(value), scalar_of(type))
     if isinstance(value, MemRef) and not has_identity_layout(type):
         return f"{text} with strides {list(value.strides)} and offset {value.offset}"
     return text
 
 
-def _overlap(number: int, values: Sequence[Value]) -> str:
+def _overlap(number: int, values: Sequence[RuntimeValue]) -> str:
     own = values[number]
     for position, other in enumerate(values[:number]):
         if (

@@ -15,7 +15,7 @@ import numpy as np
 from xdsl.dialects.builtin import MemRefType, TensorType, UnrankedMemRefType, UnrankedTensorType, i1, i8
 from xdsl.ir import Attribute, Operation
 
-from vecdialect.execution.checking.making import Fill, Knob, build, overlapping
+from vecdialect.execution.checking.generation import Fill, Knob, build, overlapping
 from vecdialect.execution.checking.numbers import Draw, Style, is_number, style_of
 from vecdialect.execution.checking.variables import variables_of
 from vecdialect.ir.constants import DenseConstant, bits_of, splat_element
@@ -30,9 +30,9 @@ from vecdialect.ir.types import (
     is_vector,
     shape_of,
 )
-from vecdialect.semantics.buffers import MemRef, Pointer, Value
-from vecdialect.semantics.scalars import Array
-from vecdialect.semantics.values import index_value
+from vecdialect.semantics.core.buffers import MemRef, Pointer, RuntimeValue
+from vecdialect.semantics.core.scalars import Array
+from vecdialect.semantics.core.values import index_value
 
 VSCALES = (1, 2, 4, 3, 1, 2, 16, 8)
 
@@ -178,8 +178,8 @@ class Inputs:
 
         return fill
 
-    def values(self, trial: Trial) -> list[Value]:
-        fill, values = self.filler(trial), list[Value]()
+    def values(self, trial: Trial) -> list[RuntimeValue]:
+        fill, values = self.filler(trial), list[RuntimeValue]()
         for position, type in enumerate(self.types):
             if is_index(type):
                 values.append(index_value(trial.knobs[position, "index", 0]))
@@ -197,7 +197,7 @@ class Inputs:
         made = {name: self.made_up(variable.type, fill) for name, variable in self.variables.items()}
         return cast(dict[str, MemRef], made)
 
-    def made_up(self, type: Attribute, fill: Fill) -> Value:
+    def made_up(self, type: Attribute, fill: Fill) -> RuntimeValue:
         """A value that comes from outside the program, such as the result of a call."""
         if is_index(type):
             return index_value(int(fill(i1, 2, 0)[0].sum()))
@@ -210,7 +210,7 @@ def _is_pointer(type: Attribute) -> bool:
     return type.name == "llvm.ptr"
 
 
-def _as_declared(value: Value, type: Attribute) -> Value:
+def _as_declared(value: RuntimeValue, type: Attribute) -> RuntimeValue:
     return Pointer(value.buffer) if _is_pointer(type) and isinstance(value, MemRef) else value
 
 

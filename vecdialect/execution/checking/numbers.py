@@ -8,10 +8,10 @@ from math import inf, nan
 import numpy as np
 from xdsl.ir import Attribute
 
-from vecdialect.execution.checking.latitude import Hazard
+from vecdialect.execution.checking.tolerance import Hazard
 from vecdialect.ir.floats import format_of
 from vecdialect.ir.types import bit_width, is_float
-from vecdialect.semantics.scalars import Array, dtype_of, from_bits, is_integral
+from vecdialect.semantics.core.scalars import Array, dtype_of, from_bits, is_integral
 
 _EVERY_HAZARD = Hazard.ZEROS | Hazard.NON_FINITE | Hazard.RANGE
 

@@ -6,19 +6,19 @@ from typing import NamedTuple, cast
 
 from xdsl.ir import Attribute, Operation
 
-from vecdialect.companions.func import FuncOp
+from vecdialect.dialects.func import FuncOp
+from vecdialect.execution.checking.generation import Fill, allocation_of, copied, start_of
 from vecdialect.execution.checking.inputs import Inputs, Trial
-from vecdialect.execution.checking.making import Fill, allocation_of, copied, start_of
 from vecdialect.execution.checking.variables import global_name
-from vecdialect.execution.control.cf import FailedAssertion
-from vecdialect.execution.machine import Machine
-from vecdialect.execution.printing import Recorder
+from vecdialect.execution.interpreter.control.cf import FailedAssertion
+from vecdialect.execution.interpreter.machine import Machine
+from vecdialect.execution.interpreter.printing import Recorder
 from vecdialect.ir.layouts import has_identity_layout
 from vecdialect.ir.structure import name_of
-from vecdialect.semantics.buffers import MemRef, Pointer, Value
-from vecdialect.semantics.errors import UndefinedBehaviour, Unsupported
-from vecdialect.semantics.values import Lanes, scalar_of
-from vecdialect.text.spelling import spell
+from vecdialect.semantics.core.buffers import MemRef, Pointer, RuntimeValue
+from vecdialect.semantics.core.errors import UndefinedBehaviour, Unsupported
+from vecdialect.semantics.core.values import Lanes, scalar_of
+from vecdialect.text.attribute_printer import printed
 
 MakeMachine = Callable[..., Machine]
 
@@ -63,7 +63,7 @@ class Observer:
         self.steps = 0
         """Of all runs together."""
 
-    def run(self, trial: Trial, values: Sequence[Value], max_steps: int) -> Outcome:
+    def run(self, trial: Trial, values: Sequence[RuntimeValue], max_steps: int) -> Outcome:
         if trial.vscale not in self._machines:
             self._machines[trial.vscale] = self._make_machine(trial.vscale, outside=self._outside)
         machine, signature = self._machines[trial.vscale], self._function.function_type
@@ -117,7 +117,7 @@ class Observer:
                 what, type = f"global @{name}", op.results[0].type
                 yield name, (_sight(what, first, type), _sight(what, last, type))
 
-    def _outside(self, op: Operation, operands: Sequence[Value]) -> Sequence[Value]:
+    def _outside(self, op: Operation, operands: Sequence[RuntimeValue]) -> Sequence[RuntimeValue]:
         name = str(op.properties["callee"]) if op.name == "func.call" else repr(name_of(op))
         self._calls.append(Sight("a call", name))
         for number, (ssa, value) in enumerate(zip(op.operands, operands)):
@@ -142,18 +142,20 @@ def _overwrite(memref: MemRef, element: Attribute, fill: Fill) -> None:
     memref.write((...,), Lanes(data.reshape(memref.data.shape)))
 
 
-def _sight(what: str, value: Value, type: Attribute) -> Sight:
+def _sight(what: str, value: RuntimeValue, type: Attribute) -> Sight:
     if isinstance(value, Lanes):
         return Sight(what, value, scalar_of(type))
     if not isinstance(value, MemRef):
-        raise Unsupported(f"there is no comparing values of type {spell(type)}")
+        raise Unsupported(f"there is no comparing values of type {printed(type)}")
     try:
         return Sight(what, value.read(), scalar_of(type))
     except UndefinedBehaviour as error:
         return Sight(what, error.message)
 
 
-def _result_sights(number: int, value: Value, type: Attribute, arguments: Sequence[Value]) -> Iterator[Sight]:
+def _result_sights(
+    number: int, value: RuntimeValue, type: Attribute, arguments: Sequence[RuntimeValue]
+) -> Iterator[Sight]:
     sight = _sight(f"result {number}", value, type)
     if not isinstance(value, MemRef):
         yield sight._replace(result=number)

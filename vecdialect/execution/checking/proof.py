@@ -11,18 +11,18 @@ from functools import cache
 import numpy as np
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from vecdialect.companions.func import FuncOp
 from vecdialect.definition.op import Op
-from vecdialect.execution.checking.making import Fill, build
+from vecdialect.dialects.func import FuncOp
+from vecdialect.execution.checking.generation import Fill, build
 from vecdialect.execution.checking.numbers import is_number
 from vecdialect.ir.effects import Effect, effects_of
 from vecdialect.ir.internals import operands_of, walk
 from vecdialect.ir.layouts import has_identity_layout
 from vecdialect.ir.types import DYNAMIC, bit_width, element_of, is_float, is_memref, lane_count, shape_of
-from vecdialect.semantics.buffers import Value
-from vecdialect.semantics.scalars import Array, from_bits
-from vecdialect.semantics.table import moves_lanes
-from vecdialect.semantics.values import scalar_of
+from vecdialect.semantics.core.buffers import RuntimeValue
+from vecdialect.semantics.core.scalars import Array, from_bits
+from vecdialect.semantics.core.table import moves_lanes
+from vecdialect.semantics.core.values import scalar_of
 
 _ACCESSES = "load store maskedload maskedstore expandload compressstore gather scatter"
 _TENSOR_OPS = (
@@ -95,7 +95,7 @@ def _reinterprets(op: Operation) -> bool:
     )
 
 
-def numbered_inputs(types: Sequence[Attribute], max_lanes: int) -> Iterator[list[Value]]:
+def numbered_inputs(types: Sequence[Attribute], max_lanes: int) -> Iterator[list[RuntimeValue]]:
     """Over all these inputs, each lane changes, and differs from every other lane of its element type."""
     starts, totals = list[int](), dict[Attribute, int]()
     for type in types:

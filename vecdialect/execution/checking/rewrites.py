@@ -13,12 +13,12 @@ from typing import cast
 
 from xdsl.ir import Block, Operation, SSAValue
 
-from vecdialect.companions.func import FuncOp
 from vecdialect.definition.conformance import check_fields
 from vecdialect.definition.op import Op
+from vecdialect.dialects.func import FuncOp
+from vecdialect.execution.checking.context import CyclicError, Fragment, Mapping, Window, copy_of
 from vecdialect.execution.checking.functions import Effort, compare_functions
 from vecdialect.execution.checking.verdicts import Finding, Verdict
-from vecdialect.execution.checking.windows import CyclicError, Fragment, Mapping, Window, copy_of
 from vecdialect.ir.diagnostics import LocatedError, Origin, origin_of
 from vecdialect.ir.effects import Effect, effects_of
 from vecdialect.ir.internals import defining_op, discard, operands_of, walk

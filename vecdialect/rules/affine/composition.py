@@ -13,8 +13,8 @@ from xdsl.ir.affine import (
     AffineSymExpr,
 )
 
-from vecdialect.companions.affine import ApplyOp
-from vecdialect.companions.affine.scopes import Role, role_of
+from vecdialect.dialects.affine import ApplyOp
+from vecdialect.dialects.affine.scopes import Role, role_of
 from vecdialect.ir import affine
 from vecdialect.ir.affine_sums import simplified
 from vecdialect.rewriting import integer_of, producer

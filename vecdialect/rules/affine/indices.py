@@ -1,9 +1,9 @@
 """Arithmetic on indices."""
 
-from vecdialect.companions.affine import ApplyOp, DelinearizeIndexOp, LinearizeIndexOp, MaxOp, MinOp
-from vecdialect.companions.affine.indices import MapOp
-from vecdialect.companions.affine.scopes import Role, role_of
 from vecdialect.definition.slicing import Index
+from vecdialect.dialects.affine import ApplyOp, DelinearizeIndexOp, LinearizeIndexOp, MaxOp, MinOp
+from vecdialect.dialects.affine.indices import MapOp
+from vecdialect.dialects.affine.scopes import Role, role_of
 from vecdialect.ir.affine import constant_of
 from vecdialect.ir.affine_sums import ONE, terms_of
 from vecdialect.ir.constants import int_attr

@@ -12,12 +12,12 @@ from xdsl.ir.affine import (
     AffineSet,
 )
 
-from vecdialect.companions.affine import ForOp, IfOp, LoadOp, PrefetchOp, StoreOp
-from vecdialect.companions.affine.accesses import AccessOp
-from vecdialect.companions.affine.loops import Bound
-from vecdialect.companions.affine.maps import map_attr
-from vecdialect.companions.memref import CastOp
 from vecdialect.definition.layout import SEGMENTS
+from vecdialect.dialects.affine import ForOp, IfOp, LoadOp, PrefetchOp, StoreOp
+from vecdialect.dialects.affine.accesses import AccessOp
+from vecdialect.dialects.affine.loops import Bound
+from vecdialect.dialects.affine.maps import map_attr
+from vecdialect.dialects.memref import CastOp
 from vecdialect.ir import affine
 from vecdialect.ir.constants import i32_array
 from vecdialect.ir.types import is_memref

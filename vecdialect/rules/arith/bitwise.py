@@ -1,6 +1,6 @@
 """And, or and exclusive or."""
 
-from vecdialect.companions.arith import AndIOp, ConstantOp, ExtSIOp, ExtUIOp, OrIOp, XOrIOp
+from vecdialect.dialects.arith import AndIOp, ConstantOp, ExtSIOp, ExtUIOp, OrIOp, XOrIOp
 from vecdialect.rewriting import Rewritten, producer, rule
 from vecdialect.rules.arith.integer import either_order, other_operand
 from vecdialect.rules.arith.splats import complemented, splat, splat_integer, splat_like

@@ -3,7 +3,7 @@
 from xdsl.dialects.utils import FastMathFlag
 from xdsl.ir import Attribute
 
-from vecdialect.companions.arith import (
+from vecdialect.dialects.arith import (
     BitcastOp,
     ExtFOp,
     ExtSIOp,
@@ -17,8 +17,8 @@ from vecdialect.companions.arith import (
     TruncIOp,
     UIToFPOp,
 )
-from vecdialect.companions.arith.casts import Cast
-from vecdialect.companions.arith.flags import common_overflow, fastmath_of
+from vecdialect.dialects.arith.casts import Cast
+from vecdialect.dialects.arith.flags import common_overflow, fastmath_of
 from vecdialect.ir.floats import FloatFormat, Specials, format_of
 from vecdialect.ir.types import element_of
 from vecdialect.rewriting import Rewritten, rule

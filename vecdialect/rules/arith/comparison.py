@@ -3,7 +3,7 @@
 import math
 import operator
 
-from vecdialect.companions.arith import (
+from vecdialect.dialects.arith import (
     CmpfOp,
     CmpiOp,
     ConstantOp,

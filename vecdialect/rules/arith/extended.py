@@ -1,6 +1,6 @@
 """Sums and products that also give what overflows."""
 
-from vecdialect.companions.arith import (
+from vecdialect.dialects.arith import (
     AddiOp,
     AddUIExtendedOp,
     CmpiOp,
@@ -10,7 +10,7 @@ from vecdialect.companions.arith import (
     MulSIExtendedOp,
     MulUIExtendedOp,
 )
-from vecdialect.companions.arith.integer import ExtendedProduct
+from vecdialect.dialects.arith.integer import ExtendedProduct
 from vecdialect.ir.types import element_of, is_index
 from vecdialect.rewriting import Rewriter, Rewritten, rule
 from vecdialect.rules.arith.splats import splat, splat_integer, splat_like

@@ -5,7 +5,7 @@ import math
 from xdsl.dialects.utils import FastMathFlag
 from xdsl.ir import Operation
 
-from vecdialect.companions.arith import (
+from vecdialect.dialects.arith import (
     AddfOp,
     ConstantOp,
     DivfOp,

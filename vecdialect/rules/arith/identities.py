@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from xdsl.ir import Operation
 
-from vecdialect.companions.arith import (
+from vecdialect.dialects.arith import (
     AddfOp,
     AddiOp,
     AddUIExtendedOp,
@@ -35,7 +35,7 @@ from vecdialect.companions.arith import (
     SubiOp,
     XOrIOp,
 )
-from vecdialect.companions.arith.integer import ExtendedProduct
+from vecdialect.dialects.arith.integer import ExtendedProduct
 from vecdialect.rewriting import Rewritten, constant_of, rule
 from vecdialect.rules.arith.splats import splat, splat_integer, width_of
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from xdsl.dialects.arith import IntegerOverflowAttr, IntegerOverflowFlag
 from xdsl.ir import SSAValue
 
-from vecdialect.companions.arith import AddiOp, ConstantOp, DivSIOp, DivUIOp, MuliOp, SubiOp
-from vecdialect.companions.arith.flags import NO_OVERFLOW, common_overflow
 from vecdialect.definition.elementwise import IntegerBinary
+from vecdialect.dialects.arith import AddiOp, ConstantOp, DivSIOp, DivUIOp, MuliOp, SubiOp
+from vecdialect.dialects.arith.flags import NO_OVERFLOW, common_overflow
 from vecdialect.rewriting import Rewritten, producer, rule
 from vecdialect.rules.arith.splats import integers, splat, splat_integer, splat_like, width_of
 

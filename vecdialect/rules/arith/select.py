@@ -1,6 +1,6 @@
 """Choices that are already made, or are really conversions."""
 
-from vecdialect.companions.arith import (
+from vecdialect.dialects.arith import (
     CmpiOp,
     ConstantOp,
     ExtUIOp,

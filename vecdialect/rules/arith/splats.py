@@ -5,7 +5,7 @@ from typing import cast
 from xdsl.dialects.builtin import FloatAttr, FloatData, IntegerAttr, UnrankedTensorType
 from xdsl.ir import Attribute, SSAValue
 
-from vecdialect.companions.arith import ConstantOp, XOrIOp
+from vecdialect.dialects.arith import ConstantOp, XOrIOp
 from vecdialect.ir.constants import DenseConstant, int_attr, splat_element
 from vecdialect.ir.types import DYNAMIC, bit_width, element_of, shape_of
 from vecdialect.rewriting import constant_of, producer

@@ -2,7 +2,7 @@
 
 from xdsl.ir import Attribute, SSAValue
 
-from vecdialect.companions.arith import MuliOp
+from vecdialect.dialects.arith import MuliOp
 from vecdialect.ir.constants import FALSE, TRUE, DenseConstant, splat_element
 from vecdialect.ir.types import UNIT, Dim, dims_of, is_vector
 from vecdialect.ops.step import VscaleOp

@@ -1,6 +1,6 @@
 """`vector.mask` where it masks nothing."""
 
-from vecdialect.companions.arith import SelectOp
+from vecdialect.dialects.arith import SelectOp
 from vecdialect.ir.types import dims_of, is_vector
 from vecdialect.ops.masks import MaskOp
 from vecdialect.rewriting.guard import active_guard

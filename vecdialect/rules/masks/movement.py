@@ -6,8 +6,8 @@ from functools import reduce
 
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from vecdialect.companions.arith import AndIOp, CmpiOp, ConstantOp, MinSIOp, SelectOp, SubiOp
-from vecdialect.definition.op import Value, value_of
+from vecdialect.definition.op import ValueLike, value_of
+from vecdialect.dialects.arith import AndIOp, CmpiOp, ConstantOp, MinSIOp, SelectOp, SubiOp
 from vecdialect.ir.constants import int_attr
 from vecdialect.ir.internals import defining_op
 from vecdialect.ir.structure import name_of
@@ -60,7 +60,7 @@ def _index(value: int) -> Operation:
     return ConstantOp(int_attr(value, INDEX))
 
 
-def _only_if(condition: Value, mask: Operation) -> Operation:
+def _only_if(condition: ValueLike, mask: Operation) -> Operation:
     return SelectOp(condition, mask, ConstantOp(all_lanes(False, value_of(mask).type)))
 
 
@@ -126,7 +126,7 @@ def slice_of_mask(op: ExtractStridedSliceOp, source: BoxMask) -> Rewritten:
         return None
     type = op.result.type
     bounds: list[Bound] = []
-    unsure: list[Value] = []
+    unsure: list[ValueLike] = []
     for bound, offset, size in zip(box.bounds, op.start, shape_of(type)):
         if isinstance(bound, int):
             bounds.append(min(max(bound - offset, 0), size))

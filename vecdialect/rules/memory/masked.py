@@ -2,7 +2,7 @@
 
 from xdsl.ir import Operation, SSAValue
 
-from vecdialect.companions.arith import SelectOp
+from vecdialect.dialects.arith import SelectOp
 from vecdialect.ir.internals import defining_op, operands_of
 from vecdialect.ir.types import rank_of
 from vecdialect.ops.memory import (

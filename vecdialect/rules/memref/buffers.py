@@ -1,9 +1,9 @@
 """Allocations and copies."""
 
-from vecdialect.companions.memref import CastOp, CopyOp, DeallocOp, StoreOp, ViewOp
-from vecdialect.companions.memref.allocation import Allocation
-from vecdialect.companions.memref.types import memref_like
 from vecdialect.definition.mixed import join_mixed, split_mixed
+from vecdialect.dialects.memref import CastOp, CopyOp, DeallocOp, StoreOp, ViewOp
+from vecdialect.dialects.memref.allocation import Allocation
+from vecdialect.dialects.memref.types import memref_like
 from vecdialect.ir.constants import bits_of
 from vecdialect.ir.internals import users_of
 from vecdialect.ir.types import shape_of

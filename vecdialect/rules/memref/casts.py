@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from vecdialect.companions.memref import (
+from vecdialect.definition.shaped import shapes_may_be_equal
+from vecdialect.dialects.memref import (
     AtomicRMWOp,
     CastOp,
     CopyOp,
@@ -12,7 +13,6 @@ from vecdialect.companions.memref import (
     PrefetchOp,
     StoreOp,
 )
-from vecdialect.definition.shaped import shapes_may_be_equal
 from vecdialect.ir.types import is_memref
 from vecdialect.rewriting import Rewritten, producer, rule
 from vecdialect.rules.shaped import cast_if_needed, with_operand

@@ -1,9 +1,9 @@
 """Sizes, ranks and strides that are known."""
 
-from vecdialect.companions import arith, memref
-from vecdialect.companions.memref.allocation import Allocation
-from vecdialect.companions.memref.types import strided
 from vecdialect.definition.mixed import join_mixed
+from vecdialect.dialects import arith, memref
+from vecdialect.dialects.memref.allocation import Allocation
+from vecdialect.dialects.memref.types import strided
 from vecdialect.ir.constants import int_attr
 from vecdialect.ir.types import DYNAMIC, INDEX, is_memref, rank_of, shape_of
 from vecdialect.rewriting import Rewriter, Rewritten, rule

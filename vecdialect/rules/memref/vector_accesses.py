@@ -1,6 +1,6 @@
 """Vector loads, stores and transfers through a `memref.cast`."""
 
-from vecdialect.companions.memref import CastOp
+from vecdialect.dialects.memref import CastOp
 from vecdialect.ir.types import is_memref
 from vecdialect.ops.memory import (
     LoadOp,

@@ -2,7 +2,8 @@
 
 from xdsl.ir import SSAValue
 
-from vecdialect.companions.memref import (
+from vecdialect.definition.slicing import Box
+from vecdialect.dialects.memref import (
     CastOp,
     CollapseShapeOp,
     ExpandShapeOp,
@@ -11,9 +12,8 @@ from vecdialect.companions.memref import (
     SubviewOp,
     TransposeOp,
 )
-from vecdialect.companions.memref.regrouping import collapsed_type
-from vecdialect.companions.memref.slices import subview_type
-from vecdialect.definition.slicing import Box
+from vecdialect.dialects.memref.reshapes import collapsed_type
+from vecdialect.dialects.memref.slices import subview_type
 from vecdialect.ir.layouts import has_identity_layout, strides_and_offset
 from vecdialect.ir.types import rank_of, shape_of
 from vecdialect.rewriting import Rewritten, producer, rule

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from xdsl.ir import Region, SSAValue
 
-from vecdialect.companions import arith
-from vecdialect.companions.scf import ExecuteRegionOp, IfOp, IndexSwitchOp, YieldOp
 from vecdialect.definition.bodies import terminator_of, yielded
+from vecdialect.dialects import arith
+from vecdialect.dialects.scf import ExecuteRegionOp, IfOp, IndexSwitchOp, YieldOp
 from vecdialect.ir.constants import FALSE, TRUE, ints
 from vecdialect.ir.internals import children_of, operands_of, walk
 from vecdialect.rewriting import Rewriter, Rewritten, integer_of, rule

@@ -2,8 +2,8 @@
 
 from xdsl.ir import SSAValue
 
-from vecdialect.companions.scf import ConditionOp, ForOp, ParallelOp, WhileOp
 from vecdialect.definition.bodies import terminator_of, yielded
+from vecdialect.dialects.scf import ConditionOp, ForOp, ParallelOp, WhileOp
 from vecdialect.ir.types import bit_width
 from vecdialect.rewriting import Rewriter, Rewritten, integer_of, rule
 from vecdialect.rules.bodies import inlined, keep_results, only_yielded

@@ -5,8 +5,8 @@ from typing import cast
 from xdsl.dialects.builtin import FloatAttr, IntegerAttr
 from xdsl.ir import Attribute, SSAValue
 
-from vecdialect.companions.tensor import CastOp, ExtractOp, FromElementsOp, InsertOp, SplatOp
 from vecdialect.definition.shaped import is_static
+from vecdialect.dialects.tensor import CastOp, ExtractOp, FromElementsOp, InsertOp, SplatOp
 from vecdialect.ir.constants import DenseConstant, bits_of, splat_element
 from vecdialect.ir.types import is_float, is_index, is_signless, is_tensor, shape_of
 from vecdialect.rewriting import Rewritten, constant_of, integer_of, rule

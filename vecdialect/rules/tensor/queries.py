@@ -2,7 +2,8 @@
 
 from xdsl.ir import Operation
 
-from vecdialect.companions.tensor import (
+from vecdialect.definition.mixed import join_mixed
+from vecdialect.dialects.tensor import (
     CastOp,
     DimOp,
     EmptyOp,
@@ -12,7 +13,6 @@ from vecdialect.companions.tensor import (
     InsertSliceOp,
     RankOp,
 )
-from vecdialect.definition.mixed import join_mixed
 from vecdialect.ir.types import is_tensor, rank_of, shape_of
 from vecdialect.rewriting import Rewriter, Rewritten, producer, rule
 from vecdialect.rules.shaped import as_result, asked_dim, static_size

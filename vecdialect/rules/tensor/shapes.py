@@ -2,7 +2,9 @@
 
 from functools import partial
 
-from vecdialect.companions.tensor import (
+from vecdialect.definition.mixed import join_mixed, split_mixed
+from vecdialect.definition.shaped import is_static
+from vecdialect.dialects.tensor import (
     CastOp,
     CollapseShapeOp,
     ConcatOp,
@@ -11,9 +13,7 @@ from vecdialect.companions.tensor import (
     FromElementsOp,
     PadOp,
 )
-from vecdialect.companions.tensor.types import tensor_like
-from vecdialect.definition.mixed import join_mixed, split_mixed
-from vecdialect.definition.shaped import is_static
+from vecdialect.dialects.tensor.types import tensor_like
 from vecdialect.ir.constants import DenseConstant
 from vecdialect.ir.types import DYNAMIC, is_tensor, shape_of
 from vecdialect.rewriting import Rewritten, constant_of, rule

@@ -3,11 +3,11 @@
 from xdsl.dialects.builtin import TensorType
 from xdsl.ir import Attribute, SSAValue
 
-from vecdialect.companions.tensor import CastOp, ExtractSliceOp, InsertSliceOp, ParallelInsertSliceOp
-from vecdialect.companions.tensor.slices import TensorSlicing
-from vecdialect.companions.tensor.types import tensor_like
 from vecdialect.definition.shaped import is_static
 from vecdialect.definition.slicing import Box
+from vecdialect.dialects.tensor import CastOp, ExtractSliceOp, InsertSliceOp, ParallelInsertSliceOp
+from vecdialect.dialects.tensor.slices import TensorSlicing
+from vecdialect.dialects.tensor.types import tensor_like
 from vecdialect.ir.constants import DenseConstant
 from vecdialect.ir.types import DYNAMIC, shape_of
 from vecdialect.rewriting import Rewritten, constant_of, rule

@@ -1,6 +1,6 @@
 """Transfers and the casts, slices and sizes of the tensors that they read and write."""
 
-from vecdialect.companions import tensor
+from vecdialect.dialects import tensor
 from vecdialect.ir.types import rank_of
 from vecdialect.ops.transfer import TransferReadOp, TransferWriteOp
 from vecdialect.rewriting.guard import producer

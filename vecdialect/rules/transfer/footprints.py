@@ -6,7 +6,7 @@ from xdsl.dialects.builtin import AffineMapAttr
 from xdsl.ir import SSAValue
 from xdsl.ir.affine import AffineBinaryOpExpr, AffineBinaryOpKind, AffineDimExpr, AffineSymExpr
 
-from vecdialect.companions.arith import AddiOp
+from vecdialect.dialects.arith import AddiOp
 from vecdialect.ir import affine
 from vecdialect.ir.internals import defining_op, operands_of
 from vecdialect.ir.structure import is_masked

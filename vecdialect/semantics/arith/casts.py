@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from vecdialect.companions.arith import casts as ops
+from vecdialect.dialects.arith import casts as ops
 from vecdialect.ir.types import bit_width, element_of
 from vecdialect.semantics.arith.integer import VIEWS
-from vecdialect.semantics.buffers import MemRef, Shaped
-from vecdialect.semantics.operands import Double, Signed, Unsigned
-from vecdialect.semantics.rounding import integer_to_float, round_directed
-from vecdialect.semantics.scalars import Array, dtype_of, from_bits, signed, to_bits, unsigned, wrap
-from vecdialect.semantics.table import lanewise, meaning
-from vecdialect.semantics.values import Lanes
+from vecdialect.semantics.core.buffers import MemRef, Shaped
+from vecdialect.semantics.core.operands import Double, Signed, Unsigned
+from vecdialect.semantics.core.rounding import integer_to_float, round_directed
+from vecdialect.semantics.core.scalars import Array, dtype_of, from_bits, signed, to_bits, unsigned, wrap
+from vecdialect.semantics.core.table import lanewise, semantics
+from vecdialect.semantics.core.values import Lanes
 
 
 @lanewise
@@ -102,7 +102,7 @@ def float_to_integer(op: ops.FloatToInteger, input: Array) -> Lanes:
     return Lanes(np.where(fits, whole, 0).astype(dtype), ~fits)
 
 
-@meaning
+@semantics
 def bitcast(op: ops.BitcastOp, input: Shaped) -> Shaped:
     source, target = element_of(op.input.type), element_of(op.result.type)
     if isinstance(input, MemRef):

@@ -2,15 +2,15 @@ import operator
 
 import numpy as np
 
-from vecdialect.companions.arith.comparison import CmpfOp, CmpiOp, SelectOp
 from vecdialect.definition.shaped import is_any_tensor
+from vecdialect.dialects.arith.comparison import CmpfOp, CmpiOp, SelectOp
 from vecdialect.ir.types import element_of
-from vecdialect.semantics.buffers import Value
-from vecdialect.semantics.errors import UndefinedBehaviour
-from vecdialect.semantics.operands import Signed, defined
-from vecdialect.semantics.scalars import Array, unsigned
-from vecdialect.semantics.table import lanewise, meaning
-from vecdialect.semantics.values import Lanes, choose, poison_where
+from vecdialect.semantics.core.buffers import RuntimeValue
+from vecdialect.semantics.core.errors import UndefinedBehaviour
+from vecdialect.semantics.core.operands import Signed, defined
+from vecdialect.semantics.core.scalars import Array, unsigned
+from vecdialect.semantics.core.table import lanewise, semantics
+from vecdialect.semantics.core.values import Lanes, choose, poison_where
 
 
 @lanewise
@@ -36,8 +36,8 @@ def cmpf(op: CmpfOp, lhs: Array, rhs: Array) -> Array:
     return holds | unordered if relation[0] == "u" else holds & ~unordered
 
 
-@meaning
-def select(op: SelectOp, cond: Lanes, lhs: Value, rhs: Value) -> Value:
+@semantics
+def select(op: SelectOp, cond: Lanes, lhs: RuntimeValue, rhs: RuntimeValue) -> RuntimeValue:
     if not isinstance(lhs, Lanes) or not isinstance(rhs, Lanes):
         return lhs if defined(cond, "the condition") else rhs
     if not cond.data.ndim:

@@ -1,9 +1,9 @@
-from vecdialect.companions.arith.constant import ConstantOp
-from vecdialect.semantics.constants import lanes_of
-from vecdialect.semantics.table import meaning
-from vecdialect.semantics.values import Lanes
+from vecdialect.dialects.arith.constant import ConstantOp
+from vecdialect.semantics.core.constants import lanes_of
+from vecdialect.semantics.core.table import semantics
+from vecdialect.semantics.core.values import Lanes
 
 
-@meaning
+@semantics
 def constant(op: ConstantOp) -> Lanes:
     return lanes_of(op.value, op.result.type)

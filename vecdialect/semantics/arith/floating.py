@@ -3,12 +3,12 @@
 import numpy as np
 from xdsl.dialects.vector import CombiningKindFlag as Kind
 
-from vecdialect.companions.arith import floating as ops
+from vecdialect.dialects.arith import floating as ops
 from vecdialect.ir.types import element_of
-from vecdialect.semantics.combining import combine, pairwise
-from vecdialect.semantics.rounding import with_default_nans
-from vecdialect.semantics.scalars import Array
-from vecdialect.semantics.table import lanewise
+from vecdialect.semantics.core.combining import combine, pairwise
+from vecdialect.semantics.core.rounding import with_default_nans
+from vecdialect.semantics.core.scalars import Array
+from vecdialect.semantics.core.table import lanewise
 
 
 @lanewise

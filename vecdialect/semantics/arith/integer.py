@@ -7,13 +7,13 @@ import numpy as np
 from xdsl.dialects.arith import IntegerOverflowFlag
 from xdsl.ir import Attribute, Operation
 
-from vecdialect.companions.arith import integer as ops
+from vecdialect.dialects.arith import integer as ops
 from vecdialect.ir.types import bit_width, element_of
-from vecdialect.semantics.errors import UndefinedBehaviour
-from vecdialect.semantics.operands import Signed, SignedDivisor, Unsigned, UnsignedDivisor
-from vecdialect.semantics.scalars import Array, signed, unsigned, widened, wrap
-from vecdialect.semantics.table import lanewise
-from vecdialect.semantics.values import Lanes, poison_where
+from vecdialect.semantics.core.errors import UndefinedBehaviour
+from vecdialect.semantics.core.operands import Signed, SignedDivisor, Unsigned, UnsignedDivisor
+from vecdialect.semantics.core.scalars import Array, signed, unsigned, widened, wrap
+from vecdialect.semantics.core.table import lanewise
+from vecdialect.semantics.core.values import Lanes, poison_where
 
 VIEWS = {IntegerOverflowFlag.NSW: signed, IntegerOverflowFlag.NUW: unsigned}
 """For each flag, the reading of the bits under which the result must be exact."""

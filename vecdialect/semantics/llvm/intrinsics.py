@@ -5,17 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 from xdsl.dialects.vector import CombiningKindFlag as Kind
 
-from vecdialect.companions import llvm as ops
-from vecdialect.companions.llvm.matrix import MatrixAccess
+from vecdialect.dialects import llvm as ops
+from vecdialect.dialects.llvm.matrix import MatrixAccess
 from vecdialect.ir.types import element_of, is_float
-from vecdialect.semantics.buffers import MemRef, Pointer
-from vecdialect.semantics.contract import contraction
-from vecdialect.semantics.errors import UndefinedBehaviour, Unsupported
-from vecdialect.semantics.operands import Index
-from vecdialect.semantics.rounding import fused_multiply_add
-from vecdialect.semantics.scalars import Array
-from vecdialect.semantics.table import lanewise, meaning
-from vecdialect.semantics.values import Lanes, poison_where
+from vecdialect.semantics.core.buffers import MemRef, Pointer
+from vecdialect.semantics.core.errors import UndefinedBehaviour, Unsupported
+from vecdialect.semantics.core.operands import Subscript
+from vecdialect.semantics.core.rounding import fused_multiply_add
+from vecdialect.semantics.core.scalars import Array
+from vecdialect.semantics.core.table import lanewise, semantics
+from vecdialect.semantics.core.values import Lanes, poison_where
+from vecdialect.semantics.vector.contract import contraction
 
 
 @lanewise
@@ -28,7 +28,7 @@ def _flushed(x: Array) -> Array:
     return np.where(np.abs(x) < np.finfo(x.dtype).smallest_normal, np.copysign(np.zeros_like(x), x), x)
 
 
-@meaning
+@semantics
 def call_intrinsic(op: ops.CallIntrinsicOp, args: Sequence[Lanes]) -> Lanes:
     """`fmad.ftz` rounds twice, and takes each subnormal number on the way to be zero."""
     name, types = op.intrin.data, {*op.operand_types, *op.result_types}
@@ -45,7 +45,7 @@ def _columns(matrix: Lanes, rows: int) -> Lanes:
     return matrix.moved(lambda array: array.reshape(-1, rows))
 
 
-@meaning
+@semantics
 def matrix_multiply(op: ops.MatrixMultiplyOp, lhs: Lanes, rhs: Lanes) -> Lanes:
     rows, depth, _ = op.sizes
     m, n, k = range(3)
@@ -53,7 +53,7 @@ def matrix_multiply(op: ops.MatrixMultiplyOp, lhs: Lanes, rhs: Lanes) -> Lanes:
     return contraction(Kind.ADD, element_of(op.res.type), *operands, [(k, m), (n, k), (n, m)]).moved(np.ravel)
 
 
-@meaning
+@semantics
 def matrix_transpose(op: ops.MatrixTransposeOp, matrix: Lanes) -> Lanes:
     return _columns(matrix, op.shape[0]).moved(lambda array: array.T.ravel())
 
@@ -65,11 +65,11 @@ def _in_memory(op: MatrixAccess, data: Pointer, stride: int) -> MemRef:
     return data.as_memref(element_of((*op.results, *op.operands)[0].type), (columns, rows), (stride, 1))
 
 
-@meaning
-def matrix_load(op: ops.MatrixLoadOp, data: Pointer, stride: Index) -> Lanes:
+@semantics
+def matrix_load(op: ops.MatrixLoadOp, data: Pointer, stride: Subscript) -> Lanes:
     return _in_memory(op, data, stride).read().moved(np.ravel)
 
 
-@meaning
-def matrix_store(op: ops.MatrixStoreOp, matrix: Lanes, data: Pointer, stride: Index) -> None:
+@semantics
+def matrix_store(op: ops.MatrixStoreOp, matrix: Lanes, data: Pointer, stride: Subscript) -> None:
     _in_memory(op, data, stride).write((...,), _columns(matrix, op.shape[0]))

@@ -8,17 +8,17 @@ from xdsl.ir import Attribute
 
 from vecdialect.ir.constants import ints
 from vecdialect.ir.types import element_of, is_float, lane_count
-from vecdialect.semantics.buffers import Aggregate, Buffer, MemRef, Pointer, Value, row_major
-from vecdialect.semantics.constants import lanes_of
-from vecdialect.semantics.errors import UndefinedBehaviour, Unsupported
-from vecdialect.semantics.operands import Index, Indices
-from vecdialect.semantics.rounding import round_to
-from vecdialect.semantics.scalars import dtype_of, from_bits, is_integral, to_bits, wrap
-from vecdialect.semantics.table import meaning
-from vecdialect.semantics.values import Lanes, checked_shape, lane_shape, poison_of
+from vecdialect.semantics.core.buffers import Aggregate, Buffer, MemRef, Pointer, RuntimeValue, row_major
+from vecdialect.semantics.core.constants import lanes_of
+from vecdialect.semantics.core.errors import UndefinedBehaviour, Unsupported
+from vecdialect.semantics.core.operands import Subscript, Subscripts
+from vecdialect.semantics.core.rounding import round_to
+from vecdialect.semantics.core.scalars import dtype_of, from_bits, is_integral, to_bits, wrap
+from vecdialect.semantics.core.table import semantics
+from vecdialect.semantics.core.values import Lanes, checked_shape, lane_shape, poison_of
 
 
-@meaning
+@semantics
 def constant(op: ops.ConstantOp) -> Lanes:
     """The attribute may be of another type than the result, such as `index` for `i64`."""
     given: Any = getattr(op.value, "type", op.result.type)
@@ -35,21 +35,21 @@ def _is_aggregate(type: Attribute) -> bool:
     return isinstance(type, ops.LLVMStructType | ops.LLVMArrayType)
 
 
-@meaning
-def undef(op: ops.UndefOp) -> Value:
+@semantics
+def undef(op: ops.UndefOp) -> RuntimeValue:
     return Aggregate({}) if _is_aggregate(op.res.type) else poison_of(op.res.type)
 
 
-@meaning
-def insertvalue(op: ops.InsertValueOp, container: Aggregate, value: Value) -> Aggregate:
+@semantics
+def insertvalue(op: ops.InsertValueOp, container: Aggregate, value: RuntimeValue) -> Aggregate:
     path = ints(op.position)
     kept = {key: field for key, field in container.fields.items() if key[: len(path)] != path}
     new = value.fields if isinstance(value, Aggregate) else {(): value}
     return Aggregate(kept | {path + key: field for key, field in new.items()})
 
 
-@meaning
-def extractvalue(op: ops.ExtractValueOp, container: Aggregate) -> Value:
+@semantics
+def extractvalue(op: ops.ExtractValueOp, container: Aggregate) -> RuntimeValue:
     path, fields = ints(op.position), container.fields
     if _is_aggregate(op.res.type):
         return Aggregate({key[len(path) :]: fields[key] for key in fields if key[: len(path)] == path})
@@ -62,8 +62,8 @@ def _size_in_bytes(type: Attribute) -> int:
     return dtype_of(element_of(type)).itemsize << (lane_count(type) - 1).bit_length()
 
 
-@meaning
-def getelementptr(op: ops.GEPOp, ptr: Pointer, ssa_indices: Indices) -> Pointer:
+@semantics
+def getelementptr(op: ops.GEPOp, ptr: Pointer, ssa_indices: Subscripts) -> Pointer:
     given = iter(ssa_indices)
     offset, type = ptr.offset, op.elem_type
     for depth, entry in enumerate(ints(op.rawConstantIndices)):
@@ -75,8 +75,8 @@ def getelementptr(op: ops.GEPOp, ptr: Pointer, ssa_indices: Indices) -> Pointer:
     return Pointer(ptr.buffer, offset)
 
 
-@meaning
-def alloca(op: ops.AllocaOp, size: Index) -> Pointer:
+@semantics
+def alloca(op: ops.AllocaOp, size: Subscript) -> Pointer:
     if size < 0:
         raise UndefinedBehaviour("the size is negative")
     buffer = Buffer(np.zeros(checked_shape([size * _size_in_bytes(op.elem_type)]), np.uint8))
@@ -88,11 +88,11 @@ def _pointee(ptr: Pointer, type: Attribute) -> MemRef:
     return ptr.as_memref(element_of(type), lane_shape(type), row_major(lane_shape(type)))
 
 
-@meaning
+@semantics
 def load(op: ops.LoadOp, ptr: Pointer) -> Lanes:
     return _pointee(ptr, op.results[0].type).read()
 
 
-@meaning
+@semantics
 def store(op: ops.StoreOp, value: Lanes, ptr: Pointer) -> None:
     _pointee(ptr, op.value.type).write((...,), value)

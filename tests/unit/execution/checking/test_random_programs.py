@@ -5,7 +5,7 @@ from hypothesis import given, settings, strategies
 from oracles import mlir_opt, needs_mlir
 from random_programs import campaign, generate, mutants, native, programs
 
-from vecdialect.dialects import load_dialect
+from vecdialect.dialects.registry import load_dialect
 from vecdialect.execution.checking.rewrites import RewriteChecker
 from vecdialect.text.syntax import OutdatedOp
 

@@ -4,7 +4,7 @@ import pytest
 
 from vecdialect import LocatedError, parse, rule
 from vecdialect.canonical import new_rewriter
-from vecdialect.companions import arith, cf, memref, scf
+from vecdialect.dialects import arith, cf, memref, scf
 from vecdialect.execution.checking.rewrites import MAX_CONTEXT_OPS, RewriteChecker
 from vecdialect.execution.checking.verdicts import Verdict
 from vecdialect.ir.constants import TRUE

@@ -1,0 +1,1 @@
+"""Native code: LLVM IR, its compilation, and the JIT."""

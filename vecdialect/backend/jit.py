@@ -1,0 +1,98 @@
+"""Compiles a module for this machine: `jit(text).name(*arguments)`."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from typing import Any, Literal
+
+from xdsl.ir import Operation
+
+from vecdialect.backend.llvm.emitter import Unit
+from vecdialect.backend.llvm.functions import emit_module, functions_in
+from vecdialect.backend.native.effort import has_products, has_scalar_loops
+from vecdialect.backend.native.engine import Code, target_machine
+from vecdialect.backend.native.library import Function, Library
+from vecdialect.backend.native.signature import Draft, Signature
+from vecdialect.definition.verifier import verify
+from vecdialect.dialects.registry import as_ir
+from vecdialect.ir.diagnostics import inherit_location
+from vecdialect.ir.hints import did_you_mean
+from vecdialect.ir.internals import walk
+from vecdialect.ir.limits import bulk_work
+from vecdialect.lowering import lower
+from vecdialect.rewriting.rewriter import Listener
+
+
+class CompiledModule:
+    """Has an attribute, and an item, for each function."""
+
+    _names: Sequence[str] = ()
+
+    def __init__(self, library: Library, exports: dict[str, tuple[str, Signature]]) -> None:
+        @cache
+        def function(name: str) -> Callable[..., Any]:
+            return Function(library, *exports[name]).fastest()
+
+        self._function, self._names = function, list(exports)
+
+    def __getitem__(self, name: str) -> Callable[..., Any]:
+        if name not in self._names:
+            raise KeyError(f"the module has no function {name!r}{did_you_mean(name, self._names)}")
+        return self._function(name)
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        try:
+            return vars(self).setdefault(name, self[name])
+        except KeyError as error:
+            raise AttributeError(*error.args) from None
+
+    def __dir__(self) -> list[str]:
+        return list(self._names)
+
+
+def jit(source: str | Operation, *, cpu: str = "host") -> CompiledModule:
+    """Compile MLIR text, or a module, which is left as it is.
+
+    Args:
+        cpu: `host`, or the name of a narrower instruction set that this machine also runs, such as `avx2`.
+    """
+    target_machine(cpu)
+    with bulk_work():
+        module = _own_copy(source)
+        # Where modules nest, the outermost function of a name wins.
+        functions = sorted(functions_in(module), key=lambda function: function.parent_op() is module)
+        drafts = {function.sym_name.data: Draft(function) for function in functions}
+        unit, code = _compile(module, cpu, ())
+        exports = {
+            name: (unit.name_of(draft.function), draft.completed(unit.symbols))
+            for name, draft in drafts.items()
+        }
+    return CompiledModule(Library(unit, code, [export for export, _ in exports.values()]), exports)
+
+
+def emit(
+    module: Operation, form: Literal["llvm", "asm"], listeners: Iterable[Listener] = (), *, cpu: str = "host"
+) -> str:
+    """The LLVM IR or the assembly that `jit` would run. `listeners` see each rewrite on the way."""
+    target_machine(cpu)
+    with bulk_work():
+        _, code = _compile(_own_copy(module), cpu, list(listeners))
+    return code.llvm() if form == "llvm" else code.assembly()
+
+
+def _own_copy(source: str | Operation) -> Operation:
+    if not isinstance(source, Operation):
+        return as_ir(source)
+    copy = source.clone()
+    for new, old in zip(walk(copy), walk(source)):
+        inherit_location(new, old)
+    verify(as_ir(copy))
+    return copy
+
+
+def _compile(module: Operation, cpu: str, listeners: Iterable[Listener]) -> tuple[Unit, Code]:
+    functions = functions_in(module)
+    tuned = set(filter(has_products, functions))
+    optimize = any(has_scalar_loops(function) for function in functions if function not in tuned)
+    lower(module, cpu, listeners)
+    unit = emit_module(module)
+    return unit, Code(unit.text(), cpu, optimize_all_but=list(map(unit.name_of, tuned)) if optimize else None)

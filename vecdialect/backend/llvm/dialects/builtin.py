@@ -1,0 +1,34 @@
+"""MLIR's way from a pointer to a memref: fill in a descriptor, and cast it."""
+
+from vecdialect.backend.llvm.buffers import View
+from vecdialect.backend.llvm.emitter import Emitter, emits
+from vecdialect.backend.llvm.frames import is_plain
+from vecdialect.backend.llvm.types import CannotCompile, is_padded, part_types
+from vecdialect.backend.llvm.values import Parts
+from vecdialect.dialects.builtin import UnrealizedConversionCastOp
+from vecdialect.ir.types import element_of, is_float, is_memref, rank_of
+
+
+def _changes_only_sign(op: UnrealizedConversionCastOp) -> bool:
+    """Or goes between `index` and `i64`."""
+    types = (*op.operand_types, *op.result_types)
+    plain = len(op.inputs) == len(op.outputs) == 1 and all(map(is_plain, types))
+    return (
+        plain
+        and not any(is_float(element_of(type)) or is_padded(element_of(type)) for type in types)
+        and part_types(types[0]) == part_types(types[1])
+    )
+
+
+@emits
+def conversion_cast(e: Emitter, op: UnrealizedConversionCastOp) -> Parts:
+    parts = e.parts(*op.inputs)
+    if op.operand_types == op.result_types or _changes_only_sign(op):
+        return parts
+    type = op.outputs[0].type if len(op.outputs) == 1 else None
+    if type is not None and is_memref(type):
+        rank = rank_of(type)
+        if [part.type for part in parts] == ["ptr", "ptr"] + ["i64"] * (1 + 2 * rank):
+            _, base, offset, *lists = parts
+            return View(element_of(type), base, offset, lists[:rank], lists[rank:]).parts(e, type)
+    raise CannotCompile("only integers of one width, and a memref's descriptor, can be cast")

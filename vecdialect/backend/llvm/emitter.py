@@ -1,0 +1,205 @@
+"""Walks a module and calls the function that is registered for each op."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
+
+from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+
+from vecdialect.backend.llvm.types import CannotCompile, part_types
+from vecdialect.backend.llvm.values import IntOrValue, Parts, Value, index, poison, struct, symbol
+from vecdialect.backend.llvm.writer import Label, Writer
+from vecdialect.definition.dialect import modules_of
+from vecdialect.ir.diagnostics import LocatedError, Origin, origin_of
+from vecdialect.ir.dominance import reachable_blocks
+from vecdialect.ir.internals import operands_of, ops_in, successors_of
+from vecdialect.ir.structure import Symbols, name_of, symbol_name
+
+if TYPE_CHECKING:
+    from vecdialect.backend.llvm.services import Service
+
+Emit = Callable[["Emitter", Any], Sequence[Value] | None]
+"""Writes the code of an op, and returns the parts of all its results."""
+
+EmitT = TypeVar("EmitT", bound=Emit)
+
+_EMITTERS: dict[type[Operation], Emit] = {}
+
+# Each call from Python has a context of three words, which every function takes as its first argument.
+FAULT, HEAP, SCRATCH = 0, 8, 16
+CONTEXT_BYTES = 24
+
+
+def kinds_taken(function: Callable[..., object]) -> tuple[type[Operation], ...]:
+    """The op classes in the annotation of the parameter `op`."""
+    hint = function.__annotations__["op"]
+    return get_args(hint) or (hint,)
+
+
+def register(kinds: Iterable[type[Operation]], emit: Emit) -> None:
+    _EMITTERS.update(dict.fromkeys(kinds, emit))
+
+
+def emits(function: EmitT) -> EmitT:
+    """Register `function(e, op)` for the classes that `op` is annotated with."""
+    register(kinds_taken(function), function)
+    return function
+
+
+@cache
+def _emitter_of(kind: type[Operation]) -> Emit | None:
+    module = f"{__package__}.dialects.{kind.name.partition('.')[0]}"
+    if find_spec(module):
+        list(modules_of(module))
+    return next((_EMITTERS[base] for base in kind.__mro__ if base in _EMITTERS), None)
+
+
+def types_of_parts(types: Iterable[Attribute]) -> list[str]:
+    return [part for type in types for part in part_types(type)]
+
+
+@dataclass
+class Unit:
+    """An LLVM module, and what its code needs from Python at run time."""
+
+    definitions: dict[str, str] = field(default_factory=dict[str, str])
+    """The text of each function, global and declaration, by its symbol."""
+    faults: list[tuple[str, Origin | None]] = field(default_factory=list[tuple[str, Origin | None]])
+    """A call that fails leaves one more than an index into this list in its context."""
+    services: list["Service"] = field(default_factory=list["Service"])
+    symbols: Symbols = field(default_factory=Symbols)
+    _names: dict[Operation, str] = field(default_factory=dict[Operation, str])
+
+    def name_of(self, op: Operation) -> str:
+        """The number keeps the user's names apart from each other's, from LLVM's and from the C library's."""
+        if op not in self._names:
+            self._names[op] = (
+                f"f{len(self._names)}.{(symbol_name(op) or '').encode('unicode_escape').decode()}"
+            )
+        return self._names[op]
+
+    def symbol_of(self, op: Operation) -> str:
+        return symbol(self.name_of(op))
+
+    def declare(self, type: str, name: str, *inputs: str) -> str:
+        self.definitions.setdefault(name, f"declare {type} {name}({', '.join(inputs)}) nounwind")
+        return name
+
+    def text(self) -> str:
+        attributes = 'attributes #0 = { nounwind "probe-stack"="inline-asm" }'
+        return "\n\n".join([*self.definitions.values(), attributes]) + "\n"
+
+
+class Emitter(Writer):
+    """Writes one function, and knows the parts of each MLIR value in it."""
+
+    def __init__(self, unit: Unit, name: str, inputs: Iterable[str], outputs: Sequence[str]) -> None:
+        super().__init__(name, ["ptr", *inputs], struct(outputs))
+        self.unit, self.context = unit, self.arguments[0]
+        self.op: Operation | None = None
+        self.emitted: set[Operation] = set()
+        self.handed_on: set[SSAValue] = set()
+        """The tensors whose buffer has become another's."""
+        self.labels: dict[Block, Label] = {}
+        self.frame: dict[Operation, int] = {}
+        self.scratch_scopes: set[Operation] = set()
+        self._parts: dict[SSAValue, Parts] = {}
+        self._failure = self.label(["i64"])
+
+    def finish(self, linkage: str = "") -> None:
+        if self._failure.incoming:
+            (fault,) = self.start(self._failure)
+            self.store(fault, self.advance(self.context, FAULT))
+            self.do(f"ret {poison(self.output)}")
+        self.unit.definitions[self.name] = self.render(linkage)
+
+    # Values.
+
+    def parts(self, *values: SSAValue) -> Parts:
+        return [part for value in values for part in self._parts[value]]
+
+    def take(self, value: SSAValue) -> Parts:
+        """Like `parts`, but forgets a value that has one use: a chain of inserts then holds one list."""
+        return self._parts.pop(value) if value.has_one_use() else self.parts(value)
+
+    def __getitem__(self, value: int | SSAValue) -> Value:
+        """A value that has one part, or a static entry of a list of indices."""
+        if isinstance(value, int):
+            return index(value)
+        parts = self._parts[value]
+        if len(parts) != 1:
+            raise CannotCompile("it takes scalars and vectors of one row only")
+        return parts[0]
+
+    def all(self, values: Iterable[int | SSAValue]) -> Parts:
+        return [self[value] for value in values]
+
+    def bind(self, values: Iterable[SSAValue], parts: Sequence[Value]) -> None:
+        start = 0
+        for value in values:
+            end = start + len(part_types(value.type))
+            self._parts[value], start = list(parts[start:end]), end
+        assert start == len(parts)
+
+    # Ops.
+
+    def emit(self, op: Operation) -> None:
+        outer, self.op = self.op, op
+        try:
+            emit = _emitter_of(type(op))
+            if emit is None:
+                raise CannotCompile("it has no native form")
+            types_of_parts(op.result_types)
+            self.bind(op.results, emit(self, op) or ())
+        except CannotCompile as reason:
+            raise cannot_compile(op, reason) from None
+        self.op = outer
+        self.emitted.add(op)
+
+    def block(self, block: Block, arguments: Sequence[Value] = ()) -> Parts:
+        """Write all but the block's terminator, and return the parts of its operands."""
+        self.bind(block.args, arguments)
+        *body, terminator = ops_in(block)
+        for op in body:
+            self.emit(op)
+        return self.parts(*operands_of(terminator))
+
+    def region(self, region: Region, arguments: Sequence[Value], leave: Callable[[Parts], None]) -> None:
+        """Write blocks that may branch to each other. `leave` ends those that return or yield."""
+        blocks = reachable_blocks(region)
+        self.labels |= {block: self.label(types_of_parts(block.arg_types)) for block in blocks[1:]}
+        for block in blocks:
+            yielded = self.block(
+                block, self.start(self.labels[block]) if block is not blocks[0] else arguments
+            )
+            terminator = block.last_op
+            assert terminator is not None
+            if successors_of(terminator) or _emitter_of(type(terminator)):
+                self.emit(terminator)
+            else:
+                leave(yielded)
+
+    # Faults.
+
+    def check(self, condition: Value, message: str) -> None:
+        """Unless `condition` holds, end the call from Python with an error at the current op."""
+        self.unit.faults.append((message, origin_of(self.op) if self.op else None))
+        self.require(self.make("i1", f"freeze {condition}"), self._failure, [index(len(self.unit.faults))])
+
+    def check_equal(self, lhs: Value, rhs: IntOrValue, message: str) -> None:
+        if lhs != index(rhs):
+            self.check(self.compare("eq", lhs, rhs), message)
+
+    def pass_on_fault(self, fault: Value) -> None:
+        self.require(self.compare("eq", fault, 0), self._failure, [fault])
+
+    def call_c(self, type: str, name: str, *arguments: Value) -> Value:
+        """Call a function that is defined outside the module."""
+        callee = self.unit.declare(type, f"@{name}", *(argument.type for argument in arguments))
+        return self.call(type, callee, *arguments)
+
+
+def cannot_compile(op: Operation, reason: object) -> LocatedError:
+    return LocatedError(f"cannot compile '{name_of(op)}': {reason}", op)

@@ -1,0 +1,48 @@
+"""Each function takes the call's context and the parts of its arguments, and returns a struct of parts."""
+
+from xdsl.ir import Operation
+
+from vecdialect.backend.llvm.emitter import Emitter, Unit, cannot_compile, types_of_parts
+from vecdialect.backend.llvm.heap import allocation_scope
+from vecdialect.backend.llvm.stack import plan_stack
+from vecdialect.backend.llvm.tensors import free_dead_tensors
+from vecdialect.backend.llvm.types import CannotCompile
+from vecdialect.dialects.func import FuncOp
+from vecdialect.ir.internals import walk
+from vecdialect.ir.types import is_tensor
+
+
+class _TensorEmitter(Emitter):
+    def emit(self, op: Operation) -> None:
+        super().emit(op)
+        if op.next_op is not None:
+            free_dead_tensors(self, op)
+
+
+def functions_in(module: Operation) -> list[FuncOp]:
+    """Those that have a body."""
+    return [op for op in walk(module) if isinstance(op, FuncOp) and op.body.first_block is not None]
+
+
+def emit_module(module: Operation) -> Unit:
+    unit = Unit()
+    for function in functions_in(module):
+        try:
+            _emit_function(unit, function)
+        except CannotCompile as reason:
+            raise cannot_compile(function, reason) from None
+    return unit
+
+
+def _emit_function(unit: Unit, function: FuncOp) -> None:
+    outputs = types_of_parts(function.function_type.outputs)
+    has_tensors = any(is_tensor(type) for op in walk(function) for type in op.result_types)
+    kind = _TensorEmitter if has_tensors else Emitter
+    e = kind(unit, unit.symbol_of(function), types_of_parts(function.function_type.inputs), outputs)
+    e.frame, e.scratch_scopes = plan_stack(function)
+    done = e.label(outputs)
+    with allocation_scope(e, function):
+        e.region(function.body, e.arguments[1:], lambda results: e.jump(done, results))
+        results = e.start(done)
+    e.do(f"ret {e.aggregate(results)}")
+    e.finish()

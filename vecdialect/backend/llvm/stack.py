@@ -1,0 +1,64 @@
+"""Decides which `memref.alloca`s get a fixed place in their function's frame."""
+
+import math
+
+from xdsl.ir import Operation
+
+from vecdialect.backend.llvm.types import CannotCompile, layout_of, size_in_memory
+from vecdialect.ir.internals import walk
+from vecdialect.ir.types import DYNAMIC, element_of
+
+MAX_FRAME_BYTES = 128 << 10
+_MAX_ALIGNMENT = 4096
+
+# The ops whose allocas end with each run of their body, and those that run a region at most once.
+_SCOPES = {"func.func", "scf.for", "memref.alloca_scope"}
+_ONCE = {"scf.if", "scf.index_switch", "scf.execute_region"}
+
+
+def plan_stack(function: Operation) -> tuple[dict[Operation, int], set[Operation]]:
+    """The bytes of each alloca that has a place, and the scopes that hold one which has none."""
+    placed: dict[Operation, int] = {}
+    scopes: set[Operation] = set()
+    room = MAX_FRAME_BYTES
+    for op in walk(function):
+        if op.name == "memref.alloca":
+            scope, repeats = _scope_of(op)
+            size = None if repeats else _size_of(op)
+            if size is not None and size <= room:
+                placed[op], room = size, room - size
+            else:
+                scopes.add(scope)
+    return placed, scopes
+
+
+def _scope_of(op: Operation) -> tuple[Operation, bool]:
+    """The op that ends the life of an alloca, and whether it may run more than once before that."""
+    repeats = False
+    while True:
+        region, parent = op.parent_region(), op.parent_op()
+        assert region is not None and parent is not None
+        repeats |= op.parent is not region.first_block
+        if parent.name in _SCOPES:
+            return parent, repeats
+        repeats |= parent.name not in _ONCE
+        op = parent
+
+
+def _size_of(op: Operation) -> int | None:
+    type = op.results[0].type
+    try:
+        layout, unit = layout_of(type), size_in_memory(element_of(type))
+    except CannotCompile:
+        return None
+    if DYNAMIC in layout or min(layout) < 0 or alignment_asked(op) > _MAX_ALIGNMENT:
+        return None
+    rank = len(layout) // 2
+    sizes, strides = layout[1 : rank + 1], layout[rank + 1 :]
+    last = layout[0] + sum((size - 1) * stride for size, stride in zip(sizes, strides))
+    return (last + 1) * unit if math.prod(sizes) else 0
+
+
+def alignment_asked(op: Operation) -> int:
+    alignment = getattr(op, "alignment", None)
+    return 0 if alignment is None else alignment.value.data

@@ -1,0 +1,183 @@
+"""How a value of each MLIR type is held in LLVM values.
+
+| Type | Parts |
+|---|---|
+| Scalar | Itself, in whole bytes. A float that LLVM lacks is its bit pattern |
+| Complex number | A vector of two |
+| Vector | One LLVM vector for each innermost row. A 0-D vector has one lane |
+| Memref, tensor | The buffer's address, then the offset, sizes and strides that the type leaves open |
+| Unranked memref, tensor | Address, offset and rank, then vectors of sizes and of strides |
+| LLVM struct, array | The parts of each member |
+"""
+
+import math
+import platform
+
+from xdsl.dialects.builtin import (
+    FunctionType,
+    Signedness,
+    UnrankedMemRefType,
+    UnrankedTensorType,
+)
+from xdsl.ir import Attribute
+
+from vecdialect.backend.llvm.values import Value, constant, retyped, vector
+from vecdialect.ir.floats import F64, format_of
+from vecdialect.ir.layouts import row_major_strides, strides_and_offset
+from vecdialect.ir.storage import part_of, signedness_of, storage_bytes, wrap
+from vecdialect.ir.types import (
+    DYNAMIC,
+    bit_width,
+    element_of,
+    is_float,
+    is_index,
+    is_integer,
+    is_memref,
+    is_scalable,
+    is_tensor,
+    is_vector,
+    lane_count,
+    per_attribute,
+    shape_of,
+)
+from vecdialect.text.attribute_printer import printed
+
+# Past these, LLVM takes minutes to compile a single op.
+MAX_LANES = 1 << 14
+MAX_ROWS = 1 << 10
+MAX_INTEGER_BITS = 1024
+MAX_UNRANKED_RANK = 8
+
+FLOATS = {"f16": "half", "f32": "float", "f64": "double"}
+LONG_FLOATS = {"f80": "x86_fp80", "f128": "fp128"}
+"""Held as their bits, and given these types only for the basic operations."""
+if platform.machine() not in ("x86_64", "AMD64"):
+    del LONG_FLOATS["f80"]
+
+
+class CannotCompile(Exception):
+    """Says why. The emitter adds the op and its place."""
+
+
+def refuse(type: Attribute, reason: str = "") -> CannotCompile:
+    return CannotCompile(f"'{printed(type)}' {reason or 'has no native form'}")
+
+
+def is_unranked(type: Attribute) -> bool:
+    return isinstance(type, UnrankedMemRefType | UnrankedTensorType)
+
+
+def is_number(type: Attribute) -> bool:
+    return is_float(type) or is_integer(type) or is_index(type)
+
+
+def is_emulated(scalar: Attribute) -> bool:
+    """Whether this is a short float that LLVM cannot compute with, but `floats` can widen and round to."""
+    return is_float(scalar) and scalar.name not in FLOATS and bit_width(scalar) < 32
+
+
+@per_attribute
+def scalar_type(type: Attribute) -> str:
+    if part_of(type) is not type and part_of(type).name in FLOATS:
+        return vector(2, scalar_type(part_of(type)))
+    if isinstance(type, FunctionType) or type.name == "llvm.ptr":
+        return "ptr"
+    if not is_number(type) or not 0 < bit_width(type) <= MAX_INTEGER_BITS:
+        raise refuse(type)
+    return FLOATS.get(type.name, f"i{bit_width(type)}")
+
+
+@per_attribute
+def is_padded(scalar: Attribute) -> bool:
+    """Whether it is held as it lies in memory, in whole bytes. LLVM miscompiles vectors of, say, `i7`."""
+    return is_number(scalar) and bit_width(scalar) not in (1, 8 * storage_bytes(scalar))
+
+
+def keeps_sign(scalar: Attribute) -> bool:
+    """Whether padding repeats its top bit. As in NumPy, true is 1."""
+    return is_integer(scalar) and bit_width(scalar) > 1 and signedness_of(scalar) is not Signedness.UNSIGNED
+
+
+def held_type(scalar: Attribute) -> str:
+    exact = scalar_type(scalar)
+    return stored_type(exact, scalar) if is_padded(scalar) else exact
+
+
+def row_length(type: Attribute) -> int:
+    return (shape_of(type) or (1,))[-1]
+
+
+@per_attribute
+def layout_of(type: Attribute) -> tuple[int, ...]:
+    """The offset, sizes and strides of a memref or tensor, each `DYNAMIC` unless the type fixes it."""
+    shape = shape_of(type)
+    layout = (row_major_strides(shape), 0) if is_tensor(type) else strides_and_offset(type)
+    if layout is None:
+        raise refuse(type, "has no strided layout")
+    return (layout[1], *shape, *layout[0])
+
+
+@per_attribute
+def members_of(type: Attribute) -> list[Attribute] | None:
+    """The members of an LLVM struct or array. They are told by name, to keep that dialect unloaded."""
+    fields = vars(type)
+    if type.name == "llvm.struct":
+        return list(fields["types"].data)
+    if type.name == "llvm.array" and fields["size"].data <= MAX_LANES:
+        return [fields["type"]] * fields["size"].data
+    return None
+
+
+@per_attribute
+def part_types(type: Attribute) -> list[str]:
+    if is_vector(type):
+        if is_scalable(type):
+            raise refuse(type, "is scalable")
+        if lane_count(type) > min(MAX_LANES, MAX_ROWS * row_length(type)):
+            raise refuse(type, f"has more than {MAX_LANES} lanes or {MAX_ROWS} rows")
+        if not is_number(element_of(type)):
+            raise refuse(type)
+        return [vector(row_length(type), held_type(element_of(type)))] * math.prod(shape_of(type)[:-1])
+    if is_memref(type) or is_tensor(type):
+        size_in_memory(element_of(type))
+        return ["ptr"] + ["i64"] * layout_of(type).count(DYNAMIC)
+    if is_unranked(type):
+        return ["ptr", "i64", "i64"] + [vector(MAX_UNRANKED_RANK, "i64")] * 2
+    if (members := members_of(type)) is not None:
+        return [part for member in members for part in part_types(member)]
+    return [held_type(type)]
+
+
+@per_attribute
+def size_in_memory(type: Attribute) -> int:
+    """The bytes of a scalar or vector. As in NumPy, each lane has whole bytes, and no row is padded."""
+    scalar = element_of(type) if is_vector(type) else type
+    if not is_number(part_of(scalar)) or is_scalable(type):
+        raise refuse(type, "cannot be kept in memory")
+    scalar_type(scalar)
+    return storage_bytes(scalar) * lane_count(type)
+
+
+def stored_type(held: str, scalar: Attribute) -> str:
+    """The type in memory of a scalar or row that is `held` as this type in registers."""
+    native = part_of(scalar).name in FLOATS
+    return held if native else retyped(held, f"i{8 * storage_bytes(scalar)}")
+
+
+def literal(bits: int, scalar: Attribute) -> str:
+    """An unsigned bit pattern as LLVM spells a constant."""
+    if scalar.name == "f16":
+        return f"0xH{bits:04X}"
+    if scalar.name in FLOATS:
+        format = format_of(scalar)
+        # LLVM spells a float as the double of equal value, and takes a NaN's payload from the top bits.
+        if scalar.name == "f32" and not format.is_finite(bits):
+            bits = (bits >> 31) << 63 | 0x7FF << 52 | (bits & 0x7FFFFF) << 29
+        elif scalar.name == "f32":
+            bits = F64.from_float(format.to_float(bits))
+        return f"0x{bits:016X}"
+    return str(wrap(bits, scalar) if keeps_sign(scalar) or is_index(scalar) else bits)
+
+
+def float_constant(type: str, scalar: Attribute, value: float) -> Value:
+    return constant(type, literal(format_of(scalar).from_float(value), scalar))

@@ -1,0 +1,174 @@
+"""A module's machine code in memory, and its functions as Python calls them."""
+
+import ctypes
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any, NoReturn
+
+import numpy as np
+
+from vecdialect.backend.llvm.emitter import Unit
+from vecdialect.backend.llvm.frames import Frame
+from vecdialect.backend.llvm.heap import uses_heap
+from vecdialect.backend.llvm.services import SERVE, Service
+from vecdialect.backend.llvm.types import CannotCompile, is_number
+from vecdialect.backend.native.arrays import decode, encode
+from vecdialect.backend.native.engine import Code
+from vecdialect.backend.native.entry import ENTRY, QuickEntry, general_entry, has_quick_entry
+from vecdialect.backend.native.signature import Signature
+from vecdialect.execution.interpreter.arguments import from_value
+from vecdialect.execution.interpreter.printing import Console
+from vecdialect.ir.diagnostics import LocatedError
+from vecdialect.semantics.core.buffers import AddressSpace, Buffer, RuntimeValue
+from vecdialect.semantics.core.errors import UndefinedBehaviour
+from vecdialect.semantics.core.values import Lanes
+from vecdialect.text.attribute_printer import printed_symbol
+
+_RAISED_IN_PYTHON = -1
+_METH_FASTCALL = 0x80
+
+_Serve = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_void_p)
+_Collect = ctypes.CFUNCTYPE(None)
+_GeneralEntry = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, _Collect)
+_new_builtin = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p)(
+    ("PyCFunction_NewEx", ctypes.pythonapi)
+)
+
+
+class Fault(UndefinedBehaviour, ValueError):
+    """Native code has stopped, at a failed assertion or where it would have crashed."""
+
+
+class _MethodDef(ctypes.Structure):
+    _fields_ = [
+        ("name", ctypes.c_char_p),
+        ("entry", ctypes.c_void_p),
+        ("flags", ctypes.c_int),
+        ("doc", ctypes.c_char_p),
+    ]
+
+
+# CPython reads a built-in's definition while freeing it, after the collector may have cleared its `self`.
+_DEFINITIONS: list[_MethodDef] = []
+
+
+def _values_in(frame: Frame, address: int) -> list[RuntimeValue]:
+    places = zip(frame.types, frame.offsets, frame.sizes)
+    return [decode(type, ctypes.string_at(address + offset, size)) for type, offset, size in places]
+
+
+class _RealAddresses(AddressSpace):
+    def address_of(self, buffer: Buffer) -> int:
+        return buffer.data.ctypes.data
+
+
+class _Server:
+    """Runs the Python functions that native code calls. An exception waits here while that code returns."""
+
+    def __init__(self, services: Sequence[Service]) -> None:
+        self._services = services
+        self._console = Console(lambda text: sys.stdout.write(text))
+        self._console.addresses = _RealAddresses()
+        self.raised: dict[int, BaseException] = {}
+
+    def guarded(self, action: Callable[[], object]) -> int:
+        try:
+            action()
+        except BaseException as error:
+            self.raised[threading.get_ident()] = error
+            return _RAISED_IN_PYTHON
+        return 0
+
+    def __call__(self, number: int, frame: int) -> int:
+        return self.guarded(lambda: self._serve(self._services[number], frame))
+
+    def _serve(self, service: Service, frame: int) -> None:
+        try:
+            with np.errstate(all="ignore"):
+                result = service.function(self._console, *_values_in(service.arguments, frame))
+        except LocatedError as error:
+            raise type(error)(error.message, service.origin) from None
+        if types := service.results.types:
+            if not isinstance(result, Lanes) or len(types) > 1 or not is_number(types[0]):
+                raise Fault("the runtime's function of this name has other results", service.origin)
+            raw = result.data.tobytes().ljust(service.results.size, b"\0")
+            ctypes.memmove(frame, raw, service.results.size)
+
+
+class Library:
+    def __init__(self, unit: Unit, code: Code, exports: Sequence[str]) -> None:
+        self.faults, self.uses_heap, self.cpu = unit.faults, uses_heap(unit), code.cpu
+        self.server = _Server(unit.services)
+        self._serve = _Serve(self.server)
+        self.addresses = code.link(exports, {SERVE: ctypes.cast(self._serve, ctypes.c_void_p).value or 0})
+
+
+class Function:
+    """Takes any arguments that can be passed, and explains what is wrong with the others."""
+
+    def __init__(self, library: Library, export: str, signature: Signature) -> None:
+        self._library, self._signature, self._address = library, signature, library.addresses[export]
+        try:
+            self._arguments = Frame([parameter.type for parameter in signature.parameters])
+            self._results = Frame(signature.results)
+            if any(type.name == "llvm.ptr" for type in signature.results):
+                raise CannotCompile("it returns a pointer")
+        except CannotCompile as reason:
+            raise LocatedError(
+                f"cannot call {printed_symbol(signature.name)}: {reason}", signature.origin
+            ) from None
+
+    def fastest(self) -> Callable[..., Any]:
+        """A built-in that keeps this object, and so the code, alive; or else this object."""
+        if not has_quick_entry(self._signature):
+            return self
+        entry = QuickEntry(self._address, self._signature, uses_heap=self._library.uses_heap)
+        self._quick = Code(entry.text(), self._library.cpu).link([ENTRY], {})
+        name = self._signature.name.encode(errors="replace")
+        _DEFINITIONS.append(_MethodDef(name, self._quick[ENTRY], _METH_FASTCALL, None))
+        return _new_builtin(ctypes.addressof(_DEFINITIONS[-1]), self, None)
+
+    @cached_property
+    def _general(self) -> Any:
+        return Code(general_entry(self._address, self._arguments, self._results), self._library.cpu).link(
+            [ENTRY], {}
+        )
+
+    def __call__(self, *given: object) -> Any:
+        name, parameters = self._signature.name, self._signature.parameters
+        if len(given) != len(parameters):
+            raise TypeError(
+                f"{name}() takes {len(parameters)} argument{'s' * (len(parameters) != 1)}, got {len(given)}"
+            )
+        frame = ctypes.create_string_buffer(max(self._arguments.size, self._results.size))
+        address = ctypes.addressof(frame)
+        kept: list[object] = []
+        for i, (parameter, argument, offset) in enumerate(zip(parameters, given, self._arguments.offsets)):
+            try:
+                raw, array = encode(parameter, argument)
+            except (TypeError, ValueError) as error:
+                raise type(error)(f"{name}() argument {i + 1}: {error}") from None
+            kept.append(array)
+            ctypes.memmove(address + offset, raw, len(raw))
+        results: list[object] = []
+
+        def collect() -> None:
+            results.extend(map(from_value, _values_in(self._results, address), self._results.types))
+
+        server, entry = self._library.server, self._general  # held, in case another thread compiles one too
+        faults: list[int] = []
+        faults.append(
+            _GeneralEntry(entry[ENTRY])(frame, _Collect(lambda: faults.append(server.guarded(collect))))
+        )
+        if any(faults):
+            self.fail(max(faults, key=abs))
+        if not results:
+            collect()
+        return tuple(results) if len(results) > 1 else results[0] if results else None
+
+    def fail(self, fault: int) -> NoReturn:
+        if fault == _RAISED_IN_PYTHON:
+            raise self._library.server.raised.pop(threading.get_ident())
+        raise Fault(*self._library.faults[fault - 1])

@@ -1,0 +1,72 @@
+"""Bounds the ops that a call runs. One that is over soon keeps the GIL, whose release costs some 40 ns."""
+
+import math
+
+from xdsl.ir import Block, Operation, SSAValue
+
+from vecdialect.dialects.func import FuncOp
+from vecdialect.ir.internals import children_of, defining_op, operands_of, successors_of
+from vecdialect.ir.types import DYNAMIC, is_memref, is_tensor, is_vector, shape_of
+from vecdialect.rewriting.guard import integer_of
+
+_BRIEF_OPS = 100_000
+_LANES_PER_OP = 16
+_SMALL = 64
+
+_RUN_ONCE = {"func.func", "scf.if", "scf.index_switch", "scf.execute_region", "affine.if", "vector.mask"}
+_ON_WHOLE_MEMREFS = ("memref.copy", "memref.realloc", "bufferization.")
+
+
+def brief_below(function: FuncOp) -> float:
+    """A call is brief if each dynamic size of its arguments is below this, which may be 0 or infinite."""
+    return next((size for size in (math.inf, _SMALL) if _work(function, size) <= _BRIEF_OPS), 0)
+
+
+def _sizes(value: SSAValue, limit: float) -> list[float]:
+    owner = value.owner
+    is_argument = (
+        isinstance(owner, Block) and isinstance(owner.parent_op(), FuncOp) and owner.prev_block is None
+    )
+    return [
+        max(size, 1) if size != DYNAMIC else limit if is_argument else math.inf
+        for size in shape_of(value.type)
+    ]
+
+
+def _work(op: Operation, limit: float) -> float:
+    if successors_of(op) or "call" in op.name:
+        return math.inf
+    if op.regions:
+        return _trips(op, limit) * sum(_work(child, limit) for child in children_of(op))
+    whole = [
+        value
+        for value in (*operands_of(op), *op.results)
+        if is_vector(value.type) or is_tensor(value.type) or op.name.startswith(_ON_WHOLE_MEMREFS)
+    ]
+    counts = (
+        math.prod(_sizes(value, limit)) if "unranked" not in value.type.name else math.inf for value in whole
+    )
+    return 1 + max(counts, default=0) / _LANES_PER_OP
+
+
+def _trips(op: Operation, limit: float) -> float:
+    if op.name in _RUN_ONCE:
+        return 1
+    if op.name == "scf.for":
+        first, end, step = operands_of(op)[:3]
+        start, stride = integer_of(first), integer_of(step)
+        known = start is not None and start >= 0 and stride is not None and stride > 0
+        return max(1, _bound(end, limit) / (stride or 1)) if known else math.inf
+    if op.name.startswith("linalg.") and (axes := getattr(op, "axes", None)):
+        shaped = [(_sizes(value, limit), loops) for value, loops in zip(operands_of(op), axes)]
+        lengths = {loop: size for sizes, loops in shaped for size, loop in zip(sizes, loops)}
+        return math.prod(lengths.values()) / _LANES_PER_OP
+    return math.inf
+
+
+def _bound(value: SSAValue, limit: float) -> float:
+    if (number := integer_of(value)) is not None:
+        return number if number >= 0 else math.inf
+    op = defining_op(value)
+    is_size = op is not None and op.name == "memref.dim" and is_memref(op.operands[0].type)
+    return max(_sizes(op.operands[0], limit), default=0) if op is not None and is_size else math.inf

@@ -1,0 +1,110 @@
+"""Puts our dialects into an xDSL context, and our op classes into IR that was built without them."""
+
+import pkgutil
+import re
+from functools import cache, partial
+from typing import cast
+
+from xdsl.context import Context
+from xdsl.dialects import get_all_dialects
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Dialect, Operation
+
+from vecdialect import dialects
+from vecdialect.definition.dialect import gather
+from vecdialect.definition.op import Op
+from vecdialect.definition.verifier import verify
+from vecdialect.ir.constants import exact
+from vecdialect.ir.diagnostics import Source
+from vecdialect.ir.internals import override_dialect, walk
+from vecdialect.ir.limits import bulk_work
+from vecdialect.ir.structure import name_of
+from vecdialect.text.reader import Reader, upgrade
+from vecdialect.text.syntax import OutdatedOp
+
+_MODULES = {
+    "vector": "vecdialect.ops",
+    **{
+        found.name: f"{dialects.__name__}.{found.name}"
+        for found in pkgutil.iter_modules(dialects.__path__)
+        if found.name != "registry"
+    },
+}
+
+
+@cache
+def load_dialect(name: str) -> Dialect:
+    stock = get_all_dialects().get(name)
+    return gather(name, _MODULES[name], stock() if stock else None)
+
+
+def register(context: Context) -> None:
+    """Make `context` use our dialects in place of xDSL's."""
+    for name in _MODULES:
+        override_dialect(context, name, partial(load_dialect, name))
+
+
+def new_context(*, allow_unregistered: bool = False) -> Context:
+    """A context with our dialects and all of xDSL's others. Each is imported on first use."""
+    context = Context(allow_unregistered)
+    for name, load in get_all_dialects().items():
+        context.register_dialect(name, load)
+    register(context)
+    return context
+
+
+def read_module(source: Source, context: Context) -> ModuleOp:
+    """The module that `source` spells, not yet verified."""
+    with bulk_work():
+        return Reader(context, source).module()
+
+
+def read_verified(text: str, name: str, context: Context) -> ModuleOp:
+    source = Source(re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")), name)
+    with bulk_work():
+        module = read_module(source, context)
+        verify(module)
+    return module
+
+
+def as_ir(program: object, name: str = "<string>", *, allow_unregistered: bool = False) -> Operation:
+    """What the Python API takes for a program, MLIR text or an op, as IR that is made of our classes."""
+    if isinstance(program, str):
+        program = read_verified(program, name, new_context(allow_unregistered=allow_unregistered))
+    elif not isinstance(program, Operation):
+        raise TypeError(f"expected MLIR text or a module, not {type(program).__name__}")
+    adopt(program)
+    return program
+
+
+@cache
+def _our_ops(dialect: str) -> dict[str, type[Op]]:
+    ops = load_dialect(dialect).operations if dialect in _MODULES else ()
+    return {op.name: op for op in ops if issubclass(op, Op)}
+
+
+@cache
+def _is_current(kind: type[Operation]) -> bool:
+    return issubclass(kind, Op) and not issubclass(kind, OutdatedOp)
+
+
+def adopt(root: Operation) -> None:
+    """Turn each stock or unregistered op in `root` into our op of the same name, in place.
+
+    xDSL accepts much that MLIR refuses, so if any op was adopted, all is verified.
+    """
+    adopted = False
+    for op in [op for op in walk(root) if not _is_current(type(op))]:
+        name = name_of(op)
+        kind = _our_ops(name.partition(".")[0]).get(name)
+        if kind is None:
+            continue
+        op.__class__, adopted = kind, True
+        op.attributes.pop("op_name__", None)
+        kind.layout.sort_attributes(op.properties, op.attributes)
+        op.properties = {key: exact(value) for key, value in op.properties.items()}
+        cast(Op, op).normalize()
+        if isinstance(op, OutdatedOp):
+            upgrade(op)
+    if adopted:
+        verify(root)

@@ -1,0 +1,1 @@
+"""The vector ops that need the machine."""

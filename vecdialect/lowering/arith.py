@@ -1,0 +1,75 @@
+"""The arith ops that LLVM has no instruction for."""
+
+from xdsl.dialects.builtin import f32, f64, i64
+from xdsl.ir import SSAValue
+
+from vecdialect.definition.elementwise import FloatBinary
+from vecdialect.dialects import arith
+from vecdialect.dialects.arith.casts import FloatToInteger
+from vecdialect.ir.types import bit_width, element_of, with_element
+from vecdialect.lowering.emulation import computed_in, has_splats, involves_emulated, sticky
+from vecdialect.lowering.numbers import as_float, number
+from vecdialect.rewriting.rule import Rewritten, rule
+
+
+@rule
+def rounded_division_to_division(op: arith.FloorDivSIOp | arith.CeilDivSIOp) -> Rewritten:
+    """floordiv(x, y) = x / y - 1 if x % y is not 0 and has the other sign than y, and ceildiv likewise"""
+    if not has_splats(op):
+        return None
+    type, up = op.result.type, isinstance(op, arith.CeilDivSIOp)
+    quotient, rest, zero = arith.DivSIOp(op.lhs, op.rhs), arith.RemSIOp(op.lhs, op.rhs), number(0, type)
+    signs = arith.CmpiOp(arith.XOrIOp(rest, op.rhs), zero, "sge" if up else "slt")
+    moved = arith.AddiOp(quotient, number(1 if up else -1, type))
+    return arith.SelectOp(arith.AndIOp(arith.CmpiOp(rest, zero, "ne"), signs), moved, quotient)
+
+
+@rule
+def ceildivui_to_division(op: arith.CeilDivUIOp) -> Rewritten:
+    """ceildivui(x, y) = x / y + min(x % y, 1)"""
+    if not has_splats(op):
+        return None
+    carry = arith.MinUIOp(arith.RemUIOp(op.lhs, op.rhs), number(1, op.result.type))
+    return arith.AddiOp(arith.DivUIOp(op.lhs, op.rhs), carry)
+
+
+@rule
+def emulated_arithmetic(op: FloatBinary | arith.NegfOp | arith.CmpfOp | FloatToInteger) -> Rewritten:
+    """f(x, y) = truncf(f(extf(x), extf(y))), since f32 has over twice the digits"""
+    return computed_in(f32, op) if op.name.startswith("arith.") and involves_emulated(op) else None
+
+
+@rule
+def emulated_integer_to_float(op: arith.SIToFPOp | arith.UIToFPOp) -> Rewritten:
+    """sitofp(x) = truncf(sitofp(x) in f64), once the bits of x that f64 would lose are folded into one"""
+    width, signed = bit_width(element_of(op.input.type)), isinstance(op, arith.SIToFPOp)
+    if not involves_emulated(op) or width > 64 or not has_splats(op):
+        return None
+    integers = op.input
+    if 53 < width < 64:
+        integers = (arith.ExtSIOp if signed else arith.ExtUIOp)(
+            integers, with_element(integers.type, i64)
+        ).result
+    exact = type(op)(
+        sticky(integers, signed=signed) if width > 53 else integers, with_element(integers.type, f64)
+    )
+    return as_float(exact, element_of(op.result.type))
+
+
+def _power_of_two(scale: SSAValue) -> SSAValue:
+    """The scale without its sign and fraction, and NaN if it is not finite."""
+    wide = as_float(scale, f64)
+    integers = with_element(wide.type, i64)
+    exponent = arith.AndIOp(arith.BitcastOp(wide, integers), number(0x7FF << 52, integers))
+    return arith.AddfOp(arith.BitcastOp(exponent, wide.type), arith.SubfOp(wide, wide)).result
+
+
+@rule
+def scaling_cast_to_cast(op: arith.ScalingExtFOp | arith.ScalingTruncFOp) -> Rewritten:
+    """scaling_extf(x, s) = extf(x) * 2^exponent(s), and scaling_truncf(x, s) = truncf(x / 2^exponent(s))"""
+    if not has_splats(op):
+        return None
+    wide, factor = as_float(op.input, f64), _power_of_two(op.scale)
+    if isinstance(op, arith.ScalingExtFOp):
+        return as_float(arith.MulfOp(wide, factor), element_of(op.result.type))
+    return arith.TruncFOp(arith.DivfOp(wide, factor), op.result.type, op.rounding)

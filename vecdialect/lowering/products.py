@@ -1,0 +1,48 @@
+"""Hands matrix products to the pass that tiles them, and guards the operands of all structured ops."""
+
+from collections.abc import Iterable
+
+from xdsl.dialects.linalg.abstract_ops import LinalgStructuredOperation
+from xdsl.ir import Operation, SSAValue
+
+from vecdialect.canonical import new_rewriter
+from vecdialect.codegen.dot import Tuning, lower_dot
+from vecdialect.dialects import arith, cf, linalg
+from vecdialect.ir.diagnostics import inherit_location
+from vecdialect.ir.internals import walk
+from vecdialect.ir.target import Target
+from vecdialect.ir.types import DYNAMIC, shape_of
+from vecdialect.lowering.linalg import loops_along, maps_of
+from vecdialect.lowering.numbers import size_of
+from vecdialect.lowering.overlaps import isolate_inputs
+from vecdialect.rewriting.rewriter import Listener
+
+
+def lower_products(module: Operation, target: Target, listeners: Iterable[Listener]) -> None:
+    for op in _structured_ops(module):
+        _assert_sizes_agree(op)
+    lower_dot(module, Tuning(target), listeners=listeners)
+    isolate_inputs(_structured_ops(module), listeners)
+
+
+def _structured_ops(module: Operation) -> list[LinalgStructuredOperation]:
+    """Inner ones first, since an op may be cloned with all that it holds."""
+    return [op for op in walk(module) if isinstance(op, LinalgStructuredOperation)][::-1]
+
+
+def _assert_sizes_agree(op: LinalgStructuredOperation) -> None:
+    """Each loop takes its length from one operand, and would overrun a shorter one."""
+    # The check goes ahead of a fill, which is fused only with the op right after it.
+    fill = op.prev_op
+    anchor = fill if isinstance(fill, linalg.FillOp) and not fill.results else op
+    lengths: dict[int, tuple[SSAValue, int]] = {}
+    for operand, map in zip(op.operands, maps_of(op)):
+        for dim, loop in loops_along(map):
+            places = lengths.setdefault(loop, (operand, dim)), (operand, dim)
+            if places[0] != places[1] and any(shape_of(shaped.type)[i] == DYNAMIC for shaped, i in places):
+                agree = arith.CmpiOp(size_of(*places[0]), size_of(*places[1]), "eq")
+                check = cf.AssertOp(
+                    agree, f"the operands of '{op.name}' disagree on the length of loop {loop}"
+                )
+                inherit_location(check, op)
+                new_rewriter().insert(check, anchor)

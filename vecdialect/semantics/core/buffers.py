@@ -1,0 +1,233 @@
+"""Memory: allocations, and the memrefs and pointers into them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.lib.array_utils import byte_bounds
+from numpy.lib.stride_tricks import as_strided
+from xdsl.ir import Attribute
+
+from vecdialect.ir.layouts import has_identity_layout, strides_and_offset
+from vecdialect.ir.types import DYNAMIC, Shape, element_of, is_memref
+from vecdialect.semantics.core.errors import UndefinedBehaviour, Unsupported
+from vecdialect.semantics.core.scalars import Array, dtype_of
+from vecdialect.semantics.core.values import Lanes, checked_shape, element_shape, scalar_of
+
+_PAGE = 4096
+
+
+class Buffer:
+    """One allocation, as a flat array of scalars."""
+
+    def __init__(self, data: Array, poison: Array | None = None) -> None:
+        self.data = data
+        self.poison = poison
+        self.base: Buffer | None = None
+        """The allocation itself, if this buffer is another reading of its bytes."""
+        self.live = True
+        self.constant = False
+        self.can_be_freed = True
+
+    def _reading(self, data: Array, poison: Array | None = None) -> "Buffer":
+        view = Buffer(data, poison)
+        view.base = self.base or self
+        return view
+
+    def tracked_poison(self) -> Array:
+        if self.poison is None:
+            self.poison = np.zeros(self.data.shape, bool)
+        return self.poison
+
+    def retyped(self, dtype: np.dtype[Any], start: int = 0) -> "Buffer":
+        """The bytes from `start` on as elements of `dtype`. Poison does not carry across types."""
+        if dtype == self.data.dtype and not start:
+            return self
+        if not 0 <= start <= self.data.nbytes:
+            raise UndefinedBehaviour(f"byte {start} is outside the allocation of {self.data.nbytes} bytes")
+        first, misalignment = divmod(start, dtype.itemsize)
+        if dtype == self.data.dtype and not misalignment:
+            return self._reading(self.data[first:], self.tracked_poison()[first:])
+        if dtype.hasobject or self.data.dtype.hasobject:
+            raise Unsupported("integers wider than 64 bits cannot be read as another type")
+        if self.poison is not None:
+            self.poison.fill(False)
+        raw = self.data.view(np.uint8)[start:]
+        return self._reading(raw[: raw.size - raw.size % dtype.itemsize].view(dtype))
+
+
+def row_major(sizes: Sequence[int]) -> Shape:
+    strides = [1] * len(sizes)
+    for axis in reversed(range(len(sizes) - 1)):
+        strides[axis] = strides[axis + 1] * sizes[axis + 1]
+    return tuple(strides)
+
+
+def span(offset: int, sizes: Sequence[int], strides: Sequence[int]) -> range:
+    """From the lowest to the highest address of a strided box."""
+    low = high = offset
+    for size, stride in zip(sizes, strides):
+        if size == 0:
+            return range(0)
+        reach = (size - 1) * stride
+        low, high = (low + reach, high) if reach < 0 else (low, high + reach)
+    return range(low, high + 1)
+
+
+class MemRef:
+    """A strided view of a buffer. The offset and strides count elements, which may be vectors."""
+
+    __slots__ = ("_data", "_poison", "buffer", "element", "offset", "sizes", "strides")
+
+    def __init__(
+        self, buffer: Buffer, element: Attribute, offset: int, sizes: Sequence[int], strides: Sequence[int]
+    ) -> None:
+        if min(sizes, default=0) < 0:
+            raise UndefinedBehaviour(f"a size in {list(sizes)} is negative")
+        self.buffer, self.element, self.offset = buffer, element, offset
+        self.sizes, self.strides = tuple(sizes), tuple(strides)
+        self._data: Array | None = None
+        self._poison: Array | None = None
+
+    @staticmethod
+    def allocate(type: Attribute, sizes: Sequence[int], symbols: Sequence[int] = ()) -> "MemRef":
+        """Fresh memory, all poison. `symbols` give a dynamic offset and strides, or else it is compact."""
+        compact = not is_memref(type) or has_identity_layout(type)
+        layout = (row_major(sizes), 0) if compact else strides_and_offset(type)
+        if layout is None:
+            raise Unsupported("only strided layouts have a meaning here")
+        given = iter(symbols)
+        offset = next(given, 0) if layout[1] == DYNAMIC else layout[1]
+        strides = [next(given, DYNAMIC) if stride == DYNAMIC else stride for stride in layout[0]]
+        reach = 1 + sum(abs(s) * max(n - 1, 0) for n, s in zip(sizes, strides) if s != DYNAMIC)
+        for axis in reversed(range(len(sizes))):
+            if strides[axis] == DYNAMIC:
+                strides[axis], reach = reach, reach * sizes[axis]
+        if layout[1] == DYNAMIC and not symbols:
+            offset = -span(0, sizes, strides).start
+        element = element_of(type)
+        shape = checked_shape((max(span(offset, sizes, strides).stop, 0), *element_shape(element)))
+        data = np.zeros(shape, dtype_of(scalar_of(type))).ravel()
+        return MemRef(Buffer(data, np.ones(data.shape, bool)), element, offset, sizes, strides)
+
+    @staticmethod
+    def holding(lanes: Lanes, type: Attribute) -> "MemRef":
+        """Fresh memory with the layout of `type`, and a copy of `lanes` in it."""
+        rank = lanes.data.ndim - len(element_shape(element_of(type)))
+        memref = MemRef.allocate(type, lanes.data.shape[:rank])
+        memref.buffer.poison = None
+        memref.write((...,), lanes)
+        return memref
+
+    def _view(self, flat: Array) -> Array:
+        inner = element_shape(self.element)
+        lanes, *inner_strides = row_major((1, *inner))
+        used = span(self.offset, self.sizes, self.strides)
+        if used and (used.start < 0 or used.stop * lanes > flat.size):
+            raise UndefinedBehaviour("the memref reaches outside its allocation")
+        steps = [stride * lanes if used and size > 1 else 0 for size, stride in zip(self.sizes, self.strides)]
+        shape = checked_shape(self.sizes + inner)
+        strides = [step * flat.itemsize for step in (*steps, *inner_strides)]
+        start = self.offset * lanes if used else 0
+        if flat.dtype.hasobject:
+            return as_strided(flat[start:], shape, strides)
+        return np.ndarray(shape, flat.dtype, flat, start * flat.itemsize, strides)
+
+    @property
+    def data(self) -> Array:
+        if not (self.buffer.base or self.buffer).live:
+            raise UndefinedBehaviour("the memory has been freed")
+        if self._data is None:
+            self._data = self._view(self.buffer.data)
+        return self._data
+
+    @property
+    def poison(self) -> Array | None:
+        if self._poison is None and self.buffer.poison is not None:
+            self._poison = self._view(self.buffer.poison)
+        return self._poison
+
+    def read(self, where: Any = (...,)) -> Lanes:
+        """A copy of what the NumPy index `where` selects."""
+        data, poison = self.data[where], self.poison if self.buffer.poison is not None else None
+        if not isinstance(data, np.number):
+            data = np.array(data, self.buffer.data.dtype)
+        elif poison is None or not poison[where]:
+            return Lanes(data)  # pyright: ignore[reportArgumentType]
+        if poison is None or not np.count_nonzero(poison := poison[where]):
+            return Lanes(data)  # pyright: ignore[reportArgumentType]
+        return Lanes(data, np.array(poison))  # pyright: ignore[reportArgumentType]
+
+    def write(self, where: Any, lanes: Lanes) -> None:
+        buffer = self.buffer
+        if (buffer.base or buffer).constant:
+            raise UndefinedBehaviour("the memory is constant")
+        self.data[where] = lanes.data[()] if buffer.data.dtype.hasobject else lanes.data
+        if lanes.poison is not None:
+            buffer.tracked_poison()
+        if (poison := self.poison) is not None:
+            poison[where] = False if lanes.poison is None else lanes.poison
+
+    def __repr__(self) -> str:
+        return f"MemRef(offset={self.offset}, sizes={self.sizes}, strides={self.strides})"
+
+
+@dataclass(frozen=True)
+class Pointer:
+    """An `!llvm.ptr`: a number of bytes into a buffer."""
+
+    buffer: Buffer
+    offset: int = 0
+
+    def as_memref(self, element: Attribute, sizes: Sequence[int], strides: Sequence[int]) -> MemRef:
+        dtype = dtype_of(element)
+        start, misalignment = divmod(self.offset, dtype.itemsize)
+        return MemRef(self.buffer.retyped(dtype, misalignment), element, start, sizes, strides)
+
+    def rebased(self, element: Attribute) -> Buffer:
+        """A buffer of `element` that starts here."""
+        return self.buffer.retyped(dtype_of(element), self.offset)
+
+
+@dataclass(frozen=True)
+class Aggregate:
+    """An LLVM struct or array: the fields that are set, by their position."""
+
+    fields: dict[Shape, "RuntimeValue"]
+
+
+class AddressSpace:
+    """Gives memory an address when one is first asked for, so that runs repeat exactly.
+
+    Buffers in the same NumPy allocation, such as two overlapping arguments, keep their distance.
+    """
+
+    def __init__(self) -> None:
+        self._starts: dict[int, int] = {}
+        self._addresses: dict[Buffer, int] = {}  # keeps the allocations alive, and so their ids apart
+        self._next = _PAGE << 4
+
+    def address_of(self, buffer: Buffer) -> int:
+        owner: Array = buffer.data
+        link: Any = owner
+        while (link := getattr(link, "base", None)) is not None:
+            owner = link if hasattr(link, "strides") and hasattr(link, "dtype") else owner
+        low, high = byte_bounds(owner)
+        if id(owner) not in self._starts:
+            self._starts[id(owner)] = self._next
+            self._next += ((high - low) // _PAGE + 2) * _PAGE
+        address = self._addresses[buffer] = self._starts[id(owner)] + buffer.data.ctypes.data - low
+        return address
+
+    def pointer_to(self, address: int) -> Pointer:
+        for buffer, start in self._addresses.items():
+            if start <= address <= start + buffer.data.nbytes:
+                return Pointer(buffer, address - start)
+        return Pointer(Buffer(np.zeros(0, np.uint8)), address)
+
+
+Shaped: TypeAlias = Lanes | MemRef
+"""A tensor or a memref."""
+
+RuntimeValue: TypeAlias = Lanes | MemRef | Pointer | Aggregate

@@ -1,0 +1,64 @@
+"""Arithmetic on tf32, f80 and f128, which NumPy lacks: a lane at a time, on exact fractions.
+
+An op's meaning runs twice. On fractions it gives the number; on stand-ins that keep only the sign and
+class of each operand, it gives the infinities, the NaNs and the sign of a zero.
+"""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from xdsl.ir import Operation
+
+from vecdialect.ir.floats import FloatFormat, format_of
+from vecdialect.ir.types import element_of
+from vecdialect.semantics.core.errors import Unsupported
+from vecdialect.semantics.core.scalars import Array, from_bits, to_bits
+from vecdialect.semantics.core.values import Lanes, poison_where
+
+_RATIONAL = tuple(f"arith.{name}" for name in ("addf", "subf", "mulf", "divf", "negf", "extf", "truncf"))
+
+
+def _exact(bits: int, format: FloatFormat) -> Fraction | float:
+    if not format.is_finite(bits):
+        return format.to_float(bits)
+    negative, significand, exponent = format.parts(bits)
+    return (-1) ** negative * significand * Fraction(2) ** exponent
+
+
+def _stand_in(bits: int, format: FloatFormat) -> np.float64:
+    number = _exact(bits, format)
+    size = number if isinstance(number, float) else float(number != 0)
+    return np.float64(math.copysign(size, -1 if bits & format.sign_bit else 1))
+
+
+def bind_wide(function: Callable[..., Any], op: Operation) -> Callable[..., Lanes]:
+    source, target = element_of(op.operands[0].type), element_of(op.results[0].type)
+    if op.name != "arith.cmpf" and (op.name not in _RATIONAL or "roundingmode" in op.properties):
+        raise Unsupported(
+            "on tf32, f80 and f128 there are only the four basic operations, comparisons and casts"
+        )
+    format = format_of(source)
+
+    def compare(*patterns: int) -> int:
+        a, b = (_exact(bits, format) for bits in patterns)
+        order = math.nan if a != a or b != b else (a > b) - (a < b)
+        return int(function(op, np.float64(order), np.float64(0)))
+
+    def compute(*patterns: int) -> int:
+        numbers = [_exact(bits, format) for bits in patterns]
+        rough = float(function(op, *[_stand_in(bits, format) for bits in patterns]))
+        if math.isfinite(rough) and all(isinstance(number, Fraction) for number in numbers):
+            exact: Fraction = function(op, *numbers)
+            if exact:
+                return format_of(target).from_ratio(exact < 0, abs(exact.numerator), exact.denominator)
+        return format_of(target).from_float(rough)
+
+    def run(*operands: Lanes) -> Lanes:
+        kernel = np.frompyfunc(compare if op.name == "arith.cmpf" else compute, len(operands), 1)
+        patterns: Array = np.asarray(kernel(*[to_bits(lanes.data, source) for lanes in operands]), object)
+        return poison_where(from_bits(patterns, target), *[lanes.poison for lanes in operands])
+
+    return run

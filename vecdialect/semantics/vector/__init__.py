@@ -1,0 +1,1 @@
+"""The vector dialect, one module a family."""
