@@ -13,6 +13,7 @@ from vecdialect.definition import fields
 from vecdialect.definition.constraints import TypeConstraint, is_bool
 from vecdialect.definition.op import Op, ValueLike, value_of
 from vecdialect.definition.properties import FASTMATH, NO_FASTMATH
+from vecdialect.definition.traits import Arithmetic
 from vecdialect.ir.types import (
     dims_of,
     element_of,
@@ -89,6 +90,8 @@ class IntegerBinary(Elementwise):
 
 
 class FloatArithmetic(Elementwise):
+    traits = traits_def(Pure(), Arithmetic())
+
     fastmath = fields.prop(FASTMATH, default=NO_FASTMATH)
 
 

@@ -15,6 +15,7 @@ from vecdialect.definition.properties import I64_ARRAY, I64_LIST, array_of
 from vecdialect.definition.shaped import Named
 from vecdialect.definition.slicing import Index
 from vecdialect.definition.state import State
+from vecdialect.definition.traits import moves
 from vecdialect.ir.constants import array_attr, i64_array, i64_list, ints
 from vecdialect.ir.layouts import saturated
 from vecdialect.ir.types import DYNAMIC, Shape, per_attribute, shape_of
@@ -40,7 +41,7 @@ def collapsed_shape(expanded: Shape, groups: Groups) -> Shape:
 
 
 class ReassociativeReshape(Named):
-    traits = traits_def(Pure())
+    traits = traits_def(Pure(), moves("src"))
 
     src = operand()
     reassociation = prop(array_of(I64_LIST, "Array of 64-bit integer array attributes"))

@@ -10,6 +10,7 @@ from xdsl.traits import NoMemoryEffect, Pure
 from vecdialect.definition.constraints import AN_INDEX, TypeConstraint
 from vecdialect.definition.fields import operand, result
 from vecdialect.definition.op import Op, ValueLike, value_of
+from vecdialect.definition.traits import moves
 from vecdialect.ir.diagnostics import LocatedError
 from vecdialect.ir.types import DYNAMIC, element_of, is_index, is_memref, is_signless, is_tensor, shape_of
 from vecdialect.text.attribute_printer import printed
@@ -73,7 +74,7 @@ class Cast(Named):
     """The same memory or values, seen as another type."""
 
     format = "$source attr-dict : type($source) to type($dest)"
-    traits = traits_def(Pure())
+    traits = traits_def(Pure(), moves("source"))
 
     source = operand()
     dest = result()

@@ -2,6 +2,8 @@
 
 from xdsl.dialects import math as stock
 from xdsl.dialects.arith import FastMathFlagsAttr
+from xdsl.irdl import traits_def
+from xdsl.traits import Pure
 
 from vecdialect.definition import fields
 from vecdialect.definition.elementwise import (
@@ -18,6 +20,7 @@ from vecdialect.definition.elementwise import (
     IntegerBinary,
 )
 from vecdialect.definition.op import ValueLike, value_of
+from vecdialect.definition.traits import Approximable, Approximate, ExposesBits, ExposesZeroSign, Sum
 from vecdialect.ir.types import mask_of
 
 
@@ -31,8 +34,13 @@ class IntegerUnary(Elementwise):
         super().__init__(operand=operand, result=value_of(operand).type)
 
 
+class Transcendental(FloatUnary):
+    traits = traits_def(Pure(), Approximate())
+
+
 class Classification(FloatArithmetic):
     format = "$operand attr-dict : type($operand)"
+    traits = traits_def(Pure())
 
     operand = fields.operand(FLOAT_LIKE)
     result = fields.result(BOOL_LIKE, like=fields.Like("operand", mask_of, SAME_SHAPE_MASK))
@@ -44,6 +52,7 @@ class Classification(FloatArithmetic):
 class FmaOp(FloatArithmetic, stock.FmaOp):
     name = "math.fma"
     format = f"$a, $b, $c{FASTMATH_SYNTAX} attr-dict : type($result)"
+    traits = traits_def(Pure(), Sum())
 
     a = fields.operand(FLOAT_LIKE, like=LIKE_RESULT)
     b = fields.operand(FLOAT_LIKE, like=LIKE_RESULT)
@@ -74,6 +83,7 @@ class ClampFOp(FloatArithmetic):
 class FPowIOp(FloatArithmetic, stock.FPowIOp):
     name = "math.fpowi"
     format = f"$lhs, $rhs{FASTMATH_SYNTAX} attr-dict : type($lhs), type($rhs)"
+    traits = traits_def(Pure(), Approximate(), ExposesZeroSign())
 
     lhs = fields.operand(FLOAT_LIKE)
     rhs = fields.operand(INTEGER_LIKE)
@@ -89,6 +99,7 @@ class FPowIOp(FloatArithmetic, stock.FPowIOp):
 class SincosOp(FloatArithmetic):
     name = "math.sincos"
     format = f"$operand{FASTMATH_SYNTAX} attr-dict : type($operand)"
+    traits = traits_def(Pure(), Approximate())
 
     operand = fields.operand(FLOAT_LIKE)
     sin = fields.result(FLOAT_LIKE, like="operand")
@@ -139,45 +150,49 @@ class IsNormalOp(Classification):
 
 class Atan2Op(FloatBinary, stock.Atan2Op):
     name = "math.atan2"
+    traits = traits_def(Pure(), Approximate(), ExposesZeroSign())
 
 
 class CopySignOp(FloatBinary, stock.CopySignOp):
     name = "math.copysign"
+    traits = traits_def(Pure(), ExposesBits())
 
 
 class PowFOp(FloatBinary, stock.PowFOp):
     name = "math.powf"
+    traits = traits_def(Pure(), Approximate(), ExposesZeroSign())
 
 
 class AbsFOp(FloatUnary, stock.AbsFOp):
     name = "math.absf"
+    traits = traits_def(Pure())
 
 
-class AcosOp(FloatUnary, stock.AcosOp):
+class AcosOp(Transcendental, stock.AcosOp):
     name = "math.acos"
 
 
-class AcoshOp(FloatUnary, stock.AcoshOp):
+class AcoshOp(Transcendental, stock.AcoshOp):
     name = "math.acosh"
 
 
-class AsinOp(FloatUnary, stock.AsinOp):
+class AsinOp(Transcendental, stock.AsinOp):
     name = "math.asin"
 
 
-class AsinhOp(FloatUnary, stock.AsinhOp):
+class AsinhOp(Transcendental, stock.AsinhOp):
     name = "math.asinh"
 
 
-class AtanOp(FloatUnary, stock.AtanOp):
+class AtanOp(Transcendental, stock.AtanOp):
     name = "math.atan"
 
 
-class AtanhOp(FloatUnary, stock.AtanhOp):
+class AtanhOp(Transcendental, stock.AtanhOp):
     name = "math.atanh"
 
 
-class CbrtOp(FloatUnary, stock.CbrtOp):
+class CbrtOp(Transcendental, stock.CbrtOp):
     name = "math.cbrt"
 
 
@@ -185,31 +200,31 @@ class CeilOp(FloatUnary, stock.CeilOp):
     name = "math.ceil"
 
 
-class CosOp(FloatUnary, stock.CosOp):
+class CosOp(Transcendental, stock.CosOp):
     name = "math.cos"
 
 
-class CoshOp(FloatUnary, stock.CoshOp):
+class CoshOp(Transcendental, stock.CoshOp):
     name = "math.cosh"
 
 
-class ErfOp(FloatUnary, stock.ErfOp):
+class ErfOp(Transcendental, stock.ErfOp):
     name = "math.erf"
 
 
-class ErfcOp(FloatUnary):
+class ErfcOp(Transcendental):
     name = "math.erfc"
 
 
-class ExpOp(FloatUnary, stock.ExpOp):
+class ExpOp(Transcendental, stock.ExpOp):
     name = "math.exp"
 
 
-class Exp2Op(FloatUnary, stock.Exp2Op):
+class Exp2Op(Transcendental, stock.Exp2Op):
     name = "math.exp2"
 
 
-class ExpM1Op(FloatUnary, stock.ExpM1Op):
+class ExpM1Op(Transcendental, stock.ExpM1Op):
     name = "math.expm1"
 
 
@@ -217,19 +232,19 @@ class FloorOp(FloatUnary, stock.FloorOp):
     name = "math.floor"
 
 
-class LogOp(FloatUnary, stock.LogOp):
+class LogOp(Transcendental, stock.LogOp):
     name = "math.log"
 
 
-class Log10Op(FloatUnary, stock.Log10Op):
+class Log10Op(Transcendental, stock.Log10Op):
     name = "math.log10"
 
 
-class Log1pOp(FloatUnary, stock.Log1pOp):
+class Log1pOp(Transcendental, stock.Log1pOp):
     name = "math.log1p"
 
 
-class Log2Op(FloatUnary, stock.Log2Op):
+class Log2Op(Transcendental, stock.Log2Op):
     name = "math.log2"
 
 
@@ -243,25 +258,27 @@ class RoundEvenOp(FloatUnary, stock.RoundEvenOp):
 
 class RsqrtOp(FloatUnary, stock.RsqrtOp):
     name = "math.rsqrt"
+    traits = traits_def(Pure(), Approximate(), ExposesZeroSign())
 
 
-class SinOp(FloatUnary, stock.SinOp):
+class SinOp(Transcendental, stock.SinOp):
     name = "math.sin"
 
 
-class SinhOp(FloatUnary, stock.SinhOp):
+class SinhOp(Transcendental, stock.SinhOp):
     name = "math.sinh"
 
 
 class SqrtOp(FloatUnary, stock.SqrtOp):
     name = "math.sqrt"
+    traits = traits_def(Pure(), Approximable())
 
 
-class TanOp(FloatUnary, stock.TanOp):
+class TanOp(Transcendental, stock.TanOp):
     name = "math.tan"
 
 
-class TanhOp(FloatUnary, stock.TanhOp):
+class TanhOp(Transcendental, stock.TanhOp):
     name = "math.tanh"
 
 

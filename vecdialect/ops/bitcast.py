@@ -3,10 +3,13 @@
 from xdsl.dialects import vector as stock
 from xdsl.dialects.builtin import MemRefType
 from xdsl.ir import Attribute
+from xdsl.irdl import traits_def
+from xdsl.traits import Pure
 
 from vecdialect.definition.constraints import MEMREF, VECTOR, TypeConstraint
 from vecdialect.definition.fields import operand, result
 from vecdialect.definition.op import Op, ValueLike
+from vecdialect.definition.traits import ExposesBits
 from vecdialect.ir.layouts import has_identity_layout
 from vecdialect.ir.types import (
     DYNAMIC,
@@ -39,7 +42,7 @@ class BitcastOp(Op, stock.BitcastOp):
 
     name = "vector.bitcast"
     format = "$source attr-dict : type($source) to type($result)"
-    traits = PURE
+    traits = traits_def(Pure(), ExposesBits())
 
     source = operand(VECTOR)
     result = result(VECTOR)

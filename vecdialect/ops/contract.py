@@ -9,6 +9,8 @@ from xdsl.dialects.builtin import AffineMapAttr, ArrayAttr, DictionaryAttr, Stri
 from xdsl.dialects.vector import CombiningKindAttr
 from xdsl.ir import Attribute
 from xdsl.ir.affine import AffineDimExpr, AffineMap
+from xdsl.irdl import traits_def
+from xdsl.traits import Pure
 
 from vecdialect.definition.constraints import FLOAT_VECTOR, RANKED_VECTOR
 from vecdialect.definition.elementwise import Elementwise
@@ -16,6 +18,7 @@ from vecdialect.definition.fields import Like, operand, optional_operand, option
 from vecdialect.definition.op import ValueLike, value_of
 from vecdialect.definition.properties import AFFINE_MAP, FASTMATH, array_of, instance_of, is_array_of
 from vecdialect.definition.state import State
+from vecdialect.definition.traits import Sum, UnorderedSum
 from vecdialect.ir.types import (
     Dim,
     dims_of,
@@ -30,7 +33,7 @@ from vecdialect.ir.types import (
     vector_of,
 )
 from vecdialect.ops.attributes import ADD, KIND, IteratorType, IteratorTypeAttr, Kind, kind_applies
-from vecdialect.ops.common import PURE, require_same_element
+from vecdialect.ops.common import require_same_element
 from vecdialect.ops.masks import MaskableOp
 from vecdialect.ops.reduction import drop_empty_fastmath
 from vecdialect.text.printer import Printer
@@ -45,7 +48,7 @@ class FMAOp(Elementwise, stock.FMAOp):
 
     name = "vector.fma"
     format = "$lhs, $rhs, $acc attr-dict : type($lhs)"
-    traits = PURE
+    traits = traits_def(Pure(), Sum())
 
     lhs = operand(FLOAT_VECTOR)
     rhs = operand(FLOAT_VECTOR, like=_SAME)
@@ -66,7 +69,7 @@ class OuterProductOp(MaskableOp):
 
     name = "vector.outerproduct"
     format = "$lhs, $rhs(?, $acc?) attr-dict : type($lhs), type($rhs)"
-    traits = PURE
+    traits = traits_def(Pure(), UnorderedSum())
 
     lhs = operand(RANKED_VECTOR)
     rhs = operand()
@@ -130,7 +133,7 @@ class ContractOp(MaskableOp):
         "custom<traits> $lhs, $rhs, $acc attr-dict : type($lhs), type($rhs)custom<more> into type($result)"
     )
     shown_by_hand = ("indexing_maps", "iterator_types", "kind", "fastmath")
-    traits = PURE
+    traits = traits_def(Pure(), UnorderedSum())
 
     lhs = operand(RANKED_VECTOR)
     rhs = operand(RANKED_VECTOR)

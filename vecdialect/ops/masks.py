@@ -21,6 +21,7 @@ from vecdialect.definition.fields import (
 from vecdialect.definition.op import Op, ValueLike
 from vecdialect.definition.properties import I64_ARRAY, I64_LIST
 from vecdialect.definition.state import State
+from vecdialect.definition.traits import moves
 from vecdialect.ir.constants import i64_array, ints
 from vecdialect.ir.internals import ops_in
 from vecdialect.ir.structure import Masking
@@ -128,7 +129,7 @@ class MaskOp(Op):
     """Runs one op on the lanes where `mask` is true. The other result lanes come from `passthru`."""
 
     name = "vector.mask"
-    traits = traits_def(RecursiveMemoryEffect(), Masking())
+    traits = traits_def(RecursiveMemoryEffect(), Masking(), moves("passthru"))
 
     mask = operand(RANKED_MASK)
     passthru = optional_operand()

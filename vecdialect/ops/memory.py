@@ -22,6 +22,7 @@ from vecdialect.definition.constraints import (
 from vecdialect.definition.fields import operand, optional_prop, optional_result, result, variadic_operand
 from vecdialect.definition.op import Op, ValueLike, value_of
 from vecdialect.definition.properties import ALIGNMENT, BOOL
+from vecdialect.definition.traits import moves
 from vecdialect.ir.constants import int_attr
 from vecdialect.ir.internals import operands_of
 from vecdialect.ir.layouts import strides_and_offset
@@ -143,7 +144,7 @@ class LoadOp(_PlainAccess, stock.LoadOp):
 
     name = "vector.load"
     format = "$base[$indices] attr-dict : type($base), type($result)"
-    traits = traits_def(MemoryReadEffect())
+    traits = traits_def(MemoryReadEffect(), moves("base"))
 
     base = operand(MEMREF)
     indices = variadic_operand(AN_INDEX)
@@ -167,7 +168,7 @@ class StoreOp(_PlainAccess, stock.StoreOp):
 
     name = "vector.store"
     format = "$vector, $base[$indices] attr-dict : type($base), type($vector)"
-    traits = traits_def(MemoryWriteEffect())
+    traits = traits_def(MemoryWriteEffect(), moves("vector", "base"))
 
     vector = operand(VECTOR)
     value_to_store = vector
@@ -188,7 +189,7 @@ class _MaskedRead(_Access):
         "$base[$indices], $mask, $pass_thru attr-dict : "
         "type($base), type($mask), type($pass_thru) into type($result)"
     )
-    traits = traits_def(MemoryReadEffect())
+    traits = traits_def(MemoryReadEffect(), moves("base", "pass_thru"))
 
     base = operand(MEMREF)
     indices = variadic_operand(AN_INDEX)
@@ -224,7 +225,7 @@ class _MaskedWrite(_Access):
     format = (
         "$base[$indices], $mask, $value_to_store attr-dict : type($base), type($mask), type($value_to_store)"
     )
-    traits = traits_def(MemoryWriteEffect())
+    traits = traits_def(MemoryWriteEffect(), moves("base", "value_to_store"))
 
     base = operand(MEMREF)
     indices = variadic_operand(AN_INDEX)
@@ -295,7 +296,7 @@ class GatherOp(_Indexed, MaskableOp):
         "$base[$indices] [$index_vec], $mask, $pass_thru attr-dict : "
         "type($base), type($index_vec), type($mask), type($pass_thru) into type($result)"
     )
-    traits = traits_def(ReadsMemref())
+    traits = traits_def(ReadsMemref(), moves("base", "pass_thru"))
 
     pass_thru = operand(RANKED_VECTOR)
     result = result(RANKED_VECTOR)
@@ -335,7 +336,7 @@ class ScatterOp(_Indexed):
         "$base[$indices] [$index_vec], $mask, $value_to_store attr-dict : "
         "type($base), type($index_vec), type($mask), type($value_to_store)(? -> type($result)?)"
     )
-    traits = traits_def(WritesMemref())
+    traits = traits_def(WritesMemref(), moves("base", "value_to_store"))
 
     value_to_store = operand(RANKED_VECTOR)
     result = optional_result(TENSOR)

@@ -8,16 +8,19 @@ from xdsl.dialects.arith import FastMathFlagsAttr
 from xdsl.dialects.builtin import BoolAttr, i64
 from xdsl.dialects.vector import CombiningKindAttr
 from xdsl.ir import Attribute
+from xdsl.irdl import traits_def
+from xdsl.traits import Pure
 
 from vecdialect.definition.constraints import RANKED_VECTOR, VECTOR
 from vecdialect.definition.elementwise import FASTMATH_SYNTAX
 from vecdialect.definition.fields import Like, operand, optional_operand, optional_prop, prop, result
 from vecdialect.definition.op import Op, ValueLike, value_of
 from vecdialect.definition.properties import BOOL, FASTMATH, I64, I64_ARRAY, I64_LIST, NO_FASTMATH
+from vecdialect.definition.traits import Sum, UnorderedSum
 from vecdialect.ir.constants import Scalar, float_attr, i64_array, int_attr, ints
 from vecdialect.ir.types import bit_width, dims_of, element_of, is_float, mask_of, rank_of, vector_or_scalar
 from vecdialect.ops.attributes import KIND, Kind, kind_applies
-from vecdialect.ops.common import PURE, require_same_element
+from vecdialect.ops.common import require_same_element
 from vecdialect.ops.masks import MaskableOp
 from vecdialect.text.attribute_printer import printed
 
@@ -50,7 +53,7 @@ class ReductionOp(MaskableOp, stock.ReductionOp):
 
     name = "vector.reduction"
     format = "$kind, $vector(?, $acc?)(? fastmath$fastmath?) attr-dict : type($vector) into type($result)"
-    traits = PURE
+    traits = traits_def(Pure(), Sum())
 
     kind = prop(KIND)
     vector = operand(VECTOR)
@@ -91,7 +94,7 @@ class MultiReductionOp(MaskableOp):
     format = (
         f"$kind, $source, $acc{FASTMATH_SYNTAX} attr-dict $reduction_dims : type($source) to type($result)"
     )
-    traits = PURE
+    traits = traits_def(Pure(), UnorderedSum())
 
     kind = prop(KIND)
     source = operand(RANKED_VECTOR)
@@ -141,7 +144,7 @@ class ScanOp(Op):
 
     name = "vector.scan"
     format = "$kind, $source, $initial_value attr-dict : type($source), type($initial_value)"
-    traits = PURE
+    traits = traits_def(Pure(), Sum())
 
     kind = prop(KIND)
     source = operand(RANKED_VECTOR)

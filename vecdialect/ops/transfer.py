@@ -23,6 +23,7 @@ from vecdialect.definition.layout import SEGMENTS
 from vecdialect.definition.op import ValueLike, value_of
 from vecdialect.definition.properties import AFFINE_MAP, BOOL_LIST
 from vecdialect.definition.state import State
+from vecdialect.definition.traits import moves
 from vecdialect.ir.constants import bool_list, i32_array, ints
 from vecdialect.ir.internals import operands_of
 from vecdialect.ir.types import (
@@ -229,7 +230,7 @@ class TransferReadOp(TransferOp, stock.TransferReadOp):  # pyright: ignore[repor
 
     name = "vector.transfer_read"
     format = "$source[$indices], $padding(?, $mask?) attr-dict : type($source), type($result)"
-    traits = traits_def(ReadsMemref())
+    traits = traits_def(ReadsMemref(), moves("source", "padding"))
     supports_passthru = True
 
     source = operand(BUFFER)
@@ -278,7 +279,7 @@ class TransferWriteOp(TransferOp, stock.TransferWriteOp):  # pyright: ignore[rep
 
     name = "vector.transfer_write"
     format = "$vector, $source[$indices](?, $mask?) attr-dict : type($vector), type($source)"
-    traits = traits_def(WritesMemref())
+    traits = traits_def(WritesMemref(), moves("vector", "source"))
 
     vector = operand(VECTOR)
     source = operand(BUFFER)

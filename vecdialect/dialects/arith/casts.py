@@ -3,12 +3,15 @@
 from xdsl.dialects import arith as stock
 from xdsl.dialects.builtin import i32
 from xdsl.ir import Attribute
+from xdsl.irdl import traits_def
+from xdsl.traits import Pure
 
 from vecdialect.definition import fields
 from vecdialect.definition.constraints import TypeConstraint
 from vecdialect.definition.elementwise import FASTMATH_SYNTAX, FLOAT_LIKE, INTEGER_LIKE, Elementwise, lanes_of
 from vecdialect.definition.op import Op, ValueLike
 from vecdialect.definition.properties import FASTMATH
+from vecdialect.definition.traits import Arithmetic, ExposesBits, Rational
 from vecdialect.dialects.arith.flags import (
     KEYWORD,
     NO_OVERFLOW,
@@ -41,6 +44,7 @@ _BITCASTABLE = _or_in_memref(
 
 class Cast(Elementwise):
     format = f"$input{_TYPES}"
+    traits = traits_def(Pure(), Arithmetic())
 
     input = fields.operand()
     result = fields.result()
@@ -114,11 +118,13 @@ class Rounding(FloatCast, Narrowing):
 class ExtFOp(FloatCast, Widening, stock.ExtFOp):
     name = "arith.extf"
     format = f"$input{FASTMATH_SYNTAX}{_TYPES}"
+    traits = traits_def(Pure(), Arithmetic(), Rational())
 
 
 class TruncFOp(Rounding, stock.TruncFOp):
     name = "arith.truncf"
     format = f"$input(? $roundingmode?){FASTMATH_SYNTAX}{_TYPES}"
+    traits = traits_def(Pure(), Arithmetic(), Rational())
 
     def __init__(self, input: ValueLike, type: Attribute, rounding: str | None = None) -> None:
         mode = None if rounding is None else int_attr(ROUNDING_MODES.index(rounding), i32)
@@ -196,6 +202,7 @@ class IndexCastUIOp(IndexCast):
 
 class BitcastOp(Cast, stock.BitcastOp):
     name = "arith.bitcast"
+    traits = traits_def(Pure(), ExposesBits())
 
     input = fields.operand(_BITCASTABLE)
     result = fields.result(_BITCASTABLE)

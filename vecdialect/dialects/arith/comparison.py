@@ -2,6 +2,8 @@
 
 from xdsl.dialects import arith as stock
 from xdsl.dialects.builtin import i1, i64
+from xdsl.irdl import traits_def
+from xdsl.traits import Pure
 
 from vecdialect.definition import fields
 from vecdialect.definition.constraints import is_bool
@@ -17,6 +19,7 @@ from vecdialect.definition.elementwise import (
 from vecdialect.definition.op import ValueLike, value_of
 from vecdialect.definition.properties import keyword_enum
 from vecdialect.definition.state import State
+from vecdialect.definition.traits import moves
 from vecdialect.ir.constants import int_attr
 from vecdialect.ir.types import mask_of
 from vecdialect.text.attribute_printer import printed
@@ -55,6 +58,7 @@ class CmpiOp(Elementwise, stock.CmpiOp):
 class CmpfOp(FloatArithmetic, stock.CmpfOp):
     name = "arith.cmpf"
     format = f"$predicate, $lhs, $rhs{FASTMATH_SYNTAX} attr-dict : type($lhs)"
+    traits = traits_def(Pure())
 
     predicate = fields.prop(keyword_enum(_cases(len(FLOAT_PREDICATES)), FLOAT_PREDICATES))
     lhs = fields.operand(FLOAT_LIKE)
@@ -78,6 +82,7 @@ class SelectOp(Elementwise, stock.SelectOp):
 
     name = "arith.select"
     format = "$cond, $lhs, $rhs attr-dict : custom<types>"
+    traits = traits_def(Pure(), moves("lhs", "rhs"))
 
     _SAME = fields.Like(
         "result", message="failed to verify that all of {true_value, false_value, result} have same type"

@@ -5,30 +5,32 @@ from xdsl.irdl import traits_def
 from xdsl.traits import Commutative, Pure
 
 from vecdialect.definition.elementwise import FloatBinary, FloatUnary
-
-_COMMUTATIVE = traits_def(Pure(), Commutative())
+from vecdialect.definition.traits import Arithmetic, EitherZero, ExposesZeroSign, Rational, Sum
 
 
 class NegfOp(FloatUnary, stock.NegfOp):
     name = "arith.negf"
+    traits = traits_def(Pure(), Rational())
 
 
 class AddfOp(FloatBinary, stock.AddfOp):
     name = "arith.addf"
-    traits = _COMMUTATIVE
+    traits = traits_def(Pure(), Commutative(), Sum(), Rational())
 
 
 class SubfOp(FloatBinary, stock.SubfOp):
     name = "arith.subf"
+    traits = traits_def(Pure(), Sum(), Rational())
 
 
 class MulfOp(FloatBinary, stock.MulfOp):
     name = "arith.mulf"
-    traits = _COMMUTATIVE
+    traits = traits_def(Pure(), Commutative(), Arithmetic(), Rational())
 
 
 class DivfOp(FloatBinary, stock.DivfOp):
     name = "arith.divf"
+    traits = traits_def(Pure(), Arithmetic(), Rational(), ExposesZeroSign())
 
 
 class RemfOp(FloatBinary):
@@ -37,19 +39,19 @@ class RemfOp(FloatBinary):
 
 class MaximumfOp(FloatBinary, stock.MaximumfOp):
     name = "arith.maximumf"
-    traits = _COMMUTATIVE
+    traits = traits_def(Pure(), Commutative(), Arithmetic())
 
 
 class MinimumfOp(FloatBinary, stock.MinimumfOp):
     name = "arith.minimumf"
-    traits = _COMMUTATIVE
+    traits = traits_def(Pure(), Commutative(), Arithmetic())
 
 
 class MaxnumfOp(FloatBinary, stock.MaxnumfOp):
     name = "arith.maxnumf"
-    traits = _COMMUTATIVE
+    traits = traits_def(Pure(), Commutative(), EitherZero())
 
 
 class MinnumfOp(FloatBinary, stock.MinnumfOp):
     name = "arith.minnumf"
-    traits = _COMMUTATIVE
+    traits = traits_def(Pure(), Commutative(), EitherZero())

@@ -24,6 +24,7 @@ from vecdialect.definition.constraints import TENSOR, TypeConstraint
 from vecdialect.definition.op import Op, ValueLike, value_of
 from vecdialect.definition.shaped import is_ranked, quoted
 from vecdialect.definition.state import State
+from vecdialect.definition.traits import UnorderedSum
 from vecdialect.ir.constants import array_attr
 from vecdialect.ir.types import DYNAMIC, element_of, is_memref, is_tensor, shape_of
 from vecdialect.text.printer import Printer
@@ -65,7 +66,7 @@ class _OnMemrefs(MemoryEffect):
 class Structured(Op, LinalgStructuredOperation):
     """At each point of its loops, `body` takes an element of each operand and gives one for each output."""
 
-    traits = traits_def(_OnMemrefs(), RecursiveMemoryEffect())
+    traits = traits_def(_OnMemrefs(), RecursiveMemoryEffect(), UnorderedSum())
 
     res = fields.variadic_result(TENSOR)
     body = fields.region(single_block=True)

@@ -7,7 +7,7 @@ from xdsl.dialects import llvm as stock
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, StringAttr
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.irdl import traits_def
-from xdsl.traits import EffectInstance, MemoryEffect
+from xdsl.traits import EffectInstance, MemoryEffect, Pure
 
 from vecdialect.definition.constraints import TypeConstraint
 from vecdialect.definition.elementwise import SAME_TYPE, Elementwise
@@ -23,6 +23,7 @@ from vecdialect.definition.fields import (
 from vecdialect.definition.op import Op, ValueLike, value_of
 from vecdialect.definition.properties import I32_ARRAY, STRING, array_of, instance_of
 from vecdialect.definition.state import State
+from vecdialect.definition.traits import Arithmetic, Sum, UnorderedSum
 from vecdialect.ir.constants import i32_array, ints
 from vecdialect.ir.types import element_of, is_float, is_vector, rank_of
 from vecdialect.text.printer import Printer
@@ -60,12 +61,14 @@ class FMAOp(MultiplyAdd, stock.FMAOp):
     """`a * b + c`, rounded once."""
 
     name = "llvm.intr.fma"
+    traits = traits_def(Pure(), Sum())
 
 
 class FMulAddOp(MultiplyAdd):
     """`a * b + c`, rounded once or twice as the target prefers."""
 
     name = "llvm.intr.fmuladd"
+    traits = traits_def(Pure(), UnorderedSum())
 
 
 def _read_bundle(reader: Reader) -> tuple[Attribute, list[Reference], list[Attribute]]:
@@ -100,7 +103,7 @@ class CallIntrinsicOp(Op, stock.CallIntrinsicOp):
     name = "llvm.call_intrinsic"
     format = "$intrin($args)custom<bundles> attr-dict : custom<signature>"
     shown_by_hand = ("op_bundle_sizes", "op_bundle_tags", "arg_attrs", "res_attrs")
-    traits = traits_def(_CalleeEffects())
+    traits = traits_def(_CalleeEffects(), Arithmetic())
 
     intrin = prop(STRING)
     args = variadic_operand()

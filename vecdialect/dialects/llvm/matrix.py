@@ -9,6 +9,7 @@ from vecdialect.definition.constraints import TypeConstraint
 from vecdialect.definition.fields import operand, prop, result
 from vecdialect.definition.op import Op, ValueLike, value_of
 from vecdialect.definition.properties import BOOL, PropertyKind, is_integer_of
+from vecdialect.definition.traits import UnorderedSum
 from vecdialect.dialects.llvm.load import POINTER, ReadsPointer
 from vecdialect.ir.constants import FALSE, TRUE, int_attr
 from vecdialect.ir.types import (
@@ -57,7 +58,7 @@ class MatrixOp(Op):
 class MatrixMultiplyOp(MatrixOp):
     name = "llvm.intr.matrix.multiply"
     format = "$lhs, $rhs attr-dict : (type($lhs), type($rhs)) -> type($res)"
-    traits = traits_def(Pure())
+    traits = traits_def(Pure(), UnorderedSum())
 
     lhs = operand(_FLAT)
     rhs = operand(_FLAT)

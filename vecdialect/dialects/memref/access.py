@@ -17,6 +17,7 @@ from vecdialect.definition.op import Op, ValueLike, value_of
 from vecdialect.definition.prefetching import Prefetch, prefetch_hints
 from vecdialect.definition.properties import BOOL, keyword_enum
 from vecdialect.definition.shaped import quoted, shapes_may_be_equal
+from vecdialect.definition.traits import Arithmetic, moves
 from vecdialect.dialects.memref.hints import Aligned, alignment_attr
 from vecdialect.dialects.memref.types import ANY_MEMREF
 from vecdialect.ir.constants import int_attr
@@ -47,7 +48,7 @@ def _element(complaint: str) -> Like:
 class LoadOp(Aligned, stock.LoadOp):
     name = "memref.load"
     format = "$memref[$indices]custom<hints> attr-dict : type($memref)"
-    traits = traits_def(MemoryReadEffect())
+    traits = traits_def(MemoryReadEffect(), moves("memref"))
 
     memref = fields.operand(MEMREF)
     indices = fields.variadic_operand(AN_INDEX)
@@ -69,7 +70,7 @@ class LoadOp(Aligned, stock.LoadOp):
 class StoreOp(Aligned, stock.StoreOp):
     name = "memref.store"
     format = "$value, $memref[$indices]custom<hints> attr-dict : type($memref)"
-    traits = traits_def(MemoryWriteEffect())
+    traits = traits_def(MemoryWriteEffect(), moves("value", "memref"))
 
     value = fields.operand(like=_element("type of 'value' matches element type of 'memref'"))
     memref = fields.operand(MEMREF)
@@ -93,7 +94,7 @@ class StoreOp(Aligned, stock.StoreOp):
 class CopyOp(Op, stock.CopyOp):
     name = "memref.copy"
     format = "$source, $destination attr-dict : type($source) to type($destination)"
-    traits = traits_def(MemoryReadEffect(), MemoryWriteEffect())
+    traits = traits_def(MemoryReadEffect(), MemoryWriteEffect(), moves("source", "destination"))
 
     source = fields.operand(ANY_MEMREF)
     destination = fields.operand(ANY_MEMREF)
@@ -134,7 +135,7 @@ class PrefetchOp(Prefetch):
 class AtomicRMWOp(Op, stock.AtomicRMWOp):
     name = "memref.atomic_rmw"
     format = "$kind $value, $memref[$indices] attr-dict : (type($value), type($memref)) -> type($result)"
-    traits = traits_def(MemoryReadEffect(), MemoryWriteEffect())
+    traits = traits_def(MemoryReadEffect(), MemoryWriteEffect(), Arithmetic())
 
     kind = fields.prop(keyword_enum("allowed 64-bit signless integer cases", ATOMIC_KINDS))
     value = fields.operand(_NUMBER, like=_element("value type matches element type of memref"))

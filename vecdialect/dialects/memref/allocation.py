@@ -23,6 +23,7 @@ from vecdialect.definition.op import Op, ValueLike
 from vecdialect.definition.properties import ATTRIBUTE, FLAT_SYMBOL, STRING, SYMBOL_NAME, UNIT, PropertyKind
 from vecdialect.definition.shaped import Named, check_dynamic_sizes, is_static, plain_error, quoted
 from vecdialect.definition.state import State
+from vecdialect.definition.traits import moves
 from vecdialect.dialects.memref.hints import Aligned, alignment_attr
 from vecdialect.dialects.memref.types import ANY_MEMREF, check_same_element, check_same_space
 from vecdialect.ir.layouts import has_identity_layout, strides_and_offset
@@ -89,6 +90,7 @@ class AllocOp(Allocation, stock.AllocOp):
 
 class AllocaOp(Allocation, stock.AllocaOp):
     name = "memref.alloca"
+    traits = traits_def(MemoryAllocEffect(), moves())
     result_name = "alloca"
 
 

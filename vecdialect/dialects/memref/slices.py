@@ -15,6 +15,7 @@ from vecdialect.definition.op import ValueLike, value_of
 from vecdialect.definition.shaped import plain_error, quoted
 from vecdialect.definition.slicing import Box, Index, Slicing, kept_dims, read_list
 from vecdialect.definition.state import State
+from vecdialect.definition.traits import moves
 from vecdialect.dialects.memref.types import (
     ANY_MEMREF,
     STRIDED_MEMREF,
@@ -43,7 +44,7 @@ class SubviewOp(Slicing, stock.SubviewOp):
     name = "memref.subview"
     format = "$sourcecustom<box> attr-dict : type($source) to type($result)"
     result_name = "subview"
-    traits = traits_def(Pure())
+    traits = traits_def(Pure(), moves("source"))
 
     source = fields.operand(MEMREF)
     offsets = fields.variadic_operand(AN_INDEX)

@@ -26,6 +26,7 @@ from vecdialect.definition.shaped import (
 )
 from vecdialect.definition.slicing import Index, read_list
 from vecdialect.definition.state import State
+from vecdialect.definition.traits import moves
 from vecdialect.dialects.tensor.types import tensor_like
 from vecdialect.ir.constants import i64_array, int_attr, ints
 from vecdialect.ir.layouts import plus
@@ -58,7 +59,7 @@ class SplatOp(Named, stock.SplatOp):
     name = "tensor.splat"
     format = "$input(?[$dynamicSizes]?) attr-dict : type($result)"
     result_name = "splat"
-    traits = traits_def(Pure())
+    traits = traits_def(Pure(), moves("input"))
 
     input = fields.operand(
         like=Like("result", element_of, "failed to verify that operand type matches element type of result")
@@ -77,7 +78,7 @@ class FromElementsOp(Named, stock.FromElementsOp):
     name = "tensor.from_elements"
     format = "$elements attr-dict : type($result)"
     result_name = "from_elements"
-    traits = traits_def(Pure())
+    traits = traits_def(Pure(), moves("elements"))
 
     elements = fields.variadic_operand(like=Like("result", element_of, _ELEMENTS_MATCH))
     result = fields.result(_STATIC)
@@ -221,7 +222,7 @@ class ConcatOp(Named, stock.ConcatOp):
     name = "tensor.concat"
     format = "dim($dim) $inputs attr-dict : functional-type($inputs, $result)"
     result_name = "concat"
-    traits = traits_def(Pure())
+    traits = traits_def(Pure(), moves("inputs"))
 
     dim = fields.prop(I64)
     inputs = fields.variadic_operand(TENSOR)

@@ -26,6 +26,7 @@ from vecdialect.definition.shaped import (
     with_dimensions,
 )
 from vecdialect.definition.slicing import Index
+from vecdialect.definition.traits import ExposesBits
 from vecdialect.dialects.tensor.types import ANY_TENSOR, tensor_like
 from vecdialect.ir.constants import i64_array
 from vecdialect.ir.types import (
@@ -82,6 +83,7 @@ class CastOp(Cast, stock.CastOp):
 
 class BitcastOp(Cast):
     name = "tensor.bitcast"
+    traits = traits_def(Pure(), ExposesBits())
 
     source = fields.operand(_NUMBERS)
     dest = fields.result(_NUMBERS)

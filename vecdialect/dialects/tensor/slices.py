@@ -13,6 +13,7 @@ from vecdialect.definition.constraints import AN_INDEX, TENSOR
 from vecdialect.definition.op import Op, ValueLike, value_of
 from vecdialect.definition.shaped import plain_error, quoted
 from vecdialect.definition.slicing import Box, Index, Slicing, kept_dims
+from vecdialect.definition.traits import moves
 from vecdialect.dialects.tensor.types import tensor_like
 from vecdialect.ir.constants import ints
 from vecdialect.ir.structure import Symbols
@@ -48,7 +49,7 @@ class ExtractSliceOp(TensorSlicing, stock.ExtractSliceOp):
     name = "tensor.extract_slice"
     format = "$sourcecustom<box> attr-dict : type($source) to type($result)"
     result_name = "extracted_slice"
-    traits = traits_def(Pure())
+    traits = traits_def(Pure(), moves("source"))
 
     source = fields.operand(TENSOR)
     offsets = fields.variadic_operand(AN_INDEX)
@@ -98,7 +99,7 @@ class Insertion(TensorSlicing):
 class InsertSliceOp(Insertion, stock.InsertSliceOp):
     name = "tensor.insert_slice"
     result_name = "inserted_slice"
-    traits = traits_def(Pure())
+    traits = traits_def(Pure(), moves("source", "dest"))
 
     result = fields.result(TENSOR, like="dest")
 

@@ -1,0 +1,57 @@
+"""Facts about what an op computes. The checker asks for these, so a new op is in none of its lists.
+
+They are declared like xDSL's own, in the op's `traits`. An op that declares none is held to the bit and is
+not taken for data movement, so a trait that is missing can cost a false alarm or a proof, but hides no fault.
+"""
+
+from dataclasses import dataclass
+
+from xdsl.traits import OpTrait
+
+
+class Arithmetic(OpTrait):
+    """Computes with floats: the sign and payload of a NaN are unspecified, and fast-math flags apply."""
+
+
+class Sum(Arithmetic):
+    """Adds terms, which may be products. Its rounding error goes by their size, not by the result's."""
+
+
+class UnorderedSum(Sum):
+    """Even without flags, it may add its terms in any order and fuse their products."""
+
+
+class Approximable(Arithmetic):
+    """A math function, which the flag `afn` lets be approximated."""
+
+
+class Approximate(Approximable):
+    """Even without flags, it need not be correctly rounded."""
+
+
+class EitherZero(Arithmetic):
+    """Given +0 and -0, it may return either."""
+
+
+class Rational(OpTrait):
+    """Before rounding, its result on finite operands is a ratio of integers, which is computed exactly."""
+
+
+class ExposesZeroSign(OpTrait):
+    """The sign of a zero operand can decide more than the sign of a zero result, as in `1 / -0`."""
+
+
+class ExposesBits(ExposesZeroSign):
+    """So can the bits of a NaN."""
+
+
+@dataclass(frozen=True)
+class MovesData(OpTrait):
+    """Copies or views lanes without looking at them. Semantics declared as `@movement` imply this."""
+
+    payload: tuple[str, ...]
+    """The operands that hold the lanes. Any other, such as an index or a mask, controls where they go."""
+
+
+def moves(*payload: str) -> MovesData:
+    return MovesData(payload)
