@@ -6,10 +6,10 @@ from itertools import groupby
 from pathlib import Path
 
 from vecdialect import ops
-from vecdialect.canonical import all_rules
 from vecdialect.definition.fields import Field
 from vecdialect.definition.op import Op
 from vecdialect.rewriting.rule import Rule
+from vecdialect.rules.canonical import all_rules
 
 DOCS = Path(__file__).parents[1] / "docs"
 NOTICE = "<!-- Generated from the code by `make docs`. -->"

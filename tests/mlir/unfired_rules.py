@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from vecdialect.canonical import all_rules
+from vecdialect.rules.canonical import all_rules
 
 fired = {name for file in Path(sys.argv[1]).iterdir() for name in file.read_text().split()}
 unfired = [f"{rule.function.__module__}.{rule.name}" for rule in all_rules() if rule.name not in fired]

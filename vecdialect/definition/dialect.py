@@ -1,21 +1,10 @@
 """Gathers a dialect from the modules that define it, so that no list of ops has to be kept."""
 
-import pkgutil
-from collections.abc import Iterator
-from importlib import import_module
-from types import ModuleType
-
 from xdsl.ir import Attribute, Dialect
 
 from vecdialect.definition.op import Op
+from vecdialect.definition.op_table import modules_of
 from vecdialect.ir.internals import interfaces_of
-
-
-def modules_of(name: str) -> Iterator[ModuleType]:
-    """The module `name`, and if it is a package, the modules in it."""
-    yield (module := import_module(name))
-    for child in pkgutil.iter_modules(getattr(module, "__path__", ())):
-        yield from modules_of(f"{name}.{child.name}")
 
 
 def gather(name: str, module: str, stock: Dialect | None) -> Dialect:

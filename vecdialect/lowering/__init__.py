@@ -7,33 +7,26 @@ ones, so `--verify-rewrites` checks them.
 from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
-from importlib.util import find_spec
 
 from xdsl.ir import Operation
 
-from vecdialect.canonical import new_rewriter
-from vecdialect.definition.dialect import modules_of
+from vecdialect.definition.op_table import modules_about, modules_of
 from vecdialect.ir.internals import walk
 from vecdialect.ir.target import Target
 from vecdialect.rewriting.driver import rewrite
 from vecdialect.rewriting.rewriter import Listener
 from vecdialect.rewriting.rule import Rule
 from vecdialect.rewriting.rule_set import RuleSet, rules_in
-
-
-@cache
-def _rules_in(module: str) -> tuple[Rule, ...]:
-    return (
-        tuple(rule for found in modules_of(module) for rule in rules_in(found)) if find_spec(module) else ()
-    )
+from vecdialect.rules.canonical import new_rewriter
 
 
 def lowering_rules() -> tuple[Rule, ...]:
-    return _rules_in(__name__)
+    return rules_in(*modules_of(__name__))
 
 
+@cache
 def _rules_about(kind: type[Operation]) -> tuple[Rule, ...]:
-    return _rules_in(f"{__name__}.{kind.name.partition('.')[0]}")
+    return rules_in(*modules_about(kind, __name__))
 
 
 def lower(module: Operation, cpu: str, listeners: Iterable[Listener] = ()) -> None:

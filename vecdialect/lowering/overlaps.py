@@ -8,7 +8,6 @@ from xdsl.dialects.builtin import AffineMapAttr, ArrayAttr
 from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineMap
 
-from vecdialect.canonical import new_rewriter
 from vecdialect.codegen.overlap import are_distinct, may_overlap
 from vecdialect.dialects import memref
 from vecdialect.ir.diagnostics import inherit_location
@@ -17,6 +16,7 @@ from vecdialect.ir.types import element_of, is_memref, is_vector, rank_of
 from vecdialect.rewriting.builder import Builder, Condition
 from vecdialect.rewriting.rewriter import Listener, Rewriter
 from vecdialect.rewriting.rule import Rewritten, rule
+from vecdialect.rules.canonical import new_rewriter
 
 
 def isolate_inputs(ops: Iterable[Operation], listeners: Iterable[Listener]) -> None:

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from xdsl.dialects.linalg.abstract_ops import LinalgStructuredOperation
 from xdsl.ir import Operation, SSAValue
 
-from vecdialect.canonical import new_rewriter
 from vecdialect.codegen.dot import Tuning, lower_dot
 from vecdialect.dialects import arith, cf, linalg
 from vecdialect.ir.diagnostics import inherit_location
@@ -16,6 +15,7 @@ from vecdialect.lowering.linalg import loops_along, maps_of
 from vecdialect.lowering.numbers import size_of
 from vecdialect.lowering.overlaps import isolate_inputs
 from vecdialect.rewriting.rewriter import Listener
+from vecdialect.rules.canonical import new_rewriter
 
 
 def lower_products(module: Operation, target: Target, listeners: Iterable[Listener]) -> None:

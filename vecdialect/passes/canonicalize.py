@@ -2,10 +2,10 @@ from dataclasses import dataclass
 
 from xdsl.ir import Operation
 
-from vecdialect.canonical import canonical_rules, new_rewriter
 from vecdialect.ir.diagnostics import LocatedError
 from vecdialect.passes.base import Environment, Pass
 from vecdialect.rewriting.driver import rewrite
+from vecdialect.rules.canonical import canonical_rules, new_rewriter
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@ from importlib import import_module
 
 from xdsl.ir import Operation
 
-from vecdialect.canonical import canonical_rules, new_rewriter
 from vecdialect.passes.base import Environment, Pass
 from vecdialect.rewriting.driver import rewrite
+from vecdialect.rules.canonical import canonical_rules, new_rewriter
 
 
 @dataclass(frozen=True)

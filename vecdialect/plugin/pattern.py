@@ -5,11 +5,11 @@ from typing import cast
 from xdsl.ir import Operation
 from xdsl.pattern_rewriter import PatternRewriter, RewritePattern
 
-from vecdialect.canonical import canonical_rules, new_rewriter
 from vecdialect.ir.internals import walk
 from vecdialect.rewriting.driver import try_rules
 from vecdialect.rewriting.guard import unordered_ops
 from vecdialect.rewriting.rewriter import Listener
+from vecdialect.rules.canonical import canonical_rules, new_rewriter
 
 
 class _Relay(Listener):

@@ -5,10 +5,11 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from types import NoneType
-from typing import TYPE_CHECKING, Any, TypeAlias, get_args, get_type_hints, overload
+from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
 from xdsl.ir import Attribute, Operation, SSAValue
+
+from vecdialect.definition.op_table import op_classes, parameters_of
 
 if TYPE_CHECKING:
     from vecdialect.rewriting.rewriter import Rewriter
@@ -75,20 +76,10 @@ def rule(
 
 
 def _from_signature(function: Callable[..., Rewritten], priority: int, under_mask: bool) -> Rule:
-    names = function.__code__.co_varnames[: function.__code__.co_argcount]
-    hints = {name: function.__annotations__.get(name) for name in names}
-    if any(isinstance(hint, str) for hint in hints.values()):
-        hints = get_type_hints(function, localns={"Rewriter": object})
-    kinds: list[Kinds] = [get_args(hints.get(name)) or (hints.get(name),) for name in names]  # pyright: ignore
+    names = parameters_of(function)
     if not names:
         raise TypeError(f"rule '{function.__name__}' needs a parameter for its root op")
-    for name, listed in zip(names, kinds):
-        if not all(
-            kind is NoneType or (inspect.isclass(kind) and issubclass(kind, Operation)) for kind in listed
-        ):
-            raise TypeError(
-                f"parameter '{name}' of rule '{function.__name__}' must be annotated with an op class"
-            )
+    kinds = [op_classes(function, name) for name in names]
     for root in kinds[0]:
         for name in names[1:]:
             if not hasattr(root, name):

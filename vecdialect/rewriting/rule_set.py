@@ -14,11 +14,14 @@ Candidate = tuple[Rule, tuple[int | None, ...]]
 """A rule, and for each producer that it takes, an index into the op's producers, or None to pass None."""
 
 
-def rules_in(module: ModuleType) -> Iterator[Rule]:
-    """The rules that `module` defines, in order."""
-    for member in vars(module).values():
-        if isinstance(member, Rule) and member.function.__module__ == module.__name__:
-            yield member
+def rules_in(*modules: ModuleType) -> tuple[Rule, ...]:
+    """The rules that `modules` define, in order."""
+    return tuple(
+        member
+        for module in modules
+        for member in vars(module).values()
+        if isinstance(member, Rule) and member.function.__module__ == module.__name__
+    )
 
 
 @dataclass(eq=False, repr=False)

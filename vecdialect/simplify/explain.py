@@ -7,12 +7,12 @@ import numpy as np
 from xdsl.ir import Operation, SSAValue
 
 from vecdialect.analysis.provenance import MAX_LANES, MAX_RANK, Provenance, is_too_large, is_traceable
-from vecdialect.canonical import new_rewriter
 from vecdialect.dialects.func import FuncOp, ReturnOp
 from vecdialect.ir.dominance import reachable_blocks
 from vecdialect.ir.internals import defining_op, operands_of, walk
 from vecdialect.ir.structure import name_of
 from vecdialect.ir.types import is_scalable, is_vector, shape_of
+from vecdialect.rules.canonical import new_rewriter
 from vecdialect.rules.movement import delinearize
 from vecdialect.text.attribute_printer import printed, printed_symbol, quote
 from vecdialect.text.names import Names

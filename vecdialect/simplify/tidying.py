@@ -20,9 +20,7 @@ from vecdialect.semantics.core.table import moves_lanes
 from vecdialect.simplify.components import erase_unused
 
 # None of these leaves more ops than it found.
-_MERGES = RuleSet(
-    found for family in (constants, broadcast, shape_cast, transpose) for found in rules_in(family)
-)
+_MERGES = RuleSet(rules_in(constants, broadcast, shape_cast, transpose))
 
 
 class Touched(Listener):

@@ -7,7 +7,6 @@ from collections import Counter
 
 from random_programs import generate, mutants, native
 from vecdialect import LocatedError, parse, to_text
-from vecdialect.canonical import all_rules
 from vecdialect.definition.verifier import verify
 from vecdialect.execution.checking.equivalence import check_equivalent
 from vecdialect.execution.checking.rewrites import RewriteChecker
@@ -15,6 +14,7 @@ from vecdialect.passes import pass_class
 from vecdialect.passes.base import Environment
 from vecdialect.passes.canonicalize import CanonicalizePass
 from vecdialect.rewriting.rewriter import Listener
+from vecdialect.rules.canonical import all_rules
 
 _BATCH = 100
 

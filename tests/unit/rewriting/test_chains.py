@@ -7,13 +7,13 @@ from xdsl.dialects.builtin import IndexType, f32
 from xdsl.ir import Block
 
 from vecdialect import canonicalize, check_equivalent, parse, to_text
-from vecdialect.canonical import new_rewriter
 from vecdialect.dialects.func import ReturnOp
 from vecdialect.ir.types import vector_type
 from vecdialect.ops import InsertOp, InsertStridedSliceOp, ShapeCastOp
 from vecdialect.rewriting.boxes import UNBOUNDED, Box, BoxTable
 from vecdialect.rewriting.chains import is_continued, last_write, link_of, overwritten_by
 from vecdialect.rules import updates
+from vecdialect.rules.canonical import new_rewriter
 
 SIDE = 12
 WHOLE = vector_type(f32, (SIDE, SIDE))

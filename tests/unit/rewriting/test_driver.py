@@ -3,11 +3,11 @@ from collections import Counter
 import pytest
 
 from vecdialect import LocatedError, canonicalize, parse, rule, to_text
-from vecdialect.canonical import all_rules
 from vecdialect.dialects.arith import AddiOp, MuliOp, SubiOp
 from vecdialect.passes.base import Environment
 from vecdialect.passes.canonicalize import CanonicalizePass
 from vecdialect.rewriting import producer
+from vecdialect.rules.canonical import all_rules
 
 
 @rule

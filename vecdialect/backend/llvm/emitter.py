@@ -2,16 +2,14 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
-from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from vecdialect.backend.llvm.types import CannotCompile, part_types
 from vecdialect.backend.llvm.values import IntOrValue, Parts, Value, index, poison, struct, symbol
 from vecdialect.backend.llvm.writer import Label, Writer
-from vecdialect.definition.dialect import modules_of
+from vecdialect.definition.op_table import OpTable, op_classes
 from vecdialect.ir.diagnostics import LocatedError, Origin, origin_of
 from vecdialect.ir.dominance import reachable_blocks
 from vecdialect.ir.internals import operands_of, ops_in, successors_of
@@ -25,35 +23,21 @@ Emit = Callable[["Emitter", Any], Sequence[Value] | None]
 
 EmitT = TypeVar("EmitT", bound=Emit)
 
-_EMITTERS: dict[type[Operation], Emit] = {}
+EMITTERS = OpTable[Emit](f"{__package__}.dialects")
 
 # Each call from Python has a context of three words, which every function takes as its first argument.
 FAULT, HEAP, SCRATCH = 0, 8, 16
 CONTEXT_BYTES = 24
 
 
-def kinds_taken(function: Callable[..., object]) -> tuple[type[Operation], ...]:
-    """The op classes in the annotation of the parameter `op`."""
-    hint = function.__annotations__["op"]
-    return get_args(hint) or (hint,)
-
-
 def register(kinds: Iterable[type[Operation]], emit: Emit) -> None:
-    _EMITTERS.update(dict.fromkeys(kinds, emit))
+    EMITTERS.add(kinds, emit)
 
 
 def emits(function: EmitT) -> EmitT:
     """Register `function(e, op)` for the classes that `op` is annotated with."""
-    register(kinds_taken(function), function)
+    register(op_classes(function, "op"), function)
     return function
-
-
-@cache
-def _emitter_of(kind: type[Operation]) -> Emit | None:
-    module = f"{__package__}.dialects.{kind.name.partition('.')[0]}"
-    if find_spec(module):
-        list(modules_of(module))
-    return next((_EMITTERS[base] for base in kind.__mro__ if base in _EMITTERS), None)
 
 
 def types_of_parts(types: Iterable[Attribute]) -> list[str]:
@@ -148,7 +132,7 @@ class Emitter(Writer):
     def emit(self, op: Operation) -> None:
         outer, self.op = self.op, op
         try:
-            emit = _emitter_of(type(op))
+            emit = EMITTERS.find(type(op))
             if emit is None:
                 raise CannotCompile("it has no native form")
             types_of_parts(op.result_types)
@@ -176,7 +160,7 @@ class Emitter(Writer):
             )
             terminator = block.last_op
             assert terminator is not None
-            if successors_of(terminator) or _emitter_of(type(terminator)):
+            if successors_of(terminator) or EMITTERS.find(type(terminator)):
                 self.emit(terminator)
             else:
                 leave(yielded)

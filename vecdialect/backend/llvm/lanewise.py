@@ -7,10 +7,11 @@ from typing import TypeVar
 from xdsl.ir import Attribute, Operation
 
 from vecdialect.backend.llvm.buffers import check_same_sizes, padded, unpadded, view_of
-from vecdialect.backend.llvm.emitter import Emitter, kinds_taken, register
+from vecdialect.backend.llvm.emitter import Emitter, register
 from vecdialect.backend.llvm.heap import allocate
 from vecdialect.backend.llvm.types import FLOATS, LONG_FLOATS, is_number, is_padded, refuse, scalar_type
 from vecdialect.backend.llvm.values import Parts, Value
+from vecdialect.definition.op_table import op_classes
 from vecdialect.definition.shaped import is_any_memref
 from vecdialect.dialects.arith.integer import ExtendedProduct
 from vecdialect.ir.internals import operands_of
@@ -27,7 +28,7 @@ OnRowT = TypeVar("OnRowT", bound=OnRow)
 
 def lanewise(function: OnRowT) -> OnRowT:
     """Register `function(e, op, *rows)` for the classes that `op` is annotated with."""
-    register_lanewise(kinds_taken(function), function)
+    register_lanewise(op_classes(function, "op"), function)
     return function
 
 

@@ -8,7 +8,6 @@ from collections.abc import Iterable
 
 from xdsl.ir import Operation
 
-from vecdialect.canonical import new_rewriter
 from vecdialect.codegen.dot.from_contract import lower_contract
 from vecdialect.codegen.dot.from_linalg import lower_product
 from vecdialect.codegen.dot.tiling import Tuning
@@ -19,6 +18,7 @@ from vecdialect.ir.target import Target
 from vecdialect.ops import ContractOp
 from vecdialect.rewriting.rewriter import Listener
 from vecdialect.rewriting.rule import Rewritten, rule
+from vecdialect.rules.canonical import new_rewriter
 
 __all__ = ["Tuning", "lower_dot"]
 

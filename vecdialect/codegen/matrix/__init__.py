@@ -5,7 +5,6 @@ from functools import partial
 
 from xdsl.ir import Operation
 
-from vecdialect.canonical import new_rewriter
 from vecdialect.codegen.matrix.fusion import Planner
 from vecdialect.codegen.matrix.lowering import Lowering
 from vecdialect.codegen.matrix.options import MatrixOptions
@@ -17,6 +16,7 @@ from vecdialect.ir.internals import walk
 from vecdialect.ir.structure import structure_of
 from vecdialect.rewriting.rewriter import Listener, Rewriter
 from vecdialect.rewriting.rule import Edit, rule
+from vecdialect.rules.canonical import new_rewriter
 
 __all__ = ["MatrixOptions", "lower_matrix_intrinsics"]
 

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 from xdsl.ir import Operation
 
-from vecdialect.canonical import new_rewriter
 from vecdialect.codegen.multiply_add.policy import Policy
 from vecdialect.codegen.multiply_add.rules import Fuser, fuse_into_addend, fuse_product
 from vecdialect.execution.checking.leave import granted
 from vecdialect.rewriting.driver import rewrite
 from vecdialect.rewriting.rewriter import Listener
 from vecdialect.rewriting.rule_set import RuleSet
+from vecdialect.rules.canonical import new_rewriter
 
 __all__ = ["Policy", "fuse_multiply_adds"]
 

@@ -9,12 +9,12 @@ from typing import Any, TypeAlias, TypeVar
 from xdsl.dialects.builtin import SymbolRefAttr
 from xdsl.ir import Block, Operation, Region, SSAValue
 
+from vecdialect.definition.op_table import OpTable
 from vecdialect.execution.interpreter.printing import Console, Printed, Recorder
 from vecdialect.ir.internals import defining_op, operands_of, ops_in, walk
 from vecdialect.ir.structure import Symbols, structure_of
 from vecdialect.semantics.core.buffers import MemRef, RuntimeValue
 from vecdialect.semantics.core.errors import EvaluationError, TooLarge, Unsupported
-from vecdialect.semantics.core.registry import Registry
 from vecdialect.semantics.core.table import Bound, as_tuple, bind, evaluate, has_semantics
 from vecdialect.semantics.core.values import using_vscale
 
@@ -33,12 +33,14 @@ Control: TypeAlias = Callable[..., Any]
 
 Outside: TypeAlias = Callable[[Operation, Sequence[RuntimeValue]], Sequence[RuntimeValue]]
 
-_controls = Registry[Callable[[Any, "Machine"], Control]]("vecdialect.execution.interpreter.control")
+_controls = OpTable[Callable[[Any, "Machine"], Control]](
+    f"{__package__}.control", families=f"{__package__}.control.vector"
+)
 
 
 def control(prepare: F) -> F:
     """Register a function from an op and the machine to the op's `Control`."""
-    _controls.add(prepare, prepare)
+    _controls.add_for(prepare, prepare)
     return prepare
 
 

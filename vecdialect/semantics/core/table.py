@@ -15,12 +15,12 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar, get_args
 import numpy as np
 from xdsl.ir import Attribute, Block, Operation
 
+from vecdialect.definition.op_table import OpTable, annotation_of, parameters_of
 from vecdialect.ir.internals import operands_of
 from vecdialect.ir.types import INDEX, element_of, is_float, is_vector
 from vecdialect.semantics.core.buffers import RuntimeValue
 from vecdialect.semantics.core.errors import EvaluationError, UndefinedBehaviour, Unsupported
 from vecdialect.semantics.core.operands import Convert, Form, data_of
-from vecdialect.semantics.core.registry import Registry
 from vecdialect.semantics.core.rounding import round_to
 from vecdialect.semantics.core.scalars import (
     Array,
@@ -46,20 +46,19 @@ class _Entry(NamedTuple):
     bind: Callable[[Callable[..., Any], Any], Bound]
 
 
-_table = Registry[_Entry]("vecdialect.semantics")
+_table = OpTable[_Entry]("vecdialect.semantics", families="vecdialect.semantics.vector")
 
 
 @cache
 def _parameters(function: Callable[..., Any]) -> list[tuple[str, Form | None]]:
-    code = function.__code__
-    names = code.co_varnames[1 : code.co_argcount]
-    hints = [function.__annotations__[name] for name in names]
+    names = parameters_of(function)[1:]
+    hints = [annotation_of(function, name) for name in names]
     forms = [[arg for arg in (hint, *get_args(hint)) if hasattr(arg, "__metadata__")] for hint in hints]
     return [(name, found[0].__metadata__[0] if found else None) for name, found in zip(names, forms)]
 
 
 def _enter(function: F, bind: Callable[[Callable[..., Any], Any], Bound]) -> F:
-    _table.add(function, _Entry(function, bind))
+    _table.add_for(function, _Entry(function, bind))
     return function
 
 

@@ -3,7 +3,6 @@
 import pytest
 
 from vecdialect import LocatedError, parse, rule
-from vecdialect.canonical import new_rewriter
 from vecdialect.dialects import arith, cf, memref, scf
 from vecdialect.execution.checking.rewrites import MAX_CONTEXT_OPS, RewriteChecker
 from vecdialect.execution.checking.verdicts import Verdict
@@ -12,6 +11,7 @@ from vecdialect.ir.internals import walk
 from vecdialect.ops import CreateMaskOp, ExtractOp, InsertOp, MaskOp, ReductionOp, StoreOp, TransposeOp
 from vecdialect.rewriting.guard import producer
 from vecdialect.rewriting.rule import ERASE
+from vecdialect.rules.canonical import new_rewriter
 
 
 def apply(planted, text):

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterable
 from functools import cache, lru_cache
-from importlib import import_module
-from importlib.util import find_spec
 
 from xdsl.ir import Attribute, Operation
 
-from vecdialect.definition.dialect import modules_of
+from vecdialect.definition.op_table import modules_about, modules_of
 from vecdialect.ir.diagnostics import LocatedError
 from vecdialect.ir.hints import did_you_mean
 from vecdialect.rewriting.rewriter import Listener, Rewriter
@@ -17,24 +15,16 @@ from vecdialect.rewriting.rule_set import RuleSet, rules_in
 _RULES = "vecdialect.rules"
 
 
-@cache
-def _rules_of(module: str) -> tuple[Rule, ...]:
-    return (
-        tuple(rule for found in modules_of(module) for rule in rules_in(found)) if find_spec(module) else ()
-    )
-
-
 def all_rules() -> tuple[Rule, ...]:
-    return _rules_of(_RULES)
+    return rules_in(*modules_of(_RULES))
 
 
 @cache
 def rules_about(kind: type[Operation]) -> tuple[Rule, ...]:
-    """The rules of the family that defines `kind`, and those for any op. Other families stay unloaded."""
-    family = ()
-    if kind.__module__.startswith(("vecdialect.ops.", "vecdialect.dialects.")):
-        family = _rules_of(f"{_RULES}.{kind.__module__.split('.')[2]}")
-    return (*_rules_of(f"{_RULES}.constants"), *family)
+    """The rules for any op, and those of the family of `kind`. Other families stay unloaded."""
+    from vecdialect.rules import constants  # not for those who only want a rewriter: it loads many ops
+
+    return rules_in(constants, *modules_about(kind, _RULES, families=_RULES))
 
 
 def canonical_rules(extra: Iterable[Rule] = (), disabled: Iterable[str] = ()) -> RuleSet:
@@ -51,9 +41,14 @@ def _rule_set(extra: tuple[Rule, ...], disabled: tuple[str, ...]) -> RuleSet:
 
 
 def materialize(value: Attribute, type: Attribute) -> Operation:
+    # Each dialect is loaded only for a program that comes to need it.
     if value.name == "ub.poison":
-        return import_module("vecdialect.dialects.ub").PoisonOp(type)
-    return import_module("vecdialect.dialects.arith").ConstantOp(value)
+        from vecdialect.dialects.ub import PoisonOp
+
+        return PoisonOp(type)
+    from vecdialect.dialects.arith import ConstantOp
+
+    return ConstantOp(value)
 
 
 def new_rewriter(*, fold_0d: bool = False, listeners: Iterable[Listener] = ()) -> Rewriter:
