@@ -79,6 +79,12 @@ def emit(
     return code.llvm() if form == "llvm" else code.assembly()
 
 
+def object_file(source: str | Operation, triple: str, cpu: str) -> bytes:
+    """Machine code for another platform. `cpu` names an instruction set of its architecture."""
+    with bulk_work():
+        return _compile(_own_copy(source), cpu, (), triple)[1].object_file()
+
+
 def _own_copy(source: str | Operation) -> Operation:
     if not isinstance(source, Operation):
         return as_ir(source)
@@ -89,10 +95,13 @@ def _own_copy(source: str | Operation) -> Operation:
     return copy
 
 
-def _compile(module: Operation, cpu: str, listeners: Iterable[Listener]) -> tuple[Unit, Code]:
+def _compile(
+    module: Operation, cpu: str, listeners: Iterable[Listener], triple: str | None = None
+) -> tuple[Unit, Code]:
     functions = functions_in(module)
     tuned = set(filter(has_products, functions))
     optimize = any(has_scalar_loops(function) for function in functions if function not in tuned)
     lower(module, cpu, listeners)
     unit = emit_module(module)
-    return unit, Code(unit.text(), cpu, optimize_all_but=list(map(unit.name_of, tuned)) if optimize else None)
+    spared = list(map(unit.name_of, tuned)) if optimize else None
+    return unit, Code(unit.text(), cpu, triple, optimize_all_but=spared)

@@ -5,15 +5,14 @@ from collections.abc import Sequence
 from xdsl.dialects.builtin import SymbolRefAttr
 from xdsl.ir import Operation, SSAValue
 
-from vecdialect.backend.llvm.emitter import FAULT, Emitter, types_of_parts
+from vecdialect.backend.llvm.convention import Convention
+from vecdialect.backend.llvm.emitter import FAULT, STACK_LIMIT, Emitter, types_of_parts
 from vecdialect.backend.llvm.services import call_python
 from vecdialect.backend.llvm.types import CannotCompile
-from vecdialect.backend.llvm.values import Parts, Value, struct
+from vecdialect.backend.llvm.values import Parts, Value
 from vecdialect.dialects.func import FuncOp
 from vecdialect.execution.interpreter.runtime import runtime_call
 from vecdialect.text.attribute_printer import printed_symbol
-
-MAX_STACK_BYTES = 2 << 20
 
 
 def compiled_function(e: Emitter, user: Operation, name: SymbolRefAttr) -> Value | None:
@@ -23,13 +22,14 @@ def compiled_function(e: Emitter, user: Operation, name: SymbolRefAttr) -> Value
 
 
 def call_compiled(e: Emitter, op: Operation, callee: Value, arguments: Sequence[SSAValue]) -> Parts:
-    # The context lies in the frame of the entry from Python, and the stack grows down from there.
-    here = e.call("ptr", "@llvm.stacksave")
-    e.check(e.compare("ugt", here, e.advance(e.context, -MAX_STACK_BYTES)), "calls nest too deeply")
-    types = types_of_parts(op.result_types)
-    results = e.call(struct(types), callee.text, e.context, *e.parts(*arguments))
+    e.unit.has_calls = True
+    here, limit = e.call("ptr", "@llvm.stacksave"), e.load("ptr", e.advance(e.context, STACK_LIMIT))
+    e.check(e.compare("ugt", here, limit), "calls nest too deeply for this thread's stack")
+    parts = e.parts(*arguments)
+    convention = Convention([part.type for part in parts], types_of_parts(op.result_types))
+    results = convention.call(e, callee.text, e.context, parts)
     e.pass_on_fault(e.load("i64", e.advance(e.context, FAULT)))
-    return e.members(results, types)
+    return results
 
 
 def call_runtime(e: Emitter, op: Operation, callee: SymbolRefAttr) -> Parts:

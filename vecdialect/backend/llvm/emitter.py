@@ -25,9 +25,9 @@ EmitT = TypeVar("EmitT", bound=Emit)
 
 EMITTERS = OpTable[Emit](f"{__package__}.dialects")
 
-# Each call from Python has a context of three words, which every function takes as its first argument.
-FAULT, HEAP, SCRATCH = 0, 8, 16
-CONTEXT_BYTES = 24
+# Each call from Python has a context of four words, which every function takes as its first argument.
+FAULT, HEAP, SCRATCH, STACK_LIMIT = 0, 8, 16, 24
+CONTEXT_BYTES = 32
 
 
 def register(kinds: Iterable[type[Operation]], emit: Emit) -> None:
@@ -53,6 +53,9 @@ class Unit:
     faults: list[tuple[str, Origin | None]] = field(default_factory=list[tuple[str, Origin | None]])
     """A call that fails leaves one more than an index into this list in its context."""
     services: list["Service"] = field(default_factory=list["Service"])
+    frame_bytes: dict[str, int] = field(default_factory=dict[str, int])
+    """The most stack that each function takes, by its symbol."""
+    has_calls: bool = False
     symbols: Symbols = field(default_factory=Symbols)
     _names: dict[Operation, str] = field(default_factory=dict[Operation, str])
 
@@ -72,8 +75,8 @@ class Unit:
         return name
 
     def text(self) -> str:
-        attributes = 'attributes #0 = { nounwind "probe-stack"="inline-asm" }'
-        return "\n\n".join([*self.definitions.values(), attributes]) + "\n"
+        """The attributes `#0` of its functions depend on the platform, and are left undefined."""
+        return "\n\n".join(self.definitions.values()) + "\n"
 
 
 class Emitter(Writer):
@@ -98,6 +101,7 @@ class Emitter(Writer):
             self.store(fault, self.advance(self.context, FAULT))
             self.do(f"ret {poison(self.output)}")
         self.unit.definitions[self.name] = self.render(linkage)
+        self.unit.frame_bytes[self.name] = self.frame_bytes
 
     # Values.
 

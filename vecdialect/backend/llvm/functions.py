@@ -1,7 +1,8 @@
-"""Each function takes the call's context and the parts of its arguments, and returns a struct of parts."""
+"""Each function takes the call's context and the parts of its arguments, and returns those of its results."""
 
 from xdsl.ir import Operation
 
+from vecdialect.backend.llvm.convention import Convention
 from vecdialect.backend.llvm.emitter import Emitter, Unit, cannot_compile, types_of_parts
 from vecdialect.backend.llvm.heap import allocation_scope
 from vecdialect.backend.llvm.stack import plan_stack
@@ -38,11 +39,12 @@ def _emit_function(unit: Unit, function: FuncOp) -> None:
     outputs = types_of_parts(function.function_type.outputs)
     has_tensors = any(is_tensor(type) for op in walk(function) for type in op.result_types)
     kind = _TensorEmitter if has_tensors else Emitter
-    e = kind(unit, unit.symbol_of(function), types_of_parts(function.function_type.inputs), outputs)
+    convention = Convention(types_of_parts(function.function_type.inputs), outputs)
+    e = kind(unit, unit.symbol_of(function), convention.inputs, convention.outputs)
     e.frame, e.scratch_scopes = plan_stack(function)
     done = e.label(outputs)
     with allocation_scope(e, function):
-        e.region(function.body, e.arguments[1:], lambda results: e.jump(done, results))
+        e.region(function.body, convention.enter(e), lambda results: e.jump(done, results))
         results = e.start(done)
-    e.do(f"ret {e.aggregate(results)}")
+    convention.leave(e, results)
     e.finish()

@@ -33,6 +33,8 @@ IntOrValue = int | Value
 
 NULL = Value("ptr", "null")
 
+_BYTES = {"half": 2, "float": 4, "double": 8, "ptr": 8, "x86_fp80": 16, "fp128": 16}
+
 
 def vector(lanes: int, element: str) -> str:
     """`element` itself for 0 lanes."""
@@ -45,6 +47,12 @@ def lanes_in(type: str) -> int:
 
 def element_in(type: str) -> str:
     return type[type.index(" x ") + 3 : -1] if type[0] == "<" else type
+
+
+def size_of(type: str) -> int:
+    """The bytes of a scalar or vector, if each lane has whole bytes."""
+    element = element_in(type)
+    return (lanes_in(type) or 1) * (_BYTES.get(element) or (int(element[1:]) + 7) // 8)
 
 
 def retyped(type: str, element: str) -> str:

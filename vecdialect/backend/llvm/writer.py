@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import count
 
+from vecdialect.backend.llvm.frame_size import SMALL_FRAME_BYTES, frame_size
 from vecdialect.backend.llvm.values import (
     IntOrValue,
     Parts,
@@ -41,22 +42,29 @@ class Label:
 class Writer:
     def __init__(self, name: str, inputs: Iterable[str], output: str) -> None:
         self._numbers = count()
+        self._values: Parts = []
         self.name, self.output = name, output
         self.arguments = [self._fresh(type) for type in inputs]
         self._blocks: list[Label] = []
         self._known: dict[str, Value] = {}
         self._slots: list[str] = []
-        self._shared_size = -1
+        self._slot_bytes, self._shared_size = 0, -1
+        self.frame_bytes = 0
+        """Known once the function is rendered."""
         self.start(self.label())
 
     def render(self, linkage: str = "") -> str:
         shared = [f"%shared = alloca [{self._shared_size} x i8], align 64"] if self._shared_size >= 0 else []
         self._blocks[0].lines[:0] = self._slots + shared
         body = "\n".join(block.render() for block in self._blocks)
-        return f"define {linkage} {self.output} {self.name}({listed(self.arguments)}) #0 {{\n{body}\n}}"
+        self.frame_bytes = frame_size(body, self._values, self._slot_bytes + self._shared_size + 1)
+        attributes = "noinline #0" if self.frame_bytes > SMALL_FRAME_BYTES else "#0"
+        heading = f"define {linkage} {self.output} {self.name}({listed(self.arguments)}) {attributes}"
+        return f"{heading} {{\n{body}\n}}"
 
     def _fresh(self, type: str) -> Value:
-        return Value(type, f"%v{next(self._numbers)}")
+        self._values.append(Value(type, f"%v{next(self._numbers)}"))
+        return self._values[-1]
 
     # Instructions.
 
@@ -169,6 +177,7 @@ class Writer:
         """Bytes in the function's stack frame."""
         pointer = self._fresh("ptr")
         self._slots.append(f"{pointer.text} = alloca [{size} x i8], align {alignment}")
+        self._slot_bytes += size + alignment
         return pointer
 
     def shared_slot(self, size: int) -> Value:

@@ -4,7 +4,6 @@ The quick entry is a CPython built-in that reads the fields of each ndarray itse
 arguments, and hands any others to Python, which explains what is wrong or goes through the general entry.
 """
 
-import ctypes
 import math
 from collections.abc import Sequence
 from functools import partial, reduce
@@ -14,33 +13,23 @@ from xdsl.ir import Attribute
 
 from vecdialect.backend.llvm import heap
 from vecdialect.backend.llvm.buffers import View, load, store
+from vecdialect.backend.llvm.convention import Convention
 from vecdialect.backend.llvm.emitter import CONTEXT_BYTES, FAULT, Unit, types_of_parts
+from vecdialect.backend.llvm.frame_size import SMALL_FRAME_BYTES
 from vecdialect.backend.llvm.frames import Frame, is_plain
 from vecdialect.backend.llvm.types import FLOATS, is_number, layout_of, scalar_type, size_in_memory
-from vecdialect.backend.llvm.values import NULL, Parts, Value, index, struct, zero
+from vecdialect.backend.llvm.values import NULL, Parts, Value, index, zero
 from vecdialect.backend.llvm.writer import Writer
+from vecdialect.backend.native import cpython
+from vecdialect.backend.native.cpython import call_api, call_object, pointer, reference
 from vecdialect.backend.native.signature import Parameter, Signature
+from vecdialect.backend.native.stacks import StackNeed, guard_stack
 from vecdialect.ir.layouts import has_identity_layout
 from vecdialect.ir.types import DYNAMIC, bit_width, element_of, is_float, is_memref, is_vector, shape_of
 from vecdialect.semantics.core.scalars import dtype_of
 
 ENTRY = "entry"
 _FAIL = "fail"
-
-# Offsets into CPython's and NumPy's objects. NumPy's are part of its stable C interface.
-_HEAD = object.__basicsize__
-_TYPE = _HEAD - 8
-_DATA, _RANK, _SIZES, _STRIDES, _, _DTYPE, _FLAGS = range(_HEAD, _HEAD + 56, 8)
-_SCALAR_TYPE, _BYTE_ORDER = _HEAD, _HEAD + 10
-_C_CONTIGUOUS, _ALIGNED, _WRITEABLE = 0x1, 0x100, 0x400
-
-
-def _pointer(address: int) -> Value:
-    return Value("ptr", f"inttoptr (i64 {address} to ptr)")
-
-
-def _object(immortal: object) -> Value:
-    return _pointer(id(immortal))
 
 
 def _is_numpy_scalar(type: Attribute) -> bool:
@@ -56,12 +45,14 @@ def has_quick_entry(signature: Signature) -> bool:
         return _is_numpy_scalar(type) or type.name == "llvm.ptr"
 
     types = [parameter.type for parameter in signature.parameters]
-    return all(map(is_quick, types)) and all(map(_is_numpy_scalar, signature.results))
+    return (
+        all(map(is_quick, types)) and all(map(_is_numpy_scalar, signature.results)) and cpython.offsets_hold()
+    )
 
 
 def _invoke(w: Writer, address: int, context: Value, arguments: Parts, results: Sequence[Attribute]) -> Parts:
-    types = types_of_parts(results)
-    return w.members(w.call(struct(types), _pointer(address).text, context, *arguments), types)
+    convention = Convention([part.type for part in arguments], types_of_parts(results))
+    return convention.call(w, pointer(address).text, context, arguments)
 
 
 def _new_context(w: Writer) -> Value:
@@ -70,32 +61,60 @@ def _new_context(w: Writer) -> Value:
     return context
 
 
-def general_entry(address: int, arguments: Frame, results: Frame) -> str:
-    """`i64 (ptr frame, ptr collect)` returns the fault, if any.
+def general_entry(address: int, arguments: Frame, results: Frame, need: StackNeed) -> str:
+    """`i64 (ptr frame, PyObject *collect)` is called with the GIL, and returns the fault, if any.
 
     The results go where the arguments were. If one is a buffer, `collect()` copies it before it is freed.
     """
-    unit, w = Unit(), Writer(f"@{ENTRY}", ["ptr", "ptr"], "i64")
-    frame, collect = w.arguments
-    context = _new_context(w)
-    returned = _invoke(w, address, context, arguments.read(w, frame), results.types)
+    # Large vectors make a large frame, which must not be entered before the stack has been checked.
+    unit, inner = Unit(), Writer("@unpacked", ["ptr", "ptr"], "void")
+    context, frame = inner.arguments
+    results.write(inner, frame, _invoke(inner, address, context, arguments.read(inner, frame), results.types))
+    inner.do("ret void")
+    unit.definitions[inner.name] = inner.render("internal")
+    if need.to_start or inner.frame_bytes > SMALL_FRAME_BYTES:
+        need = need._replace(to_start=need.to_start + inner.frame_bytes)
+
+    w = Writer(f"@{ENTRY}", ["ptr", "ptr"], "i64")
+    (frame, collect), context, done = w.arguments, _new_context(w), w.label(["i64"])
+    guard_stack(w, context, need, done)
+    thread = call_api(w, "ptr", "PyEval_SaveThread")
+    w.call("void", inner.name, context, frame)
+    call_api(w, "void", "PyEval_RestoreThread", thread)
     fault = w.load("i64", w.advance(context, FAULT))
-    with w.when(w.compare("eq", fault, 0)):
-        results.write(w, frame, returned)
-        if not all(map(is_plain, results.types)):
-            w.call("void", collect.text)
+    if not all(map(is_plain, results.types)):
+        w.require(w.compare("eq", fault, 0), done, [fault])
+        fault = call_object(w, collect)
+    w.jump(done, [fault])
+    (fault,) = w.start(done)
     heap.release_all(w, unit, context)
     w.do(f"ret {fault}")
     unit.definitions[w.name] = w.render()
     return unit.text()
 
 
+def service_entry(server: object) -> str:
+    """The way back: `services.SERVE`, as a call of `server(number, address of the frame)`."""
+    w = Writer(f"@{ENTRY}", ["i64", "i64"], "i64")
+    state, done = call_api(w, "i32", "PyGILState_Ensure"), w.label(["i64"])
+    numbers = [call_api(w, "ptr", "PyLong_FromLongLong", argument) for argument in w.arguments]
+    for number in numbers:
+        w.require(w.compare("ne", number, NULL), done, [index(cpython.RAISED)])
+    w.jump(done, [call_object(w, reference(server), *numbers)])
+    (fault,) = w.start(done)
+    for number in numbers:
+        call_api(w, "void", "Py_DecRef", number)
+    call_api(w, "void", "PyGILState_Release", state)
+    w.do(f"ret {fault}")
+    return w.render()
+
+
 class QuickEntry(Writer):
     """`PyObject *(PyObject *self, PyObject **arguments, Py_ssize_t count)`. `self` is a `Function`."""
 
-    def __init__(self, address: int, signature: Signature, *, uses_heap: bool) -> None:
+    def __init__(self, address: int, signature: Signature, need: StackNeed, *, uses_heap: bool) -> None:
         super().__init__(f"@{ENTRY}", ["ptr", "ptr", "i64"], "ptr")
-        self._unit, self._unusual, failed = Unit(), self.label(), self.label()
+        self._unit, self._unusual, failed = Unit(), self.label(), self.label(["i64"])
         self._dynamic_sizes: Parts = []
         function, objects, count = self.arguments
         self._expect(count, len(signature.parameters))
@@ -103,6 +122,7 @@ class QuickEntry(Writer):
         for i, parameter in enumerate(signature.parameters):
             arguments += self._argument(parameter, self._field("ptr", objects, 8 * i))
         context = _new_context(self)
+        guard_stack(self, context, need, failed)
         thread = self._release_gil(signature.brief_below)
         results = _invoke(self, address, context, arguments, signature.results)
         if uses_heap:
@@ -110,18 +130,19 @@ class QuickEntry(Writer):
         with self.when(self.compare("ne", thread, NULL)):
             self._python("void", "PyEval_RestoreThread", thread)
         fault = self._field("i64", context, FAULT)
-        self.require(self.compare("eq", fault, 0), failed)
+        self.require(self.compare("eq", fault, 0), failed, [fault])
         self.do(f"ret {self._result(signature.results, results)}")
 
         self.start(self._unusual)
         self.do(f"ret {self._python('ptr', 'PyObject_Vectorcall', function, objects, count, NULL)}")
 
-        self.start(failed)
-        number = self._python("ptr", "PyLong_FromLongLong", fault)
-        method = self._python("ptr", "PyObject_GetAttr", function, _object(_FAIL))
-        self._python("ptr", "PyObject_CallOneArg", method, number)
-        for reference in (method, number):
-            self._python("void", "Py_DecRef", reference)
+        (fault,) = self.start(failed)
+        with self.when(self.compare("ne", fault, cpython.RAISED)):
+            number = self._allocated(self._python("ptr", "PyLong_FromLongLong", fault))
+            method = self._python("ptr", "PyObject_GetAttr", function, reference(_FAIL))
+            call_object(self, method, number)
+            for owned in (method, number):
+                self._python("void", "Py_DecRef", owned)
         self.do(f"ret {NULL}")
 
     def text(self) -> str:
@@ -140,8 +161,7 @@ class QuickEntry(Writer):
         return self.start(done)[0]
 
     def _python(self, type: str, name: str, *arguments: Value) -> Value:
-        address = ctypes.cast(getattr(ctypes.pythonapi, name), ctypes.c_void_p).value or 0
-        return self.call(type, _pointer(address).text, *arguments)
+        return call_api(self, type, name, *arguments)
 
     def _field(self, type: str, holder: Value, offset: int) -> Value:
         return self.load(type, self.advance(holder, offset))
@@ -150,25 +170,28 @@ class QuickEntry(Writer):
         self.require(self.compare(relation, value, wanted), self._unusual)
 
     def _argument(self, parameter: Parameter, given: Value) -> Parts:
-        type, kind = parameter.type, self._field("ptr", given, _TYPE)
+        type, kind = parameter.type, self._field("ptr", given, cpython.TYPE)
         if is_number(type):
             return [self._number(type, given, kind)]
-        self._expect(kind, _object(np.ndarray))
+        self._expect(kind, reference(np.ndarray))
         dense = not is_memref(type) or has_identity_layout(type)
-        flags = _ALIGNED | _C_CONTIGUOUS * dense | _WRITEABLE * parameter.written
-        self._expect(self.binary("and", self._field("i32", given, _FLAGS), flags), flags)
-        dtype = self._field("ptr", given, _DTYPE)
-        self._expect(self._field("i8", dtype, _BYTE_ORDER), ord(">"), "ne")
+        flags = cpython.ALIGNED | cpython.C_CONTIGUOUS * dense | cpython.WRITEABLE * parameter.written
+        self._expect(self.binary("and", self._field("i32", given, cpython.FLAGS), flags), flags)
+        dtype = self._field("ptr", given, cpython.DTYPE)
+        self._expect(self._field("i8", dtype, cpython.BYTE_ORDER), ord(">"), "ne")
         if element := element_of(type) if is_memref(type) else parameter.pointee:
             # Unpickled arrays have a dtype object of their own, but the same scalar type.
-            self._expect(self._field("ptr", dtype, _SCALAR_TYPE), _object(dtype_of(element).type))
+            self._expect(self._field("ptr", dtype, cpython.SCALAR_TYPE), reference(dtype_of(element).type))
         if is_memref(type):
             return self._view(type, given).parts(self, type)
         self._expect(self._count(given), parameter.extent, "sge")
-        return [self._field("ptr", given, _DATA)]
+        return [self._field("ptr", given, cpython.DATA)]
 
     def _count(self, array: Value) -> Value:
-        rank, sizes = self.resize(self._field("i32", array, _RANK), "i64"), self._field("ptr", array, _SIZES)
+        rank, sizes = (
+            self.resize(self._field("i32", array, cpython.RANK), "i64"),
+            self._field("ptr", array, cpython.SIZES),
+        )
 
         def times_size(i: Value, product: Parts) -> Parts:
             return [self.mul(product[0], self.load("i64", self.advance(sizes, i, "i64")))]
@@ -177,13 +200,13 @@ class QuickEntry(Writer):
 
     def _view(self, type: Attribute, array: Value) -> View:
         element, shape, (offset, *fields) = element_of(type), shape_of(type), layout_of(type)
-        self._expect(self._field("i32", array, _RANK), len(shape))
-        data, listed = self._field("ptr", array, _DATA), self._field("ptr", array, _SIZES)
+        self._expect(self._field("i32", array, cpython.RANK), len(shape))
+        data, listed = self._field("ptr", array, cpython.DATA), self._field("ptr", array, cpython.SIZES)
         sizes = [self._entry(self._field("i64", listed, 8 * i), size) for i, size in enumerate(shape)]
         self._dynamic_sizes += [size for size, declared in zip(sizes, shape) if declared == DYNAMIC]
         if has_identity_layout(type):
             return View.dense(self, element, data, sizes)
-        unit, listed = size_in_memory(element), self._field("ptr", array, _STRIDES)
+        unit, listed = size_in_memory(element), self._field("ptr", array, cpython.STRIDES)
         strides: Parts = []
         for i, stride in enumerate(fields[len(shape) :]):
             in_bytes = self._field("i64", listed, 8 * i)
@@ -200,15 +223,15 @@ class QuickEntry(Writer):
     def _number(self, type: Attribute, given: Value, kind: Value) -> Value:
         held = scalar_type(type)
         numpy, python, done = self.label(), self.label(), self.label([held])
-        self.branch(self.compare("eq", kind, _object(dtype_of(type).type)), numpy, python)
+        self.branch(self.compare("eq", kind, reference(dtype_of(type).type)), numpy, python)
         self.start(numpy)
-        self.jump(done, load(self, type, self.advance(given, _HEAD)))
+        self.jump(done, load(self, type, self.advance(given, cpython.HEAD)))
         self.start(python)
         if is_float(type):
-            self._expect(kind, _object(float))
-            self.jump(done, [self.cast("fptrunc", self._field("double", given, _HEAD), held)])
+            self._expect(kind, reference(float))
+            self.jump(done, [self.cast("fptrunc", self._field("double", given, cpython.HEAD), held)])
         else:
-            self._expect(kind, _object(bool if held == "i1" else int))
+            self._expect(kind, reference(bool if held == "i1" else int))
             overflow, width = self.slot(4), bit_width(type)
             number = self._python("i64", "PyLong_AsLongLongAndOverflow", given, overflow)
             self._expect(self.load("i32", overflow), 0)
@@ -220,7 +243,7 @@ class QuickEntry(Writer):
     def _result(self, types: Sequence[Attribute], values: Parts) -> Value:
         objects = list(map(self._boxed, types, values))
         if len(objects) < 2:
-            return objects[0] if objects else self._python("ptr", "Py_NewRef", _object(None))
+            return objects[0] if objects else self._python("ptr", "Py_NewRef", reference(None))
         whole = self._allocated(self._python("ptr", "PyTuple_New", index(len(objects))))
         for i, item in enumerate(objects):
             self._python("i32", "PyTuple_SetItem", whole, index(i), item)
@@ -228,11 +251,13 @@ class QuickEntry(Writer):
 
     def _boxed(self, type: Attribute, value: Value) -> Value:
         if value.type == "i1":
-            return self._python("ptr", "Py_NewRef", self.select(value, _object(np.True_), _object(np.False_)))
+            return self._python(
+                "ptr", "Py_NewRef", self.select(value, reference(np.True_), reference(np.False_))
+            )
         boxed = self._allocated(
-            self._python("ptr", "PyType_GenericAlloc", _object(dtype_of(type).type), index(0))
+            self._python("ptr", "PyType_GenericAlloc", reference(dtype_of(type).type), index(0))
         )
-        store(self, type, self.advance(boxed, _HEAD), [value])
+        store(self, type, self.advance(boxed, cpython.HEAD), [value])
         return boxed
 
     def _allocated(self, made: Value) -> Value:

@@ -2,7 +2,6 @@
 
 import ctypes
 import sys
-import threading
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, NoReturn
@@ -15,9 +14,11 @@ from vecdialect.backend.llvm.heap import uses_heap
 from vecdialect.backend.llvm.services import SERVE, Service
 from vecdialect.backend.llvm.types import CannotCompile, is_number
 from vecdialect.backend.native.arrays import decode, encode
+from vecdialect.backend.native.cpython import new_builtin
 from vecdialect.backend.native.engine import Code
-from vecdialect.backend.native.entry import ENTRY, QuickEntry, general_entry, has_quick_entry
+from vecdialect.backend.native.entry import ENTRY, QuickEntry, general_entry, has_quick_entry, service_entry
 from vecdialect.backend.native.signature import Signature
+from vecdialect.backend.native.stacks import STACK_TOO_SMALL, StackNeeds
 from vecdialect.execution.interpreter.arguments import from_value
 from vecdialect.execution.interpreter.printing import Console
 from vecdialect.ir.diagnostics import LocatedError
@@ -26,32 +27,11 @@ from vecdialect.semantics.core.errors import UndefinedBehaviour
 from vecdialect.semantics.core.values import Lanes
 from vecdialect.text.attribute_printer import printed_symbol
 
-_RAISED_IN_PYTHON = -1
-_METH_FASTCALL = 0x80
-
-_Serve = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_void_p)
-_Collect = ctypes.CFUNCTYPE(None)
-_GeneralEntry = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, _Collect)
-_new_builtin = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p)(
-    ("PyCFunction_NewEx", ctypes.pythonapi)
-)
+_GeneralEntry = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.py_object)
 
 
 class Fault(UndefinedBehaviour, ValueError):
     """Native code has stopped, at a failed assertion or where it would have crashed."""
-
-
-class _MethodDef(ctypes.Structure):
-    _fields_ = [
-        ("name", ctypes.c_char_p),
-        ("entry", ctypes.c_void_p),
-        ("flags", ctypes.c_int),
-        ("doc", ctypes.c_char_p),
-    ]
-
-
-# CPython reads a built-in's definition while freeing it, after the collector may have cleared its `self`.
-_DEFINITIONS: list[_MethodDef] = []
 
 
 def _values_in(frame: Frame, address: int) -> list[RuntimeValue]:
@@ -65,26 +45,15 @@ class _RealAddresses(AddressSpace):
 
 
 class _Server:
-    """Runs the Python functions that native code calls. An exception waits here while that code returns."""
+    """Runs the Python functions that native code calls."""
 
     def __init__(self, services: Sequence[Service]) -> None:
         self._services = services
         self._console = Console(lambda text: sys.stdout.write(text))
         self._console.addresses = _RealAddresses()
-        self.raised: dict[int, BaseException] = {}
 
-    def guarded(self, action: Callable[[], object]) -> int:
-        try:
-            action()
-        except BaseException as error:
-            self.raised[threading.get_ident()] = error
-            return _RAISED_IN_PYTHON
-        return 0
-
-    def __call__(self, number: int, frame: int) -> int:
-        return self.guarded(lambda: self._serve(self._services[number], frame))
-
-    def _serve(self, service: Service, frame: int) -> None:
+    def __call__(self, number: int, frame: int) -> None:
+        service = self._services[number]
         try:
             with np.errstate(all="ignore"):
                 result = service.function(self._console, *_values_in(service.arguments, frame))
@@ -100,9 +69,13 @@ class _Server:
 class Library:
     def __init__(self, unit: Unit, code: Code, exports: Sequence[str]) -> None:
         self.faults, self.uses_heap, self.cpu = unit.faults, uses_heap(unit), code.cpu
-        self.server = _Server(unit.services)
-        self._serve = _Serve(self.server)
-        self.addresses = code.link(exports, {SERVE: ctypes.cast(self._serve, ctypes.c_void_p).value or 0})
+        self.stack_needs = StackNeeds(unit)
+        imports: dict[str, int] = {}
+        if unit.services:
+            self._server = _Server(unit.services)
+            self._serve = Code(service_entry(self._server), code.cpu).link([ENTRY], {})
+            imports[SERVE] = self._serve[ENTRY]
+        self.addresses = code.link(exports, imports)
 
 
 class Function:
@@ -110,6 +83,7 @@ class Function:
 
     def __init__(self, library: Library, export: str, signature: Signature) -> None:
         self._library, self._signature, self._address = library, signature, library.addresses[export]
+        self._need = library.stack_needs.of(export)
         try:
             self._arguments = Frame([parameter.type for parameter in signature.parameters])
             self._results = Frame(signature.results)
@@ -124,17 +98,14 @@ class Function:
         """A built-in that keeps this object, and so the code, alive; or else this object."""
         if not has_quick_entry(self._signature):
             return self
-        entry = QuickEntry(self._address, self._signature, uses_heap=self._library.uses_heap)
+        entry = QuickEntry(self._address, self._signature, self._need, uses_heap=self._library.uses_heap)
         self._quick = Code(entry.text(), self._library.cpu).link([ENTRY], {})
-        name = self._signature.name.encode(errors="replace")
-        _DEFINITIONS.append(_MethodDef(name, self._quick[ENTRY], _METH_FASTCALL, None))
-        return _new_builtin(ctypes.addressof(_DEFINITIONS[-1]), self, None)
+        return new_builtin(self._signature.name, self._quick[ENTRY], self)
 
     @cached_property
     def _general(self) -> Any:
-        return Code(general_entry(self._address, self._arguments, self._results), self._library.cpu).link(
-            [ENTRY], {}
-        )
+        text = general_entry(self._address, self._arguments, self._results, self._need)
+        return Code(text, self._library.cpu).link([ENTRY], {})
 
     def __call__(self, *given: object) -> Any:
         name, parameters = self._signature.name, self._signature.parameters
@@ -157,18 +128,15 @@ class Function:
         def collect() -> None:
             results.extend(map(from_value, _values_in(self._results, address), self._results.types))
 
-        server, entry = self._library.server, self._general  # held, in case another thread compiles one too
-        faults: list[int] = []
-        faults.append(
-            _GeneralEntry(entry[ENTRY])(frame, _Collect(lambda: faults.append(server.guarded(collect))))
-        )
-        if any(faults):
-            self.fail(max(faults, key=abs))
+        entry = self._general  # held, in case another thread compiles one too
+        if fault := _GeneralEntry(entry[ENTRY])(frame, collect):
+            self.fail(fault)
         if not results:
             collect()
         return tuple(results) if len(results) > 1 else results[0] if results else None
 
     def fail(self, fault: int) -> NoReturn:
-        if fault == _RAISED_IN_PYTHON:
-            raise self._library.server.raised.pop(threading.get_ident())
+        if fault == STACK_TOO_SMALL:
+            name = printed_symbol(self._signature.name)
+            raise Fault(f"this thread's stack is too small for {name}", self._signature.origin)
         raise Fault(*self._library.faults[fault - 1])
