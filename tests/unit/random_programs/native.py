@@ -2,9 +2,10 @@
 
 import re
 import shutil
-import subprocess
 from functools import cache
 from pathlib import Path
+
+from oracles import mlir_opt, run_oracle
 
 from random_programs import generate
 from random_programs.types import Buffer, Type, fixed, is_float, listed, literal, width
@@ -90,8 +91,7 @@ def runnable(seed, **options):
 
 
 def _lowered(text, *flags):
-    command = ["mlir-opt-22", *_LOWERING, *flags]
-    return subprocess.run(command, input=text, capture_output=True, text=True, check=False).stdout
+    return mlir_opt(text, *_LOWERING, *flags).stdout
 
 
 def _lowers(texts):
@@ -101,7 +101,7 @@ def _lowers(texts):
             bool(chunk.strip()) and not re.search(r" (vector|memref|builtin|ub)\.[a-z]", chunk)
             for chunk in chunks
         ]
-    half = len(texts) // 2  # MLIR crashed on one of them
+    half = len(texts) // 2  # MLIR crashed or hung on one of them
     return _lowers(texts[:half]) + _lowers(texts[half:]) if half else [False]
 
 
@@ -112,7 +112,7 @@ def native_outputs(texts):
 
 @cache
 def _runner():
-    folder = subprocess.run(["llvm-config-22", "--libdir"], capture_output=True, text=True, check=True).stdout
+    folder = run_oracle("llvm-config-22", "--libdir").stdout
     runtime = next(Path(folder.strip()).glob("libmlir_c_runner_utils.so*"))
     return ["mlir-runner-22", "-e", "main", "--entry-point-result=void", "-O1", f"--shared-libs={runtime}"]
 
@@ -120,7 +120,7 @@ def _runner():
 def _outputs(pairs):
     calls = [f"func.call @run_{seed}() : () -> ()\nvector.print punctuation <comma>" for seed, _ in pairs]
     module = _lowered("\n".join([*(text for _, text in pairs), "func.func @main() {", *calls, "return }"]))
-    run = subprocess.run(_runner(), input=module, capture_output=True, text=True, check=False)
+    run = run_oracle(*_runner(), text=module)
     if run.returncode == 0:
         return dict(zip(dict(pairs), re.split(r"(?m)^, ", run.stdout)))
     half = len(pairs) // 2
