@@ -3,7 +3,6 @@
 import argparse
 import sys
 from collections.abc import Sequence
-from importlib import import_module
 from typing import NoReturn
 
 from vecdialect.cli.common import CommandParser, read_source, run_command
@@ -14,8 +13,8 @@ from vecdialect.ir.diagnostics import LocatedError, Origin
 _EPILOG = """\
 exit status:
   0  they agree: proved for pure data movement, otherwise tested
-  1  they differ, and a counterexample is shown; or an input is invalid
-  2  there is no telling, and the reason is shown"""
+  1  they differ, and a counterexample is shown
+  2  the check is inconclusive, or an input is invalid; the reason is shown"""
 
 
 def _parser() -> CommandParser:
@@ -53,12 +52,13 @@ def run(words: Sequence[str]) -> int:
         if not source.text.strip():  # as a tool that crashed leaves it
             raise LocatedError("the file is empty", Origin(source, 0))
     before, after = (read_verified(source.text, source.name, context) for source in sources)
-    check = import_module("vecdialect.execution.checking.equivalence").check_equivalent  # loads NumPy
+    from vecdialect.execution.checking.equivalence import check_equivalent  # loads NumPy
+
     with granted(*arguments.allow):
-        report = check(before, after, trials=arguments.trials, seed=arguments.seed)
+        report = check_equivalent(before, after, trials=arguments.trials, seed=arguments.seed)
     print(report)
     return report.status
 
 
 def main() -> NoReturn:
-    run_command(lambda: run(sys.argv[1:]))
+    run_command(lambda: run(sys.argv[1:]), failure=2)

@@ -1,21 +1,23 @@
 """What the three commands share: reading a file, and ending well."""
 
 import argparse
+import io
 import os
 import re
 import sys
 from collections.abc import Callable, Sequence
-from typing import Any, NoReturn
+from contextlib import suppress
+from typing import Any, NoReturn, cast
 
 from vecdialect import __version__
-from vecdialect.ir.diagnostics import Diagnostic, LocatedError, Source
+from vecdialect.ir.diagnostics import Diagnostic, LocatedError, Origin, Source
 from vecdialect.ir.limits import bulk_work
 
 _COLOURS = {"error": 31, "warning": 35, "note": 30, "remark": 34}
 
 
 class CommandParser(argparse.ArgumentParser):
-    """Has `--version`, and reports a bad argument as other bad input is: in one line, with status 1."""
+    """Has `--version`, and reports a bad argument as other bad input is: in one line."""
 
     def __init__(self, name: str, **layout: Any) -> None:
         super().__init__(name, **layout)
@@ -49,24 +51,56 @@ def report(diagnostic: Diagnostic) -> None:
     print(text, file=sys.stderr)
 
 
-def run_command(main: Callable[[], int]) -> NoReturn:
-    """Exit with what `main` returns. A `LocatedError` exits with 1; a closed pipe is silent."""
-    sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # pyright: ignore
+def internal_error(error: Exception, at: Origin | None = None) -> LocatedError:
+    if isinstance(error, MemoryError):
+        return LocatedError("out of memory", at)
+    message = f"internal error, {type(error).__name__}: {str(error)[:200]} (PYTHONDEVMODE=1 shows where)"
+    return LocatedError(message, at)
+
+
+class _BestEffort(io.FileIO):
+    """Standard error. Whether a message can be shown changes neither a run nor its exit status."""
+
+    def write(self, data: Any, /) -> int:
+        with suppress(OSError):
+            return super().write(data)
+        return len(data)
+
+
+def _open_streams() -> None:
+    """A closed stream stays unusable, but keeps its number, which a file of ours would otherwise get."""
+    for stream, wrong_way in ((sys.stdin, os.O_WRONLY), (sys.stdout, os.O_RDONLY), (sys.stderr, os.O_RDONLY)):
+        if not stream:
+            os.open(os.devnull, wrong_way)
+    sys.stdout = stdout = cast("io.TextIOWrapper[Any]", sys.stdout or os.fdopen(1, "w"))
+    stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
+    stderr = io.BufferedWriter(_BestEffort(2, "w"))
+    sys.stderr = io.TextIOWrapper(stderr, "locale", "backslashreplace", line_buffering=True)
+
+
+def run_command(main: Callable[[], int], *, failure: int = 1) -> NoReturn:
+    """Exit with what `main` returns, or after an error's message with `failure`. A closed pipe is silent."""
+    _open_streams()
+    diagnostics: Sequence[Diagnostic] = ()
     try:
         try:
             with bulk_work():
                 status = main()
-        except LocatedError as error:
-            for diagnostic in error.diagnostics:
-                report(diagnostic)
-            status = 1
         except SystemExit as stop:  # argparse has printed the help or the version
             status = int(stop.code or 0)
-        sys.stdout.flush()
+        finally:
+            sys.stdout.flush()
     except BrokenPipeError:
         status = 141
     except OSError as error:
-        report(Diagnostic("error", f"cannot write the output: {error.strerror}"))
-        status = 1
+        status, diagnostics = failure, [Diagnostic("error", f"cannot write the output: {error.strerror}")]
+    except LocatedError as error:
+        status, diagnostics = failure, error.diagnostics
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        status, diagnostics = failure, internal_error(error).diagnostics
+    for diagnostic in diagnostics:
+        report(diagnostic)
     sys.stderr.flush()
     os._exit(status)  # tearing down a large module object by object would take a tenth of the run

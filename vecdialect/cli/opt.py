@@ -3,14 +3,13 @@
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from importlib import import_module
 from itertools import pairwise
-from typing import Any, NoReturn, cast
+from typing import NoReturn, cast
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 
-from vecdialect.cli.common import read_source, report, run_command, wants_colour
+from vecdialect.cli.common import internal_error, read_source, report, run_command, wants_colour
 from vecdialect.cli.opt_arguments import Arguments, parse_arguments
 from vecdialect.cli.output import write_whole
 from vecdialect.cli.pipeline import Step
@@ -20,6 +19,7 @@ from vecdialect.dialects.registry import adopt, new_context, read_module
 from vecdialect.ir.diagnostics import Diagnostic, LocatedError, Origin, Source
 from vecdialect.passes.base import Environment, Pass
 from vecdialect.rewriting.rewriter import Listener
+from vecdialect.rewriting.rule import Rule
 from vecdialect.text.printer import to_text
 
 _MARKER = "// -----"
@@ -34,26 +34,25 @@ def _chunks(source: Source) -> Iterator[Source]:
         line += text.count("\n", start, end)
 
 
-def _on_request(name: str) -> Any:
-    """A module that few runs need. Start-up would pay for importing it, or NumPy or LLVM with it."""
-    return import_module(f"vecdialect.{name}")
-
-
 class _Job:
-    """One run of the command."""
+    """One run of the command. What few runs need is imported on request, to keep start-up short."""
 
     def __init__(self, arguments: Arguments, listeners: Sequence[Listener]) -> None:
         self.arguments = arguments
         self.context = new_context(allow_unregistered=arguments.allow_unregistered_dialect)
-        self.rules = [
-            rule for path in arguments.load_rules for rule in _on_request("cli.user_rules").load_rules(path)
-        ]
+        self.rules: list[Rule] = []
+        if arguments.load_rules:
+            from vecdialect.cli.user_rules import load_rules
+
+            self.rules = [rule for path in arguments.load_rules for rule in load_rules(path)]
         self.timing, self.statistics, self.verifier = Timing(), Statistics(), Verifier()
         self.listeners = list(listeners)
         if arguments.mlir_pass_statistics:
             self.listeners.append(self.statistics)
         if arguments.verify_rewrites:
-            checker = _on_request("execution.checking.rewrites").RewriteChecker()
+            from vecdialect.execution.checking.rewrites import RewriteChecker
+
+            checker = RewriteChecker()
             self.listeners.append(checker)
             self.statistics.unchecked = checker.unchecked
 
@@ -93,10 +92,14 @@ class _Job:
         except Exception as error:
             if sys.flags.dev_mode or isinstance(error, BrokenPipeError):
                 raise
-            blamed = _on_request("cli.user_rules").blame(error, self.arguments.load_rules)
-            return "", (blamed or _internal(error, source)).diagnostics
+            from vecdialect.cli.user_rules import blame
+
+            blamed = blame(error, self.arguments.load_rules)
+            return "", (blamed or internal_error(error, Origin(source, 0))).diagnostics
         if self.arguments.verify_diagnostics:
-            diagnostics = list(_on_request("cli.expectations").mismatches(source, diagnostics))
+            from vecdialect.cli.expectations import mismatches
+
+            diagnostics = list(mismatches(source, diagnostics))
         return text, diagnostics
 
     def verify(self, module: Operation) -> None:
@@ -106,8 +109,11 @@ class _Job:
     def step(self, step: Step, module: ModuleOp, report: Callable[[Diagnostic], None]) -> None:
         arguments = self.arguments
         self.statistics.start(step.flag)
-        traces = [_on_request("cli.trace").Trace(module)] if arguments.trace_rewrites else []
-        environment = Environment([*traces, *self.listeners], self.rules, report)
+        environment = Environment(self.listeners, self.rules, report)
+        if arguments.trace_rewrites:
+            from vecdialect.cli.trace import Trace
+
+            environment.listeners = [Trace(module), *self.listeners]
         for root in step.roots(module):
             if arguments.mlir_print_ir_before_all:
                 self.dump("Before", step, root)
@@ -146,19 +152,14 @@ class _Job:
 
     def output(self, module: ModuleOp) -> str:
         if self.arguments.explain_lanes:
-            colour = self.arguments.output == "-" and wants_colour(1)
-            return _on_request("simplify.explain").explain_lanes(module, colour=colour)
+            from vecdialect.simplify.explain import explain_lanes
+
+            return explain_lanes(module, colour=self.arguments.output == "-" and wants_colour(1))
         if self.arguments.emit:
-            emit = _on_request("backend.jit").emit
+            from vecdialect.backend.jit import emit
+
             return emit(module, self.arguments.emit, listeners=self.listeners)
         return self.text(module) + "\n"
-
-
-def _internal(error: Exception, source: Source) -> LocatedError:
-    if isinstance(error, MemoryError):
-        return LocatedError("out of memory", Origin(source, 0))
-    message = f"internal error, {type(error).__name__}: {str(error)[:200]} (PYTHONDEVMODE=1 shows where)"
-    return LocatedError(message, Origin(source, 0))
 
 
 def run(words: Sequence[str], listeners: Sequence[Listener] = ()) -> int:

@@ -5,7 +5,7 @@ import inspect
 import textwrap
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from vecdialect.cli.common import CommandParser
 from vecdialect.cli.pass_options import option_defaults
@@ -27,7 +27,7 @@ _SWITCHES = {
         "explain-lanes": "in place of IR, show where each result lane came from",
     },
     "watching the passes": {
-        "verify-rewrites": "check each rewrite against the meaning of its ops",
+        "verify-rewrites": "check each rewrite against the semantics of its ops",
         "trace-rewrites": "show each rewrite as a diff, with its law",
         "mlir-pass-statistics": "count the rewrites of each rule",
         "mlir-print-ir-before-all": "print the IR before each pass",
@@ -36,7 +36,7 @@ _SWITCHES = {
     },
 }
 _ALWAYS_ON = ("mlir-disable-threading", "verify-each")
-_XDSL_SPELLINGS = {
+_XDSL_NAMES = {
     "print-op-generic": "mlir-print-op-generic",
     "print-debuginfo": "mlir-print-debuginfo",
     "output-file": "output",
@@ -55,7 +55,7 @@ class Arguments(NamedTuple):
     input: str
     output: str
     steps: list[Step]
-    emit: str | None
+    emit: Literal["llvm", "asm"] | None
     load_rules: list[str]
     split_input_file: bool
     allow_unregistered_dialect: bool
@@ -117,11 +117,11 @@ def _parser() -> _Parser:
 
 
 def parse_arguments(words: Sequence[str]) -> Arguments:
-    """Pick out the passes, and leave the rest to argparse in the one spelling that it knows."""
+    """Pick out the passes, and leave the rest to argparse in the one form that it knows."""
     steps, plain, pending = list[Step](), list[str](), iter(words)
     for word in pending:
         name, equals, value = word.lstrip("-").partition("=")
-        name = _XDSL_SPELLINGS.get(name, name)
+        name = _XDSL_NAMES.get(name, name)
         if word == "--":
             plain += word, *pending
         elif word == "-" or not word.startswith("-"):

@@ -14,8 +14,9 @@ def write_whole(path: str, text: str) -> None:
     data = text.encode("utf-8", "surrogateescape")
     try:
         given = Path(path)
-        if _OPEN_STREAM.fullmatch(path) or (given.exists() and not given.is_file()):
-            with given.open("ab") as stream:  # a device, a pipe or a redirection cannot be replaced
+        names_folder = os.path.basename(path) in ("", ".", "..")  # `Path` would drop the `/` of `new/`
+        if names_folder or _OPEN_STREAM.fullmatch(path) or (given.exists() and not given.is_file()):
+            with open(path, "ab") as stream:  # a device or a pipe cannot be replaced, and a folder fails
                 stream.write(data)
             return
         target = Path(os.path.realpath(given))
@@ -23,9 +24,8 @@ def write_whole(path: str, text: str) -> None:
         try:
             with draft.open("xb") as file:
                 if target.exists():
-                    target.open(
-                        "ab"
-                    ).close()  # a read-only file is refused, though its folder may allow a rename
+                    # A read-only file is refused, though its folder may allow a rename.
+                    target.open("ab").close()
                     draft.chmod(target.stat().st_mode)
                 file.write(data)
             draft.replace(target)

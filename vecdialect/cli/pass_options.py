@@ -1,4 +1,4 @@
-"""Builds a pass from its options, as `mlir-opt` spells them: `fold-0d=true disable-patterns=a,b`."""
+"""Builds a pass from its options, as `mlir-opt` takes them: `fold-0d=true disable-patterns=a,b`."""
 
 import dataclasses
 import re

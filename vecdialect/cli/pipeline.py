@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from importlib import import_module
 
 from xdsl.ir import Operation
 from xdsl.passes import ModulePass
@@ -48,7 +47,9 @@ def _is_anchor(op: Operation, anchor: str) -> bool:
 @cache
 def _xdsl_passes() -> dict[str, Callable[[], type[ModulePass]]]:
     """xDSL's passes and its plugins'. Listing them costs more than a small run, so ours come first."""
-    return import_module("xdsl.universe").Universe.get_multiverse().all_passes
+    from xdsl.universe import Universe
+
+    return Universe.get_multiverse().all_passes
 
 
 def all_pass_names() -> list[str]:

@@ -18,7 +18,7 @@ class Statistics(Listener):
         self._by_pass = defaultdict[str, Counter[str]](Counter)
         self._counts = Counter[str]()
         self.unchecked = Counter[str]()
-        """The rewrites on which `--verify-rewrites` could not tell."""
+        """The rewrites on which `--verify-rewrites` was inconclusive."""
 
     def start(self, flag: str) -> None:
         self._counts = self._by_pass[flag]

@@ -3,7 +3,6 @@
 import argparse
 import sys
 from collections.abc import Sequence
-from importlib import import_module
 from typing import NoReturn
 
 from vecdialect.cli.common import CommandParser, read_source, report, run_command
@@ -51,13 +50,10 @@ def run(words: Sequence[str]) -> int:
         raise LocatedError("--vscale and --max-steps need --engine=interpreter")
     source = read_source(options.file)
     module = as_ir(source.text, source.name, allow_unregistered=True)
-    engines = import_module("vecdialect.cli.run_engines")  # loads NumPy
-    try:
-        warnings = engines.run_entry(module, options)
-    except LocatedError:
-        sys.stdout.flush()  # what the program printed comes before the error
-        raise
-    sys.stdout.flush()
+    from vecdialect.cli.run_engines import run_entry  # loads NumPy
+
+    warnings = run_entry(module, options)
+    sys.stdout.flush()  # what the program printed comes first
     for warning in warnings:
         report(warning)
     return 0

@@ -132,6 +132,18 @@ def test_output_replaces_its_own_input_and_keeps_links_and_modes(opt):
     assert sorted(os.listdir()) == ["in.mlir", "link.mlir"]
 
 
+@pytest.mark.parametrize("folder", ["new/", "new/.", ".", "in.mlir/"])
+def test_output_to_a_folder_is_refused(opt, folder):
+    assert "cannot write output file" in opt(GOOD, "-o", folder).err
+    assert os.listdir() == ["in.mlir"]
+    assert Path("in.mlir").read_text() == GOOD
+
+
+def test_a_constant_too_long_for_decimal_is_named_and_read_back(opt):
+    text = f"%c = arith.constant {1 << 19000:#x} : i20000"
+    assert opt(opt(text).out).out == f"module {{\n  %c{1 << 19000:#x}_i20000{text[2:]}\n}}\n\n"
+
+
 def test_output_to_a_redirected_stream_keeps_what_is_there(opt):
     Path("log").write_text("kept\n")
     with Path("log").open("a") as log:

@@ -35,6 +35,17 @@ def echo(tmp_path, capsys):
         ("vector<1x2xi32>", "dense<[[1, -2]]> : vector<1x2xi32>", "( ( 1, -2 ) )"),
         ("memref<?x?xf64>", "[[1], [2e3]]", "( ( 1 ), ( 2000 ) )"),
         ("tensor<?xi32>", "[]", "(  )"),
+        ("i32", "+1", "1"),
+        ("vector<4xf32>", "[NaN, Inf, -Infinity, +.5]", "( nan, inf, -inf, 0.5 )"),
+        ("vector<3xf32>", "[1. 2. 3.]", "( 1, 2, 3 )"),
+        ("vector<2x2xi8>", "[[ 1 -2]\n [ 3  4]]", "( ( 1, -2 ), ( 3, 4 ) )"),
+        ("vector<2xf32>", "array([1.e+00, 2.e-01], dtype=float32)", "( 1, 0.2 )"),
+        ("f32", "np.float32(1.5)", "1.5"),
+        ("vector<2xi1>", "[ True False]", "( 1, 0 )"),
+        ("vector<2xi8>", "1, 2", "( 1, 2 )"),
+        ("vector<i8>", "( 3 )", "( 3 )"),
+        ("tensor<?x?xi8>", "( ( 1 ), ( 2 ) )", "( ( 1 ), ( 2 ) )"),
+        pytest.param("i20000", hex(1 << 19000), hex(1 << 19000), id="too-long-for-decimal"),
     ],
 )
 def test_literals(echo, type, literal, wanted):
@@ -67,6 +78,46 @@ def test_npy_files(echo, tmp_path):
     for name, message in (("c.npy", "is not a .npy file"), ("d.npy", "cannot open")):
         with pytest.raises(LocatedError, match=message):
             echo("memref<?xf32>", "--arg", str(tmp_path / name))
+
+
+@pytest.mark.parametrize(
+    ("dtype", "type", "message"),
+    [
+        ("V4", "f32", "has a void dtype"),
+        ("V2", "bf16", "has a void dtype"),
+        (ml_dtypes.float8_e4m3fn, "f8E5M2", "has a void dtype"),
+        (ml_dtypes.int4, "i8", "has a void dtype"),
+        ([("x", "i2"), ("y", "i2")], "i32", "has a record dtype"),
+        (ml_dtypes.bfloat16, "i16", "expected 'i16', but got bfloat16"),
+        ("U1", "i32", "expected 'i32', but got <U1"),
+        ("M8[s]", "f64", "expected 'f64', but got datetime64"),
+    ],
+)
+def test_a_file_is_never_read_as_another_type_of_its_size(echo, tmp_path, dtype, type, message):
+    np.save(tmp_path / "a.npy", np.zeros(2, dtype))
+    with pytest.raises(LocatedError, match=message):
+        echo(f"memref<2x{type}>", "--arg", str(tmp_path / "a.npy"))
+
+
+def test_a_file_of_bf16_is_converted_by_value(echo, tmp_path):
+    np.save(tmp_path / "a.npy", np.array([1.5, 2], ml_dtypes.bfloat16))
+    assert echo("vector<2xf16>", "--arg", str(tmp_path / "a.npy")) == "( 1.5, 2 )"
+
+
+@pytest.mark.parametrize(
+    ("good", "bad"), [(b"}", b"("), (b"(2,)", b"[[],"), (b"'<f4'", b"{1:2}"), (b"(2,)", b"(9,)")]
+)
+def test_a_damaged_file(echo, tmp_path, good, bad):
+    np.save(path := tmp_path / "a.npy", np.ones(2, "f"))
+    path.write_bytes(path.read_bytes().replace(good, bad))
+    with pytest.raises(LocatedError, match="file of numbers"):
+        echo("memref<?xf32>", "--arg", str(path))
+
+
+def test_a_billion_empty_rows_are_not_printed(echo):
+    assert echo("tensor<2x0xf32>", "--arg", "0") == "( (  ), (  ) )"
+    with pytest.raises(LocatedError, match="printed only up to"):
+        echo("tensor<1000000000x0xf32>", "--arg", "0")
 
 
 def test_a_lone_f32_prints_as_under_mlirs_runner(tmp_path, capsys):
@@ -104,7 +155,10 @@ def test_jit(echo, type, literal, wanted):
     ("words", "message"),
     [
         (["--arg", "open('x')"], "is not a number"),
-        (["--arg", "[" * 1000], "is not a number"),
+        (["--arg", "[" * 100_000], "is not a number"),
+        (["--arg", "[1,,2]"], "is not a number"),
+        (["--arg", "[1)"], "is not a number"),
+        (["--arg", "[0 1 ... 999]"], "was shortened"),
         (["--arg", "1", "--vscale", "0"], "expected a positive integer"),
         (["--arg", "1", "--vscale", "2", "--engine=jit"], "need --engine=interpreter"),
         ([], "takes 1 argument, but got 0"),

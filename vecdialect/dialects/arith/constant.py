@@ -18,6 +18,7 @@ from vecdialect.definition.constraints import is_bool
 from vecdialect.definition.properties import PropertyKind
 from vecdialect.ir.constants import exact, splat_element
 from vecdialect.ir.internals import initialize
+from vecdialect.ir.literals import integer_literal
 from vecdialect.ir.types import element_of, is_index, is_integer, is_scalable, is_signless, per_attribute
 from vecdialect.ir.verbatim import VerbatimAttr
 from vecdialect.text.attribute_printer import printed
@@ -41,7 +42,8 @@ def _names_for(value: Attribute) -> dict[int, str]:
         return {0: "cst"}
     if is_bool(value.type):
         return {0: "true" if value.value.data else "false"}
-    return {0: f"c{value.value.data}" + ("" if is_index(value.type) else f"_{printed(value.type)}")}
+    suffix = "" if is_index(value.type) else f"_{printed(value.type)}"
+    return {0: f"c{integer_literal(value.value.data)}{suffix}"}
 
 
 class ConstantOp(Constant, stock.ConstantOp):

@@ -8,11 +8,15 @@ import numpy as np
 from xdsl.ir import Attribute
 
 from vecdialect.ir.floats import format_of
+from vecdialect.ir.literals import integer_literal
 from vecdialect.ir.types import element_of, is_float, is_index, is_vector
 from vecdialect.ops.attributes import Punctuation
 from vecdialect.semantics.core.buffers import AddressSpace
+from vecdialect.semantics.core.errors import TooLarge
 from vecdialect.semantics.core.scalars import Array, is_opaque, to_bits
 from vecdialect.semantics.core.values import Lanes
+
+_MAX_EMPTY_ROWS = 1 << 20
 
 PUNCTUATION = {
     Punctuation.NO_PUNCTUATION: "",
@@ -34,9 +38,8 @@ def format_lanes(data: Array, element: Attribute) -> list[str]:
     if flat.dtype.kind == "c":
         return [f"({format_float(z.real)},{format_float(z.imag)})" for z in flat.tolist()]
     if not is_float(element):
-        return list(
-            map(str, (to_bits(flat, element) if is_index(element) or flat.dtype == bool else flat).tolist())
-        )
+        numbers = to_bits(flat, element) if is_index(element) or flat.dtype == bool else flat
+        return list(map(integer_literal if flat.dtype.hasobject else str, numbers.tolist()))
     if is_opaque(element):
         return [format_float(format_of(element).to_float(bits)) for bits in to_bits(flat, element).tolist()]
     return list(map(format_float, flat.astype(np.float64).tolist()))
@@ -44,6 +47,8 @@ def format_lanes(data: Array, element: Attribute) -> list[str]:
 
 def nested(words: list[str], shape: tuple[int, ...], enclose: Callable[[list[str], int], str]) -> str:
     """Group row-major `words` by `shape`. `enclose` joins the entries along one axis."""
+    if not words and math.prod(shape[: shape.index(0)]) > _MAX_EMPTY_ROWS:
+        raise TooLarge(f"a value without elements is printed only up to {_MAX_EMPTY_ROWS} rows")
     for axis in reversed(range(len(shape))):
         size = shape[axis]
         words = [

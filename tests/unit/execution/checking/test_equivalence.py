@@ -388,4 +388,4 @@ def test_the_command(command, tmp_path):
         "    %arg0 = [1, 2] : vector<2xi8>",
     ]
     assert check("module {}")[0] == 2
-    assert check("") == (1, "<stdin>:1:1: error: the file is empty\n\n^\n")
+    assert check("") == (2, "<stdin>:1:1: error: the file is empty\n\n^\n")
