@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -18,3 +19,34 @@ def run_oracle(*command, text=None):
 
 def mlir_opt(text, *flags):
     return run_oracle("mlir-opt-22", *flags, text=text)
+
+
+needs_runner = pytest.mark.skipif(
+    not shutil.which("mlir-runner-22"), reason="mlir-runner-22 is not installed"
+)
+
+_TO_LLVM = (
+    "--convert-linalg-to-loops",
+    "--convert-bufferization-to-memref",
+    "--convert-vector-to-scf",
+    "--expand-strided-metadata",
+    "--lower-affine",
+    "--convert-scf-to-cf",
+    "--convert-vector-to-llvm",
+    "--convert-to-llvm",
+    "--reconcile-unrealized-casts",
+)
+
+
+def mlir_run(text, *passes):
+    """What `@main` prints under MLIR's runner, after `passes` and the lowering to LLVM."""
+    lowered = mlir_opt(text, *passes, *_TO_LLVM)
+    assert lowered.returncode == 0, lowered.stderr[:2000]
+    libraries = Path(shutil.which("mlir-runner-22")).resolve().parents[1] / "lib"
+    shared = ",".join(str(next(libraries.glob(f"libmlir_{c}runner_utils.so*"))) for c in ("", "c_"))
+    words = ["mlir-runner-22", "--entry-point-result=void", f"--shared-libs={shared}"]
+    done = subprocess.run(
+        words, input=lowered.stdout, capture_output=True, text=True, check=False, timeout=200
+    )
+    assert done.returncode == 0, done.stderr[:2000]
+    return done.stdout

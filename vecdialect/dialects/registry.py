@@ -56,7 +56,16 @@ def new_context(*, allow_unregistered: bool = False) -> Context:
 def read_module(source: Source, context: Context) -> ModuleOp:
     """The module that `source` spells, not yet verified."""
     with bulk_work():
-        return Reader(context, source).module()
+        module = Reader(context, source).module()
+        if any(dialect.name == "linalg" for dialect in context.loaded_dialects):
+            _correct_linalg(module)
+    return module
+
+
+def _correct_linalg(root: Operation) -> None:
+    from vecdialect.dialects.linalg.corrections import correct_implied_bodies  # linalg is slow to load
+
+    correct_implied_bodies(root)
 
 
 def read_verified(text: str, name: str, context: Context) -> ModuleOp:
@@ -88,13 +97,20 @@ def _is_current(kind: type[Operation]) -> bool:
     return issubclass(kind, Op) and not issubclass(kind, OutdatedOp)
 
 
+def _not_ours(root: Operation) -> list[Operation]:
+    return [op for op in walk(root) if not _is_current(type(op))]
+
+
 def adopt(root: Operation) -> None:
     """Turn each stock or unregistered op in `root` into our op of the same name, in place.
 
     xDSL accepts much that MLIR refuses, so if any op was adopted, all is verified.
     """
-    adopted = False
-    for op in [op for op in walk(root) if not _is_current(type(op))]:
+    adopted, others = False, _not_ours(root)
+    if any(op.name == "linalg.yield" for op in others):
+        _correct_linalg(root)
+        others = _not_ours(root)
+    for op in others:
         name = name_of(op)
         kind = _our_ops(name.partition(".")[0]).get(name)
         if kind is None:

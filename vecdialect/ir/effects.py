@@ -42,7 +42,7 @@ _HARMLESS = (Effect.NONE, Effect.READ, Effect.ALLOC, Effect.READ | Effect.ALLOC)
 @cache
 def _declared(kind: type[Operation]) -> tuple[Effect, list[MemoryEffect], bool]:
     """The effects of every op of a class, the traits that must see the op, and whether its body counts."""
-    traits = [] if structure_of(kind).unregistered else kind.get_traits_of_type(MemoryEffect)
+    traits = [] if structure_of(kind).opaque else kind.get_traits_of_type(MemoryEffect)
     fixed, asked, recursive = Effect.NONE if traits else Effect.UNKNOWN, list[MemoryEffect](), False
     for trait in traits:
         known = [effect for base, effect in _OF_TRAIT.items() if isinstance(trait, base)]

@@ -6,6 +6,7 @@ from functools import cache
 from xdsl.dialects.builtin import ModuleOp, StringAttr, SymbolRefAttr, UnregisteredOp
 from xdsl.ir import Operation, Region
 from xdsl.traits import (
+    Commutative,
     ConstantLike,
     IsolatedFromAbove,
     IsTerminator,
@@ -16,6 +17,7 @@ from xdsl.traits import (
 )
 
 from vecdialect.ir.internals import children_of, previous_op
+from vecdialect.ir.stock import is_unchecked
 
 
 class Masking(OpTrait):
@@ -27,30 +29,39 @@ class Structure:
     """An op class's structural traits. xDSL searches the trait set on each question; this asks once."""
 
     unregistered: bool
+    opaque: bool
+    """The op is unregistered, or its definition is not relied on: it may do anything, and does not run."""
     terminator: bool
     needs_terminators: bool
     isolated: bool
+    sealed: bool
+    """The op is isolated from above, or may be: nothing moves out of its regions, or is reused in them."""
     symbol: bool
     symbol_table: bool
     constant: bool
+    commutative: bool
     masking: bool
 
 
 @cache
 def structure_of(kind: type[Operation]) -> Structure:
     unregistered = issubclass(kind, UnregisteredOp)
+    opaque = unregistered or is_unchecked(kind)
 
     def has(trait: type) -> bool:
         return not unregistered and kind.has_trait(trait)
 
     return Structure(
         unregistered=unregistered,
+        opaque=opaque,
         terminator=has(IsTerminator),
         needs_terminators=not unregistered and not has(NoTerminator),
         isolated=has(IsolatedFromAbove),
+        sealed=opaque or has(IsolatedFromAbove),
         symbol=has(SymbolOpInterface),
         symbol_table=has(SymbolTable),
-        constant=has(ConstantLike),
+        constant=not opaque and has(ConstantLike),
+        commutative=not opaque and has(Commutative),
         masking=has(Masking),
     )
 

@@ -10,6 +10,7 @@ from vecdialect.definition.op import ValueLike, value_of
 from vecdialect.definition.shaped import is_ranked
 from vecdialect.dialects import linalg, memref, tensor
 from vecdialect.ir.internals import walk
+from vecdialect.ir.structure import structure_of
 from vecdialect.ir.types import is_memref, is_tensor
 from vecdialect.lowering.loops import replace_by_loops
 from vecdialect.lowering.maps import applied
@@ -19,10 +20,8 @@ from vecdialect.rewriting.rule import Rewritten, rule
 
 
 def maps_of(op: LinalgStructuredOperation) -> list[AffineMap]:
-    try:
-        return [map.data for map in op.get_indexing_maps()]
-    except NotImplementedError:  # some of xDSL's named ops
-        return []
+    """No maps for an op whose definition is not relied on, which is then not lowered."""
+    return [] if structure_of(type(op)).opaque else [map.data for map in op.get_indexing_maps()]
 
 
 def loops_along(map: AffineMap) -> list[tuple[int, int]]:

@@ -1,10 +1,8 @@
 """Common subexpression elimination, in one walk down the dominator tree."""
 
 from collections.abc import Callable, Hashable
-from functools import cache
 
 from xdsl.ir import Block, Operation, Region, SSAValue
-from xdsl.traits import Commutative
 
 from vecdialect.definition.op import Op
 from vecdialect.ir.dominance import dominator_tree
@@ -73,7 +71,7 @@ def _visit_block(block: Block, known: _Known, redundant: list[Operation]) -> Non
 def _is_sealed(op: Operation) -> bool:
     """Whether an op inside `op` may differ from its twin outside, or may not use it."""
     structure = structure_of(type(op))
-    return structure.isolated or structure.unregistered or structure.masking
+    return structure.sealed or structure.masking
 
 
 def _key(op: Operation) -> Hashable | None:
@@ -98,17 +96,12 @@ def _key(op: Operation) -> Hashable | None:
     return tuple(parts)
 
 
-@cache
-def _commutes(kind: type[Operation]) -> bool:
-    return kind.has_trait(Commutative, value_if_unregistered=False)
-
-
 def _head(op: Operation, number: Callable[[SSAValue], int]) -> Hashable:
     """Attributes count by their text: unlike xDSL's equality, it tells every two floats apart."""
     operands = map(number, operands_of(op))
     return (
         type(op),
-        tuple(sorted(operands) if _commutes(type(op)) else operands),
+        tuple(sorted(operands) if structure_of(type(op)).commutative else operands),
         tuple(map(printed, map(type_of, op.results))),
         frozenset(zip(op.properties, map(printed, op.properties.values()))),
         frozenset(zip(op.attributes, map(printed, op.attributes.values()))) if op.attributes else None,

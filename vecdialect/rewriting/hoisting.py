@@ -40,8 +40,7 @@ class ConstantPool:
         if (home := self._homes.get(block)) is None:
             region, owner = block.parent, block.parent_op()
             assert region is not None and region.first_block is not None and owner is not None
-            structure = structure_of(type(owner))
-            closed = structure.isolated or structure.unregistered or owner is self._root
+            closed = structure_of(type(owner)).sealed or owner is self._root
             home = region.first_block if closed or owner.parent is None else self._home_of(owner.parent)
             self._homes[block] = home
         return home

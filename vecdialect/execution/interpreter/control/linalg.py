@@ -16,6 +16,7 @@ from vecdialect.execution.interpreter.grids import batches, works_on_arrays
 from vecdialect.execution.interpreter.machine import Control, Frame, Machine, control
 from vecdialect.ir.affine import evaluate
 from vecdialect.ir.constants import ints
+from vecdialect.ir.structure import structure_of
 from vecdialect.ir.types import Shape, bit_width, element_of, is_float, rank_of
 from vecdialect.semantics.core.access import read
 from vecdialect.semantics.core.buffers import MemRef, Shaped
@@ -51,11 +52,9 @@ def _contents(value: Shaped) -> Lanes:
 
 @control
 def structured(op: LinalgStructuredOperation, machine: Machine) -> Control:
-    try:
-        maps = [attribute.data for attribute in op.get_indexing_maps()]
-    except NotImplementedError:
-        raise Unsupported("xDSL does not give its indexing maps") from None
-    return _loop_nest(op, maps, len(op.inputs), machine)
+    if structure_of(type(op)).opaque:
+        raise Unsupported("it has no semantics here")
+    return _loop_nest(op, [map.data for map in op.get_indexing_maps()], len(op.inputs), machine)
 
 
 @control

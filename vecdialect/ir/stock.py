@@ -1,0 +1,40 @@
+"""Which of xDSL's definitions of other projects' ops are relied on.
+
+Several have wrong traits or bodies: `llvm.func` is not isolated, and `acc.atomic.update` has no effect. So
+such an op is only read, verified and printed, unless it is listed here. `tests/unit/ir/test_stock.py` holds
+each listed op against MLIR. xDSL's own dialects and its users' have no other definition, so theirs count.
+"""
+
+from xdsl.ir import Operation
+
+_OF_MLIR = (
+    "acc arm_neon bufferization complex dlti emitc gpu irdl linalg llvm ml_program mpi omp pdl pdl_interp "
+    "shard smt tosa transform wasmssa"
+)
+_OF_ITS_USERS = "air comb fir fsm hlfir hw ltl polynomial seq"
+BORROWED_DIALECTS = frozenset(f"{_OF_MLIR} {_OF_ITS_USERS}".split())
+"""Those that MLIR, CIRCT, Flang and the like define, and whose ops ours do not all replace."""
+
+_CHECKED = {
+    "bufferization": "alloc_tensor clone materialize_in_destination to_buffer to_tensor",
+    "complex": """
+        abs add angle atan2 bitcast conj constant cos create div eq exp expm1 im log log1p mul neg neq pow re
+        rsqrt sign sin sqrt sub tan tanh""",
+    "linalg": """
+        add exp log max min mul select sqrt sub reduce quantized_matmul pooling_nchw_max conv_2d_nchw_fchw
+        conv_2d_ngchw_fgchw conv_2d_ngchw_gfchw conv_2d_nhwc_fhwc conv_2d_nhwc_hwcf conv_2d_nhwgc_gfhwc""",
+    "llvm": """
+        add and ashr lshr mul or sdiv shl srem sub udiv urem xor fadd fdiv fmul fneg frem fsub fcmp icmp
+        select bitcast fpext fptrunc inttoptr ptrtoint sext sitofp trunc zext extractvalue insertvalue
+        insertelement shufflevector alloca call getelementptr store mlir.addressof mlir.constant mlir.undef
+        mlir.zero intr.ceil intr.copysign intr.cos intr.exp intr.exp2 intr.floor intr.log intr.log2
+        intr.maxnum intr.minnum intr.pow intr.sin intr.sqrt intr.vector.reduce.fadd
+        intr.vector.reduce.fmul""",
+}
+CHECKED_OPS = frozenset(f"{dialect}.{op}" for dialect, ops in _CHECKED.items() for op in ops.split())
+
+
+def is_unchecked(kind: type[Operation]) -> bool:
+    """Whether `kind` is xDSL's copy of another project's op, and no test holds it against the original."""
+    borrowed = kind.__module__.startswith("xdsl.") and kind.name.partition(".")[0] in BORROWED_DIALECTS
+    return borrowed and kind.name not in CHECKED_OPS
