@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from vecdialect.ir.diagnostics import LocatedError as LocatedError
     from vecdialect.ir2vec.embedder import embed as embed
     from vecdialect.rewriting.rule import rule as rule
-    from vecdialect.text.printer import to_text as to_text
+    from vecdialect.text.module_printer import to_text as to_text
 
 __version__ = "0.1.0"
 
@@ -28,7 +28,7 @@ _HOMES = {
     "parse": "api",
     "register": "dialects.registry",
     "rule": "rewriting.rule",
-    "to_text": "text.printer",
+    "to_text": "text.module_printer",
 }
 
 

@@ -20,7 +20,7 @@ from vecdialect.ir.diagnostics import Diagnostic, LocatedError, Origin, Source
 from vecdialect.passes.base import Environment, Pass
 from vecdialect.rewriting.rewriter import Listener
 from vecdialect.rewriting.rule import Rule
-from vecdialect.text.printer import to_text
+from vecdialect.text.module_printer import to_text
 
 _MARKER = "// -----"
 _MARKER_LINE = re.compile(rf"^[ \t]*{_MARKER}(?!-)", re.MULTILINE)

@@ -15,7 +15,7 @@ from vecdialect.ir.types import DYNAMIC, element_of, is_float, shape_of
 from vecdialect.semantics.core.scalars import dtype_of
 from vecdialect.semantics.core.values import element_shape, lane_shape, scalar_of
 from vecdialect.text.attribute_printer import printed
-from vecdialect.text.reader import Reader
+from vecdialect.text.attribute_reader import AttributeReader
 
 _LITERAL = re.compile(
     r"""\s*(?: dense<(?P<mlir>[^>]*)>
@@ -69,7 +69,7 @@ def _stated_type(text: str | None, type: Attribute) -> Attribute:
     if text is None:
         return type
     try:
-        stated = Reader(new_context(), Source(text)).type()
+        stated = AttributeReader(new_context(), Source(text)).type()
     except LocatedError:
         stated = None
     if stated is None or scalar_of(stated) != scalar_of(type):

@@ -1,6 +1,6 @@
 """The base class of every op that this package defines."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 from importlib import import_module
 from typing import Any, ClassVar, Self, cast
@@ -72,7 +72,7 @@ class Op(CustomSyntaxOp):
     format: ClassVar[str | None] = None
     """See `formats`. An op without one overrides `read_syntax` and `write`, or has only the generic form."""
     shown_by_hand: ClassVar[tuple[str, ...]] = ()
-    """The properties that the format's `custom<...>` pieces spell."""
+    """The properties that the format's `custom<...>` pieces show."""
     parents: ClassVar[tuple[str, ...]] = ()
     """The names of the ops that may hold this one, if not any."""
     _declared_traits: ClassVar[OpTraits] = OpTraits(tuple)
@@ -167,21 +167,6 @@ class Op(CustomSyntaxOp):
         if cls.format is None:
             reader.error(f"'{cls.name}' has no custom form: write it in the generic form")
         _compiled(cls)[0](reader, state)
-
-    def only_holds(self, properties: Mapping[str, Attribute]) -> bool:
-        own = {
-            name
-            for kind in type(self).__mro__
-            if issubclass(kind, Op) and kind is not Op
-            for name in vars(kind)
-        }
-        by_format = not any(name.startswith(("read", "normalize", "from_parts")) for name in own)
-        return (
-            by_format
-            and not self.regions
-            and not self.successors
-            and properties.items() <= self.properties.items()
-        )
 
     def write(self, printer: Printer) -> str | None:
         return None if self.format is None else _compiled(type(self))[1](self, printer)

@@ -19,7 +19,7 @@ from vecdialect.ir.diagnostics import Source
 from vecdialect.ir.internals import override_dialect, walk
 from vecdialect.ir.limits import bulk_work
 from vecdialect.ir.structure import name_of
-from vecdialect.text.reader import Reader, upgrade
+from vecdialect.text.module_reader import ModuleReader, upgrade
 from vecdialect.text.syntax import OutdatedOp
 
 _MODULES = {
@@ -54,9 +54,9 @@ def new_context(*, allow_unregistered: bool = False) -> Context:
 
 
 def read_module(source: Source, context: Context) -> ModuleOp:
-    """The module that `source` spells, not yet verified."""
+    """The module that `source` holds, not yet verified."""
     with bulk_work():
-        module = Reader(context, source).module()
+        module = ModuleReader(context, source).module()
         if any(dialect.name == "linalg" for dialect in context.loaded_dialects):
             _correct_linalg(module)
     return module

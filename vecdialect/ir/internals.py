@@ -1,13 +1,14 @@
 # pyright: reportPrivateUsage=false
-"""The one module that touches the private fields of xDSL's IR classes.
+"""The one module that touches the private fields of xDSL's classes.
 
 xDSL's public constructors and iterators check and wrap at every step, which costs ten times the work
 itself. These functions leave the IR in exactly the state that the public ones would.
 """
 
+from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from operator import attrgetter
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from xdsl.context import Context
 from xdsl.dialect_interfaces import DialectInterface
@@ -24,8 +25,47 @@ from xdsl.ir import (
     SSAValues,
     Use,
 )
+from xdsl.parser import Parser, ParserState
+from xdsl.printer import Printer
+from xdsl.utils.exceptions import ParseError
+from xdsl.utils.lexer import Span
+from xdsl.utils.mlir_lexer import MLIRLexer, MLIRToken
 
 OpT = TypeVar("OpT", bound=Operation)
+
+# `initialize` makes these without their constructors, so a field that xDSL adds matters as one that it drops.
+_ALL_FIELDS = {
+    Operation: """name _operands _operand_uses results _successors _successor_uses properties attributes
+        location regions parent _next_op _prev_op traits""",
+    OpResult: "_name first_use _type op index",
+    Use: "_operation _index _prev_use _next_use",
+}
+_USED_MEMBERS = {
+    Block: "_args _first_op _last_op _next_block",
+    Region: "_first_block",
+    Dialect: "_interfaces",
+    Context: "_registered_dialects _loaded_dialects _loaded_ops _loaded_attrs _loaded_types",
+    MLIRLexer: "_lex_string_literal",
+    Parser: "_parser_state _resume_from _parse_optional_operand_without_type",
+    Printer: "_indent",
+}
+
+
+def check_xdsl_layout() -> None:
+    """Refuse an xDSL whose classes differ from those that this module was written for."""
+    changed: list[str] = []
+    for kind, names in (_ALL_FIELDS | _USED_MEMBERS).items():
+        wanted, found = set(names.split()), set[str](getattr(kind, "__dataclass_fields__", ()))
+        odd = wanted ^ found if kind in _ALL_FIELDS else {n for n in wanted - found if not hasattr(kind, n)}
+        changed += [f"{kind.__name__}.{name}" for name in sorted(odd)]
+    if changed:
+        raise ImportError(
+            f"vecdialect cannot use this xDSL, whose private layout has changed: {', '.join(changed)}. "
+            "Install the version that vecdialect requires; `pip check` names it."
+        )
+
+
+check_xdsl_layout()
 
 operands_of: Callable[[Operation], tuple[SSAValue, ...]] = attrgetter("_operands")
 successors_of: Callable[[Operation], tuple[Block, ...]] = attrgetter("_successors")
@@ -219,3 +259,42 @@ def override_dialect(context: Context, name: str, load: Callable[[], Dialect]) -
             context._loaded_attrs.pop(attribute.name, None)
             context._loaded_types.pop(attribute.name, None)
         context.load_registered_dialect(name)
+
+
+# The parser and the printer, for the xDSL bridge.
+
+
+def resume_parser(parser: Parser, position: int) -> None:
+    parser._resume_from(position)
+
+
+def indentation_of(printer: Printer) -> int:
+    """In spaces."""
+    return printer._indent * printer.indent_num_spaces
+
+
+class GuardedLexer(MLIRLexer):
+    """xDSL's lexer, less the exponential time that it spends on a missing closing quote."""
+
+    @abstractmethod
+    def is_whole_string(self, start: int) -> bool: ...
+
+    def _lex_string_literal(self, start_pos: int) -> MLIRToken:
+        if not self.is_whole_string(start_pos):
+            raise ParseError(Span(start_pos, start_pos + 1, self.input), "expected '\"' in string literal")
+        return super()._lex_string_literal(start_pos)
+
+
+class NestedParser(Parser):
+    """A parser that starts in the middle of a text, where another has defined the values."""
+
+    def __init__(self, context: Context, state: ParserState[Any, str]) -> None:
+        super().__init__(context, "")
+        self._parser_state = state
+
+    @abstractmethod
+    def parse_defined_operand(self) -> SSAValue | None:
+        """An operand whose type is not given, so that it cannot be a forward reference."""
+
+    def _parse_optional_operand_without_type(self) -> SSAValue | None:
+        return self.parse_defined_operand()

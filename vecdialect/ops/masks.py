@@ -172,7 +172,7 @@ class MaskOp(Op):
         state.types["passthru"] = state.types["res"][: len(state.operands.get("passthru", ()))]
 
     def write(self, printer: Printer) -> str:
-        inner = printer.op(ops_in(self.body.block)[0], with_results=False)
+        inner = printer.bare_op(ops_in(self.body.block)[0])
         arrow = f" -> {printed_results(self.res.types, printer.aliases)}" if self.res else ""
         attributes = printer.dictionary(self.attributes)
         types = printer.type_of(self.mask) + arrow

@@ -60,6 +60,7 @@ class ExtractStridedSliceOp(Op):
 
     name = "vector.extract_strided_slice"
     format = "$source attr-dict : type($source) to type($result)"
+    copied_properties = frozenset({"offsets", "sizes", "strides"})
     traits = PURE
 
     source = operand(RANKED_VECTOR)
@@ -114,6 +115,7 @@ class InsertStridedSliceOp(Op):
 
     name = "vector.insert_strided_slice"
     format = "$source, $dest attr-dict : type($source) into type($dest)"
+    copied_properties = frozenset({"offsets", "strides"})
     traits = PURE
 
     source = operand(RANKED_VECTOR)

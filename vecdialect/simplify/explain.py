@@ -15,6 +15,7 @@ from vecdialect.ir.types import is_scalable, is_vector, shape_of
 from vecdialect.rules.canonical import new_rewriter
 from vecdialect.rules.movement import delinearize
 from vecdialect.text.attribute_printer import printed, printed_symbol, quote
+from vecdialect.text.module_printer import ModulePrinter
 from vecdialect.text.names import Names
 from vecdialect.text.printer import Printer
 
@@ -24,7 +25,7 @@ _FAINT = 2
 
 def explain_lanes(module: Operation, *, colour: bool) -> str:
     """Values have the names that they would in the printed module."""
-    printer = Printer(Names(module, generic=False))
+    printer = ModulePrinter(Names(module, generic=False))
     sections: list[str] = []
     with new_rewriter(fold_0d=True).active():
         for function in walk(module):

@@ -2,7 +2,7 @@
 
 import re
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import NamedTuple
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import StringAttr
@@ -13,12 +13,9 @@ from vecdialect.ir.patterns import regex
 from vecdialect.ir.verbatim import VerbatimAttr, set_written_form
 from vecdialect.text import dialect_symbols as symbols
 from vecdialect.text.attribute_printer import printed, remember_printed
-from vecdialect.text.foreign import parse_foreign_attribute
 from vecdialect.text.number_reader import NumberReader
 from vecdialect.text.scanner import SUFFIX
-
-if TYPE_CHECKING:
-    from vecdialect.text.attribute_reader import AttributeReader
+from vecdialect.text.xdsl_parser import read_xdsl_attribute
 
 ALIAS_ALLOWANCE = 1 << 26
 ALIAS_ALLOWANCE_PER_CHARACTER = 256
@@ -123,7 +120,7 @@ class AliasReader(NumberReader):
             # xDSL would print some of these in a form of its own.
             remember_printed(symbol, name + expanded)
         if is_unknown and expanded != body:
-            # To MLIR, which does not know the dialect, another spelling is another symbol.
+            # To MLIR, which does not know the dialect, other text is another symbol.
             set_written_form(symbol, name + body, used)
         if self._alias_expansion == expansion_before:
             self._dialect_symbols[name + body] = symbol
@@ -154,7 +151,7 @@ class AliasReader(NumberReader):
             if dialect in symbols.CHECKED_DIALECTS and symbols.is_plain_enum(cls) and "." in name:
                 self.move_to(start + len(name))
                 return symbols.read_enum(self, cls)
-            symbol = parse_foreign_attribute(cast("AttributeReader", self), is_type)
+            symbol = read_xdsl_attribute(self, self.context, self.aliases, is_type=is_type)
             if self.pos < end:
                 self.error(f"unexpected text in '{name}'")
             return symbol

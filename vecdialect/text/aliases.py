@@ -7,7 +7,7 @@ from itertools import count
 class Aliases:
     def __init__(self) -> None:
         self.uses = 0
-        """Rises with each use. A spelling that left it unchanged is the same in every file."""
+        """Rises with each use. Text that left it unchanged is the same in every file."""
         self._names: dict[str, dict[str, str]] = {"loc": {}, "map": {}, "set": {}}
         self._kept: dict[str, str] = {}
         self._taken: dict[str, str] = {}

@@ -24,7 +24,7 @@ from vecdialect.text.scanner import IDENTIFIER
 Print = Callable[[Any, Aliases], str]
 S = TypeVar("S", bound=Print)
 
-_REMEMBERED = "vecdialect.spelling"
+_REMEMBERED = "vecdialect.printed"
 _INLINE = NoAliases()
 _BARE = re.compile(IDENTIFIER, re.ASCII)
 _ESCAPES = {byte: f"\\{byte:02X}" for byte in (*range(0x20), ord('"'), *range(0x7F, 0x100))}
@@ -136,7 +136,7 @@ def _prints(*classes: type) -> Callable[[S], S]:
 
 
 class _PartsPrinter(Printer):
-    """Lets an attribute print itself, but spells the attributes inside it."""
+    """Lets an attribute print itself, but prints the attributes inside it as we do."""
 
     aliases: Aliases
 

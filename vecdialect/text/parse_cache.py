@@ -1,4 +1,4 @@
-"""Remembers what a line parsed to, so that another like it needs no parsing.
+"""The parse cache remembers what a line parsed to, so that another like it needs no parsing.
 
 Most lines of real IR repeat an earlier one in all but their SSA names. The reader never looks more than
 one token ahead, so a line that held exactly one op holds the same op wherever the same kind of token
@@ -24,12 +24,12 @@ NAMES = re.compile(rf"(%{SUFFIX}(?:#\d++)?)", re.ASCII)
 
 _new_tuple = tuple[object, ...].__new__  # a named tuple's own constructor is a Python function
 
-Sighting = tuple[CustomSyntaxOp, list[str], Sequence[Reference], LocationAttr | None]
-"""The arguments of `recipe_for`. They wait until the line comes again, as in unrolled code few do."""
-MAX_SIGHTINGS = 1 << 12
+ParsedLine = tuple[CustomSyntaxOp, list[str], Sequence[Reference], LocationAttr | None]
+"""The arguments of `template_of`. They wait until the line comes again, as in unrolled code few do."""
+MAX_SEEN_ONCE = 1 << 12
 
 
-class Recipe(NamedTuple):
+class Template(NamedTuple):
     """An op, less its names. A line is split by `NAMES`, so its names are the odd parts."""
 
     kind: type[CustomSyntaxOp]
@@ -39,7 +39,7 @@ class Recipe(NamedTuple):
     attributes: dict[str, Attribute]
     location: LocationAttr | None
 
-    def follow(self, parts: list[str], scope: Scope, start: int) -> CustomSyntaxOp | None:
+    def instantiate(self, parts: list[str], scope: Scope, start: int) -> CustomSyntaxOp | None:
         """The op for a line that starts at `start`, or None if one of its names needs a closer look."""
         kind, wanted, result_types, properties, attributes, location = self
         values = scope.values
@@ -62,10 +62,10 @@ class Recipe(NamedTuple):
         return op
 
 
-def recipe_for(
+def template_of(
     op: CustomSyntaxOp, parts: list[str], references: Sequence[Reference], location: LocationAttr | None
-) -> Recipe | None:
-    """The recipe of a line whose `references` gave `op` its operands, if each name has one plain role."""
+) -> Template | None:
+    """The template of a line whose `references` gave `op` its operands, if each name has one plain role."""
     operands, named = operands_of(op), len(op.results)
     if named > 1 or len(parts) // 2 != named + len(operands) or len(references) != len(operands):
         return None
@@ -77,4 +77,4 @@ def recipe_for(
         return None
     wanted = list(zip(indices, map(type_of, operands)))
     result_types = list(map(type_of, op.results))
-    return Recipe(type(op), wanted, result_types, op.properties.copy(), op.attributes.copy(), location)
+    return Template(type(op), wanted, result_types, op.properties.copy(), op.attributes.copy(), location)

@@ -1,76 +1,37 @@
-"""Reads ops, blocks and regions."""
+"""What an op's custom form is read with."""
 
 import re
-from collections import defaultdict
+from abc import abstractmethod
 from collections.abc import Sequence
-from importlib import import_module
-from typing import NoReturn
 
-from xdsl.context import Context
-from xdsl.dialects.builtin import FileLineColLoc, IntAttr, LocationAttr, ModuleOp, StringAttr, UnregisteredOp
-from xdsl.ir import Attribute, Block, BlockArgument, Operation, Region, SSAValue
-from xdsl.irdl import IRDLOperation
+from xdsl.dialects.builtin import LocationAttr
+from xdsl.ir import Attribute, Block, Region, SSAValue
 
-from vecdialect.ir.diagnostics import Origin, Source, inherit_location
-from vecdialect.ir.hints import did_you_mean
-from vecdialect.ir.internals import add_arguments, discard, link, replace_uses, successors_of, unlink
-from vecdialect.ir.limits import MAX_REGION_DEPTH
-from vecdialect.text.attribute_reader import LISTS_BEFORE_TYPES, AttributeReader, integer_lists
-from vecdialect.text.parse_cache import LINE, MAX_SIGHTINGS, NAMES, Recipe, Sighting, recipe_for
+from vecdialect.text.attribute_reader import AttributeReader
 from vecdialect.text.scanner import GAP, SUFFIX, token
-from vecdialect.text.scope import Argument, Reference, Scope
-from vecdialect.text.syntax import CustomSyntaxOp, OutdatedOp
+from vecdialect.text.scope import Argument, Reference
 
 _OPERAND = token(rf"(%{SUFFIX})(?:{GAP}(#\d++))?")
 _NEW_NAME = token(f"(%{SUFFIX})")
-_ONLY_RESULT = token(f"(%{SUFFIX}){GAP}=")
-_LABEL = token(rf"(\^{SUFFIX})")
 _LOCATION_ALIAS = token(rf"loc{GAP}\({GAP}(#[A-Za-z_][\w$-]*+){GAP}\)")
 _LOCATION = re.compile(rf"loc{GAP}\(")
 
 
 class Reader(AttributeReader):
-    def __init__(self, context: Context, source: Source, pos: int = 0) -> None:
-        super().__init__(context, source, pos)
-        self.scope = Scope(source)
-        self.repeatable = True
-        """An op's syntax clears this when what it builds depends on how its operands are named."""
-        self._dialect = "builtin"
-        self._kinds: dict[tuple[str, str], type[Operation]] = {}
-        self._recipes = defaultdict[str, dict[str, Recipe | None]](dict)
-        self._sightings = defaultdict[str, dict[str, Sighting]](dict)
-        self._resolved: list[Reference] = []
-        self._location: LocationAttr | None = None
-        self._late_locations: list[tuple[Operation | BlockArgument, Reference]] = []
-        self._outdated: list[OutdatedOp] = []
+    """The names of values and blocks belong to whoever reads the module: `ModuleReader`, or xDSL's parser."""
 
-    def module(self) -> ModuleOp:
-        """The whole text. Its ops are wrapped in a module unless they are one."""
-        block = Block()
-        while not self.at_end():
-            if self.at("{-#"):
-                self.file_metadata()
-            elif self.at("#") or self.at("!"):
-                self.alias_definition()
-            else:
-                link(self._operation(), block)
-        self.scope.leave()
-        for holder, alias in self._late_locations:
-            location = self.aliases.get(alias.name)
-            if not isinstance(location, LocationAttr):
-                self.error("operation location alias was never defined", alias.at)
-            holder.location = location
-        for op in self._outdated:
-            upgrade(op)
-        if isinstance(only := block.first_op, ModuleOp) and only is block.last_op:
-            unlink(only)
-            return only
-        module = self.context.get_op("builtin.module").create(regions=[Region(block)])
-        assert isinstance(module, ModuleOp)
-        module.location = FileLineColLoc(StringAttr(self.source.name), IntAttr(0), IntAttr(0))
-        return module
+    cacheable = True
+    """An op's syntax clears this when what it builds depends on how its operands are named."""
 
-    # What an op's syntax calls.
+    @abstractmethod
+    def resolve(self, reference: Reference, type: Attribute) -> SSAValue: ...
+
+    @abstractmethod
+    def successor(self) -> Block: ...
+
+    @abstractmethod
+    def region(self, arguments: Sequence[Argument] = ()) -> Region:
+        """A region in braces. `{}` has no block, unless there are `arguments` for one."""
 
     def optional_operand(self) -> Reference | None:
         found = self.match(_OPERAND)
@@ -91,10 +52,6 @@ class Reader(AttributeReader):
         if first is None:
             return []
         return [first, *self.separated(self.type)] if self.accept(",") else [first]
-
-    def resolve(self, reference: Reference, type: Attribute) -> SSAValue:
-        self._resolved.append(reference)
-        return self.scope.use(reference, type)
 
     def resolve_all(self, references: Sequence[Reference], types: Sequence[Attribute]) -> list[SSAValue]:
         if len(references) != len(types):
@@ -127,203 +84,3 @@ class Reader(AttributeReader):
             return self.location()
         self.pos = alias.end()
         return Reference(alias[1], alias.start(1))
-
-    def successor(self) -> Block:
-        found = self.match(_LABEL) or self.expected("block name")
-        return self.scope.use_block(Reference(found[1], found.start()))
-
-    def region(self, arguments: Sequence[Argument] = ()) -> Region:
-        """A region in braces. `{}` has no block, unless there are `arguments` for one."""
-        if len(self.scope.regions) > MAX_REGION_DEPTH:
-            self.error(f"regions are nested more than {MAX_REGION_DEPTH} deep")
-        self.expect("{")
-        self.scope.enter()
-        region = Region()
-        if arguments and self.at("^"):
-            self.error("invalid block name in region with named arguments")
-        if arguments or not (self.at("}") or self.at("^")):
-            region.add_block(self._block(Block(), arguments))
-        while not self.accept("}"):
-            label = self.match(_LABEL) or self.expected("'}' to end the region")
-            block = self.scope.define_block(Reference(label[1], label.start()))
-            listed = self.bracketed("()", self.argument) if self.at("(") else []
-            self.expect(":")
-            region.add_block(self._block(block, listed))
-        self.scope.leave()
-        return region
-
-    # Blocks and ops.
-
-    def _block(self, block: Block, arguments: Sequence[Argument]) -> Block:
-        for argument, value in zip(arguments, add_arguments(block, [a.type for a in arguments])):
-            self.scope.define(argument.reference, [value])
-            if argument.location is None:
-                vars(value)["origin"] = Origin(self.source, argument.reference.at)
-            self._locate(value, argument.location)
-        text, scope, recipes = self.text, self.scope, self._recipes[self._dialect]
-        sightings = self._sightings[self._dialect]
-        while True:
-            line = LINE.match(text, self.pos)
-            if line is None:
-                if text[self.pos : self.pos + 1] in "}^":
-                    return block
-                link(self._operation(), block)
-                continue
-            parts = NAMES.split(line[1])
-            key = line[2][0] + "\n".join(parts[::2])
-            recipe = recipes.get(key)
-            if recipe is None and key in sightings:
-                recipe = recipes[key] = recipe_for(*sightings.pop(key))
-            if recipe is not None and (op := recipe.follow(parts, scope, self.pos)) is not None:
-                self.pos = line.end()
-            elif "]} :" not in key or (op := self._with_other_lists(line, parts, key)) is None:
-                op = self._operation()
-                repeats = key not in recipes and self.repeatable and self.pos == line.end()
-                if repeats and isinstance(op, CustomSyntaxOp) and not (op.regions or successors_of(op)):
-                    if len(sightings) >= MAX_SIGHTINGS:
-                        sightings.clear()
-                    sightings[key] = op, parts, tuple(self._resolved), self._location
-            link(op, block)
-
-    def _with_other_lists(self, line: re.Match[str], parts: list[str], key: str) -> Operation | None:
-        """Read a line that has `{offsets = [..]}` or the like by the recipe of one with other numbers."""
-        found = None if '"' in key or "/" in key else LISTS_BEFORE_TYPES.search(key)
-        if found is None or (lists := integer_lists(found[1])) is None:
-            return None
-        recipes = self._recipes[self._dialect]
-        outline = f"{key[: found.start()]}\0{[*lists]}{key[found.end() :]}"
-        if outline not in recipes:
-            op = self._operation()
-            plain = self.repeatable and self.pos == line.end()
-            recipes[outline] = None
-            if plain and isinstance(op, CustomSyntaxOp) and op.only_holds(lists):
-                recipes[outline] = recipe_for(op, parts, self._resolved, self._location)
-            return op
-        recipe = recipes[outline]
-        if recipe is None or (op := recipe.follow(parts, self.scope, self.pos)) is None:
-            return None
-        op.properties |= lists
-        self.pos = line.end()
-        return op
-
-    def _operation(self) -> Operation:
-        names = self._result_names()
-        start = self.pos
-        self.repeatable, self._resolved = True, []
-        custom = self.optional_identifier()
-        name = custom or self.optional_string() or self._not_an_op()
-        kind = self._kinds.get((self._dialect, name)) if custom else None
-        if kind is None:
-            kind = self._kind(name, start, custom=custom is not None)
-        outer = self._dialect
-        if issubclass(kind, CustomSyntaxOp):
-            self._dialect = kind.default_dialect or outer
-            op = kind.read(self) if custom else self._generic(kind)
-        elif custom:
-            op = import_module("vecdialect.text.foreign").parse_foreign_op(self, kind)
-        else:
-            op = self._generic(kind)
-        self._dialect = outer
-        origin = op.origin = Origin(self.source, start)  # pyright: ignore[reportAttributeAccessIssue]
-        if not isinstance(op, CustomSyntaxOp):
-            op.location = origin.location()
-        elif isinstance(op, OutdatedOp):
-            self._outdated.append(op)
-            self.repeatable = False
-        location = self.trailing_location()
-        self._location = None if isinstance(location, Reference) else location
-        self._locate(op, location)
-        if names:
-            self._bind(names, op)
-        return op
-
-    def _not_an_op(self) -> NoReturn:
-        if "\0" in self.text[:4]:
-            self.error("the file is not UTF-8 text: it looks like UTF-16, or MLIR bytecode", self.pos)
-        self.error("expected operation name")
-
-    def _result_names(self) -> list[tuple[Reference, int]]:
-        if (only := self.match(_ONLY_RESULT)) is not None:
-            return [(Reference(only[1], only.start()), 1)]
-        if not self.at("%"):
-            return []
-        names = self.separated(lambda: (self.new_name(), self.integer() if self.accept(":") else 1))
-        if any(count < 1 for _, count in names):
-            self.error("expected named operation to have at least 1 result", names[0][0].at)
-        self.expect("=")
-        return names
-
-    def _bind(self, names: list[tuple[Reference, int]], op: Operation) -> None:
-        results, wanted = tuple(op.results), sum([count for _, count in names])
-        if not results:
-            self.error("cannot name an operation with no results", names[0][0].at)
-        if wanted != len(results):
-            message = f"operation defines {len(results)} results but was provided {wanted} to bind"
-            self.error(message, names[0][0].at)
-        first = 0
-        for name, count in names:
-            self.scope.define(name, results[first : first + count])
-            first += count
-
-    def _locate(self, holder: Operation | BlockArgument, location: LocationAttr | Reference | None) -> None:
-        if isinstance(location, Reference):
-            self._late_locations.append((holder, location))
-            self.repeatable = False
-        elif location is not None:
-            holder.location = location
-
-    def _kind(self, name: str, at: int, *, custom: bool) -> type[Operation]:
-        prefixes = [""] if "." in name or not custom else [f"{self._dialect}.", "builtin.", "func."]
-        for prefix in prefixes:
-            kind = self.context.get_optional_op(prefix + name)
-            if kind is not None and not issubclass(kind, UnregisteredOp):
-                if custom:
-                    self._kinds[self._dialect, name] = kind
-                return kind
-        if not custom and (kind := self.context.get_optional_op(name)) is not None:
-            return kind
-        known = [op.name for op in self.context.loaded_ops if not issubclass(op, UnregisteredOp)]
-        hint = did_you_mean(name, known, cutoff=0.8)
-        if custom:
-            self.error(f"custom op '{name}' is unknown{hint}", at)
-        self.error(f"unregistered operation {name!r}{hint or '; use --allow-unregistered-dialect'}", at)
-
-    def _generic(self, kind: type[Operation]) -> Operation:
-        references = self.bracketed("()", self.operand)
-        successors = self.bracketed("[]", self.successor) if self.at("[") else []
-        properties: dict[str, Attribute] = {}
-        if self.accept("<"):
-            properties = self.dictionary()
-            self.expect(">")
-        regions = self.bracketed("()", self.region) if self.at("(") else []
-        attributes = self.optional_dictionary()
-        self.expect(":")
-        signature = self.function_type()
-        operands, result_types = self.resolve_all(references, signature.inputs.data), signature.outputs.data
-        if issubclass(kind, CustomSyntaxOp):
-            op = kind.from_parts(operands, result_types, properties, attributes)
-        else:
-            if issubclass(kind, IRDLOperation):
-                inherent = attributes.keys() & kind.get_irdl_definition().properties
-                properties |= {name: attributes.pop(name) for name in inherent}
-            op = kind.create(
-                operands=operands, result_types=result_types, properties=properties, attributes=attributes
-            )
-        if successors:
-            op.successors = successors
-        for region in regions:
-            op.add_region(region)
-        return op
-
-
-def upgrade(op: OutdatedOp) -> None:
-    """Replace an op that MLIR has dropped by what it is spelled as today."""
-    assert op.parent is not None
-    replacement = op.replacement()
-    for new in replacement:
-        link(new, op.parent, op)
-        inherit_location(new, op)
-    replacement[-1].attributes |= op.attributes
-    for old, new in zip(op.results, replacement[-1].results):
-        replace_uses(old, new)
-    discard(op)

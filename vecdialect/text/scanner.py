@@ -1,8 +1,7 @@
 """Tokens, read straight from the text.
 
 There is no token list: `pos` always rests on the first character of the next token, and each method
-tries one spelling there. No method looks further than that one token, which `Reader` relies on when it
-remembers what a line parsed to.
+tries one pattern there. No method looks further than that one token, which the parse cache relies on.
 """
 
 import re

@@ -4,20 +4,17 @@ from __future__ import annotations
 
 from abc import ABCMeta
 from collections.abc import Mapping, Sequence
-from importlib import import_module
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 from xdsl.dialects.builtin import LocationAttr, UnknownLoc
 from xdsl.ir import Attribute, Operation, Region, SSAValue
+from xdsl.parser import Parser
+from xdsl.printer import Printer as StockPrinter
 
 from vecdialect.ir.diagnostics import Origin
-
-if TYPE_CHECKING:
-    from xdsl.parser import Parser
-    from xdsl.printer import Printer as StockPrinter
-
-    from vecdialect.text.printer import Printer
-    from vecdialect.text.reader import Reader
+from vecdialect.text.printer import Printer
+from vecdialect.text.reader import Reader
+from vecdialect.text.xdsl_bridge import read_in_xdsl, write_in_xdsl
 
 _UNKNOWN = UnknownLoc()
 
@@ -27,11 +24,6 @@ class _LocationOfOrigin:
 
     def __get__(self, op: CustomSyntaxOp | None, owner: type) -> LocationAttr:
         return _UNKNOWN if op is None or op.origin is None else op.origin.location()
-
-
-def _guests() -> Any:
-    """The adapters that run our syntax inside xDSL's parser and printer. They import this module."""
-    return import_module("vecdialect.text.guest")
 
 
 class _Nominal(ABCMeta):
@@ -44,6 +36,9 @@ class _Nominal(ABCMeta):
 class CustomSyntaxOp(Operation, metaclass=_Nominal):
     default_dialect: ClassVar[str | None] = None
     """The dialect whose ops drop their prefix inside this op, as `return` does inside a function."""
+    copied_properties: ClassVar[frozenset[str]] = frozenset()
+    """Properties that `read` only copies from the dictionary in braces, so that nothing else in the op
+    depends on their values. The parse cache reuses a line for one that differs in these alone."""
 
     origin: Origin | None = None
     if not TYPE_CHECKING:
@@ -72,10 +67,6 @@ class CustomSyntaxOp(Operation, metaclass=_Nominal):
         """Build an op from what its generic form lists."""
         raise NotImplementedError
 
-    def only_holds(self, properties: Mapping[str, Attribute]) -> bool:
-        """Whether the op has these properties, and other values of them would change nothing else in it."""
-        return False
-
     def result_names(self) -> Mapping[int, str] | None:
         """Names such as `cst`, by the index of the first result that each covers; `""` asks for a number."""
         return None
@@ -86,10 +77,12 @@ class CustomSyntaxOp(Operation, metaclass=_Nominal):
 
     @classmethod
     def parse(cls, parser: Parser) -> Self:
-        return _guests().parse_as_guest(cls, parser)
+        op, origin = read_in_xdsl(parser, cls.read)
+        op.origin = origin
+        return op
 
     def print(self, printer: StockPrinter) -> None:
-        _guests().print_as_guest(self, printer)
+        write_in_xdsl(printer, self, self.write)
 
 
 class OutdatedOp(CustomSyntaxOp):

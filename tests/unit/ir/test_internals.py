@@ -1,8 +1,10 @@
 """What bypasses xDSL's public API must leave the IR as that API would."""
 
+import pytest
 from xdsl.dialects import test
 from xdsl.dialects.builtin import i32
-from xdsl.ir import Block
+from xdsl.ir import Block, Use
+from xdsl.utils.mlir_lexer import MLIRLexer
 
 from vecdialect import parse, to_text
 from vecdialect.ir import internals
@@ -59,3 +61,17 @@ def test_an_op_that_derives_from_one_of_xdsls_can_be_cloned():
       return
     }""")
     assert to_text(module.clone()) == to_text(module)
+
+
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [
+        (lambda patch: patch.setitem(Use.__dataclass_fields__, "_weight", None), "Use._weight"),
+        (lambda patch: patch.delitem(Use.__dataclass_fields__, "_index"), "Use._index"),
+        (lambda patch: patch.delattr(MLIRLexer, "_lex_string_literal"), "MLIRLexer._lex_string_literal"),
+    ],
+)
+def test_a_change_in_xdsls_layout_is_named(monkeypatch, change, named):
+    change(monkeypatch)
+    with pytest.raises(ImportError, match=f"private layout has changed: {named}\\. "):
+        internals.check_xdsl_layout()

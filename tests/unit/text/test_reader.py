@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from oracles import mlir_opt, needs_mlir
 
 from vecdialect import LocatedError, parse, to_text
-from vecdialect.text import reader
+from vecdialect.text import module_reader
 
 SYNTAX = re.sub(r"(?m)^//.*\n", "", (Path(__file__).parents[2] / "mlir/ops/syntax.mlir").read_text())
 TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*"|[%#^@!]?[\w.]+|->|\s+|.')
@@ -67,7 +67,7 @@ def edited(draw, text):
 def test_remembered_lines_read_as_fresh_ones_do(text):
     quick = outcome(text)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(reader, "recipe_for", lambda *_: None)
+        patch.setattr(module_reader, "template_of", lambda *_: None)
         assert outcome(text) == quick
 
 

@@ -46,7 +46,7 @@ class InlineMap:
     """Gathers the map that expressions such as `%i + symbol(%n)` spell. Equal names share one input."""
 
     def __init__(self, reader: Reader) -> None:
-        reader.repeatable = False
+        reader.cacheable = False
         self.results: list[AffineExpr] = []
         self._reader = reader
         self._is_symbol: dict[str, bool] = {}

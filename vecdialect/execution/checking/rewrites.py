@@ -25,7 +25,7 @@ from vecdialect.ir.internals import defining_op, discard, operands_of, walk
 from vecdialect.ir.structure import is_masked, structure_of
 from vecdialect.ir.types import is_memref, lane_count
 from vecdialect.rewriting.rewriter import Listener, Rewrite
-from vecdialect.text.printer import to_text
+from vecdialect.text.module_printer import to_text
 
 MAX_CONTEXT_OPS = 500
 """A rewrite that can be judged only in a window or function of more ops than this stays unchecked."""

@@ -1,0 +1,271 @@
+"""Reads ops, blocks and regions."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NoReturn
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import FileLineColLoc, IntAttr, LocationAttr, ModuleOp, StringAttr, UnregisteredOp
+from xdsl.ir import Attribute, Block, BlockArgument, Operation, Region, SSAValue
+from xdsl.irdl import IRDLOperation
+
+from vecdialect.ir.diagnostics import Origin, Source, inherit_location
+from vecdialect.ir.hints import did_you_mean
+from vecdialect.ir.internals import add_arguments, discard, link, replace_uses, successors_of, unlink
+from vecdialect.ir.limits import MAX_REGION_DEPTH
+from vecdialect.text.attribute_reader import LISTS_BEFORE_TYPES, integer_lists
+from vecdialect.text.parse_cache import LINE, MAX_SEEN_ONCE, NAMES, ParsedLine, Template, template_of
+from vecdialect.text.reader import Reader
+from vecdialect.text.scanner import GAP, SUFFIX, token
+from vecdialect.text.scope import Argument, Reference, Scope
+from vecdialect.text.syntax import CustomSyntaxOp, OutdatedOp
+from vecdialect.text.xdsl_bridge import read_xdsl_op
+
+_ONLY_RESULT = token(f"(%{SUFFIX}){GAP}=")
+_LABEL = token(rf"(\^{SUFFIX})")
+
+
+class ModuleReader(Reader):
+    def __init__(self, context: Context, source: Source, pos: int = 0) -> None:
+        super().__init__(context, source, pos)
+        self.scope = Scope(source)
+        self._dialect = "builtin"
+        self._kinds: dict[tuple[str, str], type[Operation]] = {}
+        self._templates = defaultdict[str, dict[str, Template | None]](dict)
+        self._seen_once = defaultdict[str, dict[str, ParsedLine]](dict)
+        self._resolved: list[Reference] = []
+        self._location: LocationAttr | None = None
+        self._late_locations: list[tuple[Operation | BlockArgument, Reference]] = []
+        self._outdated: list[OutdatedOp] = []
+
+    def module(self) -> ModuleOp:
+        """The whole text. Its ops are wrapped in a module unless they are one."""
+        block = Block()
+        while not self.at_end():
+            if self.at("{-#"):
+                self.file_metadata()
+            elif self.at("#") or self.at("!"):
+                self.alias_definition()
+            else:
+                link(self._operation(), block)
+        self.scope.leave()
+        for holder, alias in self._late_locations:
+            location = self.aliases.get(alias.name)
+            if not isinstance(location, LocationAttr):
+                self.error("operation location alias was never defined", alias.at)
+            holder.location = location
+        for op in self._outdated:
+            upgrade(op)
+        if isinstance(only := block.first_op, ModuleOp) and only is block.last_op:
+            unlink(only)
+            return only
+        module = self.context.get_op("builtin.module").create(regions=[Region(block)])
+        assert isinstance(module, ModuleOp)
+        module.location = FileLineColLoc(StringAttr(self.source.name), IntAttr(0), IntAttr(0))
+        return module
+
+    # What an op's syntax calls.
+
+    def resolve(self, reference: Reference, type: Attribute) -> SSAValue:
+        self._resolved.append(reference)
+        return self.scope.use(reference, type)
+
+    def successor(self) -> Block:
+        found = self.match(_LABEL) or self.expected("block name")
+        return self.scope.use_block(Reference(found[1], found.start()))
+
+    def region(self, arguments: Sequence[Argument] = ()) -> Region:
+        if len(self.scope.regions) > MAX_REGION_DEPTH:
+            self.error(f"regions are nested more than {MAX_REGION_DEPTH} deep")
+        self.expect("{")
+        self.scope.enter()
+        region = Region()
+        if arguments and self.at("^"):
+            self.error("invalid block name in region with named arguments")
+        if arguments or not (self.at("}") or self.at("^")):
+            region.add_block(self._block(Block(), arguments))
+        while not self.accept("}"):
+            label = self.match(_LABEL) or self.expected("'}' to end the region")
+            block = self.scope.define_block(Reference(label[1], label.start()))
+            listed = self.bracketed("()", self.argument) if self.at("(") else []
+            self.expect(":")
+            region.add_block(self._block(block, listed))
+        self.scope.leave()
+        return region
+
+    # Blocks and ops.
+
+    def _block(self, block: Block, arguments: Sequence[Argument]) -> Block:
+        for argument, value in zip(arguments, add_arguments(block, [a.type for a in arguments])):
+            self.scope.define(argument.reference, [value])
+            if argument.location is None:
+                vars(value)["origin"] = Origin(self.source, argument.reference.at)
+            self._locate(value, argument.location)
+        text, scope, templates = self.text, self.scope, self._templates[self._dialect]
+        seen_once = self._seen_once[self._dialect]
+        while True:
+            line = LINE.match(text, self.pos)
+            if line is None:
+                if text[self.pos : self.pos + 1] in "}^":
+                    return block
+                link(self._operation(), block)
+                continue
+            parts = NAMES.split(line[1])
+            key = line[2][0] + "\n".join(parts[::2])
+            template = templates.get(key)
+            if template is None and key in seen_once:
+                template = templates[key] = template_of(*seen_once.pop(key))
+            if template is not None and (op := template.instantiate(parts, scope, self.pos)) is not None:
+                self.pos = line.end()
+            elif "]} :" not in key or (op := self._with_other_lists(line, parts, key)) is None:
+                op = self._operation()
+                repeats = key not in templates and self.cacheable and self.pos == line.end()
+                if repeats and isinstance(op, CustomSyntaxOp) and not (op.regions or successors_of(op)):
+                    if len(seen_once) >= MAX_SEEN_ONCE:
+                        seen_once.clear()
+                    seen_once[key] = op, parts, tuple(self._resolved), self._location
+            link(op, block)
+
+    def _with_other_lists(self, line: re.Match[str], parts: list[str], key: str) -> Operation | None:
+        """Read a line that has `{offsets = [..]}` or the like by the template of one with other numbers."""
+        found = None if '"' in key or "/" in key else LISTS_BEFORE_TYPES.search(key)
+        if found is None or (lists := integer_lists(found[1])) is None:
+            return None
+        templates = self._templates[self._dialect]
+        outline = f"{key[: found.start()]}\0{[*lists]}{key[found.end() :]}"
+        if outline not in templates:
+            op = self._operation()
+            plain = self.cacheable and self.pos == line.end()
+            templates[outline] = None
+            if plain and isinstance(op, CustomSyntaxOp) and op.copied_properties.issuperset(lists):
+                templates[outline] = template_of(op, parts, self._resolved, self._location)
+            return op
+        template = templates[outline]
+        if template is None or (op := template.instantiate(parts, self.scope, self.pos)) is None:
+            return None
+        op.properties |= lists
+        self.pos = line.end()
+        return op
+
+    def _operation(self) -> Operation:
+        names = self._result_names()
+        start = self.pos
+        self.cacheable, self._resolved = True, []
+        custom = self.optional_identifier()
+        name = custom or self.optional_string() or self._not_an_op()
+        kind = self._kinds.get((self._dialect, name)) if custom else None
+        if kind is None:
+            kind = self._kind(name, start, custom=custom is not None)
+        outer = self._dialect
+        if issubclass(kind, CustomSyntaxOp):
+            self._dialect = kind.default_dialect or outer
+            op = kind.read(self) if custom else self._generic(kind)
+        elif custom:
+            op = read_xdsl_op(self, self.scope, kind)
+        else:
+            op = self._generic(kind)
+        self._dialect = outer
+        origin = op.origin = Origin(self.source, start)  # pyright: ignore[reportAttributeAccessIssue]
+        if not isinstance(op, CustomSyntaxOp):
+            op.location = origin.location()
+        elif isinstance(op, OutdatedOp):
+            self._outdated.append(op)
+            self.cacheable = False
+        location = self.trailing_location()
+        self._location = None if isinstance(location, Reference) else location
+        self._locate(op, location)
+        if names:
+            self._bind(names, op)
+        return op
+
+    def _not_an_op(self) -> NoReturn:
+        if "\0" in self.text[:4]:
+            self.error("the file is not UTF-8 text: it looks like UTF-16, or MLIR bytecode", self.pos)
+        self.error("expected operation name")
+
+    def _result_names(self) -> list[tuple[Reference, int]]:
+        if (only := self.match(_ONLY_RESULT)) is not None:
+            return [(Reference(only[1], only.start()), 1)]
+        if not self.at("%"):
+            return []
+        names = self.separated(lambda: (self.new_name(), self.integer() if self.accept(":") else 1))
+        if any(count < 1 for _, count in names):
+            self.error("expected named operation to have at least 1 result", names[0][0].at)
+        self.expect("=")
+        return names
+
+    def _bind(self, names: list[tuple[Reference, int]], op: Operation) -> None:
+        results, wanted = tuple(op.results), sum([count for _, count in names])
+        if not results:
+            self.error("cannot name an operation with no results", names[0][0].at)
+        if wanted != len(results):
+            message = f"operation defines {len(results)} results but was provided {wanted} to bind"
+            self.error(message, names[0][0].at)
+        first = 0
+        for name, count in names:
+            self.scope.define(name, results[first : first + count])
+            first += count
+
+    def _locate(self, holder: Operation | BlockArgument, location: LocationAttr | Reference | None) -> None:
+        if isinstance(location, Reference):
+            self._late_locations.append((holder, location))
+            self.cacheable = False
+        elif location is not None:
+            holder.location = location
+
+    def _kind(self, name: str, at: int, *, custom: bool) -> type[Operation]:
+        prefixes = [""] if "." in name or not custom else [f"{self._dialect}.", "builtin.", "func."]
+        for prefix in prefixes:
+            kind = self.context.get_optional_op(prefix + name)
+            if kind is not None and not issubclass(kind, UnregisteredOp):
+                if custom:
+                    self._kinds[self._dialect, name] = kind
+                return kind
+        if not custom and (kind := self.context.get_optional_op(name)) is not None:
+            return kind
+        known = [op.name for op in self.context.loaded_ops if not issubclass(op, UnregisteredOp)]
+        hint = did_you_mean(name, known, cutoff=0.8)
+        if custom:
+            self.error(f"custom op '{name}' is unknown{hint}", at)
+        self.error(f"unregistered operation {name!r}{hint or '; use --allow-unregistered-dialect'}", at)
+
+    def _generic(self, kind: type[Operation]) -> Operation:
+        references = self.bracketed("()", self.operand)
+        successors = self.bracketed("[]", self.successor) if self.at("[") else []
+        properties: dict[str, Attribute] = {}
+        if self.accept("<"):
+            properties = self.dictionary()
+            self.expect(">")
+        regions = self.bracketed("()", self.region) if self.at("(") else []
+        attributes = self.optional_dictionary()
+        self.expect(":")
+        signature = self.function_type()
+        operands, result_types = self.resolve_all(references, signature.inputs.data), signature.outputs.data
+        if issubclass(kind, CustomSyntaxOp):
+            op = kind.from_parts(operands, result_types, properties, attributes)
+        else:
+            if issubclass(kind, IRDLOperation):
+                inherent = attributes.keys() & kind.get_irdl_definition().properties
+                properties |= {name: attributes.pop(name) for name in inherent}
+            op = kind.create(
+                operands=operands, result_types=result_types, properties=properties, attributes=attributes
+            )
+        if successors:
+            op.successors = successors
+        for region in regions:
+            op.add_region(region)
+        return op
+
+
+def upgrade(op: OutdatedOp) -> None:
+    """Replace an op that MLIR has dropped by the ops that stand for it."""
+    assert op.parent is not None
+    replacement = op.replacement()
+    for new in replacement:
+        link(new, op.parent, op)
+        inherit_location(new, op)
+    replacement[-1].attributes |= op.attributes
+    for old, new in zip(op.results, replacement[-1].results):
+        replace_uses(old, new)
+    discard(op)
