@@ -3,7 +3,11 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from vecdialect.definition.hooks import CANONICALIZATION_PATTERNS
+
 if TYPE_CHECKING:
+    from xdsl.pattern_rewriter import RewritePattern
+
     from vecdialect.api import canonicalize as canonicalize
     from vecdialect.api import parse as parse
     from vecdialect.backend.jit import jit as jit
@@ -17,7 +21,7 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 
-# Each name is imported on first use, so that `import vecdialect` costs nothing.
+# Each name is imported on first use, so that `import vecdialect` costs next to nothing.
 _HOMES = {
     "LocatedError": "ir.diagnostics",
     "canonicalize": "api",
@@ -30,6 +34,15 @@ _HOMES = {
     "rule": "rewriting.rule",
     "to_text": "text.module_printer",
 }
+
+
+def _canonical_rules() -> "RewritePattern":
+    from vecdialect.plugin.pattern import CanonicalRules  # only xDSL's own `canonicalize` needs it
+
+    return CanonicalRules()
+
+
+CANONICALIZATION_PATTERNS.append(_canonical_rules)
 
 
 def __getattr__(name: str) -> object:

@@ -30,6 +30,6 @@ def canonicalize(
     names = disable_patterns.split(",") if isinstance(disable_patterns, str) else disable_patterns
     with bulk_work():
         root = as_ir(module)
-        options = CanonicalizePass(fold_0d=fold_0d, disable_patterns=tuple(names))
-        options.run(root, Environment(list(listeners), list(rules)))
+        options = CanonicalizePass(fold_0d=fold_0d, disable_patterns=tuple(names), rules=rules)
+        options.run(root, Environment(list(listeners)))
     return root

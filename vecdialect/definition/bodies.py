@@ -1,6 +1,7 @@
 """What the loops and conditionals of every dialect share: their bodies, and the values that they carry."""
 
 from collections.abc import Callable, Iterable, Sequence
+from typing import cast
 
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
@@ -25,7 +26,8 @@ def region_of(body: Body | None, argument_types: Sequence[Attribute] = ()) -> Re
     if not blocks:
         blocks = [Block()]
         add_arguments(blocks[0], argument_types)
-        blocks[0].add_ops(part for part in parts if isinstance(part, Operation))
+        for op in list(cast(Sequence[Operation], parts)):
+            link(op, blocks[0])
     return Region(blocks)
 
 

@@ -27,7 +27,7 @@ class TypeConstraint(Generic[TypeT]):
     summary: str
     holds: Callable[[Attribute], bool]
     only: Attribute | None = None
-    """The one type that fits, if there is just one. A format need not spell it."""
+    """The one type that fits, if there is just one. A format need not show it."""
 
 
 def exactly(type: Attribute, summary: str) -> TypeConstraint[Attribute]:

@@ -1,17 +1,19 @@
 """Gathers a dialect from the modules that define it, so that no list of ops has to be kept."""
 
+from collections.abc import Iterable
+from types import ModuleType
+
 from xdsl.ir import Attribute, Dialect
 
 from vecdialect.definition.op import Op
-from vecdialect.definition.op_table import modules_of
 from vecdialect.ir.internals import interfaces_of
 
 
-def gather(name: str, module: str, stock: Dialect | None) -> Dialect:
-    """Dialect `name`: what `module` defines, and whatever else xDSL's `stock` dialect has."""
+def gather(name: str, modules: Iterable[ModuleType], stock: Dialect | None) -> Dialect:
+    """Dialect `name`: what `modules` define, and whatever else xDSL's `stock` dialect has."""
     ops = {op.name: op for op in stock.operations} if stock else {}
     attributes = {attribute.name: attribute for attribute in stock.attributes} if stock else {}
-    for found in modules_of(module):
+    for found in modules:
         for member in vars(found).values():
             if isinstance(member, type) and str(vars(member).get("name")).startswith(f"{name}."):
                 if issubclass(member, Op):

@@ -8,7 +8,7 @@ from xdsl.dialects.builtin import DenseArrayBase
 from xdsl.ir import Attribute, Operation, SSAValues
 
 from vecdialect.definition.fields import Field, Role
-from vecdialect.ir.constants import ints
+from vecdialect.ir.constants import exact, ints
 from vecdialect.ir.internals import operand_getter, operands_of, result_getter, successors_of
 
 SEGMENTS = "operandSegmentSizes"
@@ -76,6 +76,17 @@ class Layout:
             return self.runs[field.role].getter(field)
         key = field.key
         return (lambda op: op.properties[key]) if field.count == "one" else lambda op: op.properties.get(key)
+
+    def setter(self, field: Field) -> Callable[[Operation, Attribute | None], None] | None:
+        """As in xDSL, only a property can be assigned, and None removes it or gives it its default."""
+
+        def assign(op: Operation, value: Attribute | None) -> None:
+            if (value := field.default if value is None else value) is None:
+                op.properties.pop(field.key, None)
+            else:
+                op.properties[field.key] = exact(value)
+
+        return assign if field.role == "property" else None
 
     def sort_attributes(self, properties: dict[str, Attribute], attributes: dict[str, Attribute]) -> None:
         """Move the op's own attributes among its properties, and add the defaults."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 from functools import cache
-from importlib import import_module
 from typing import Any, ClassVar, Self, cast
 
 from xdsl.ir import Attribute, Operation, OpTraits, SSAValue
@@ -19,6 +18,7 @@ from xdsl.utils.exceptions import VerifyException
 from vecdialect.definition.conformance import check_fields
 from vecdialect.definition.fields import Field
 from vecdialect.definition.formats import Read, Write, compile_format
+from vecdialect.definition.hooks import CANONICALIZATION_PATTERNS
 from vecdialect.definition.layout import SEGMENTS, Layout
 from vecdialect.definition.state import State
 from vecdialect.ir.constants import i32_array
@@ -43,11 +43,11 @@ _NEVER_INHERITED = (
 
 
 class _HasRules(HasCanonicalizationPatternsTrait):
-    """Lets xDSL's own `canonicalize` run our rules. They load only then, so that ops never import rules."""
+    """Lets xDSL's own `canonicalize` run our rules."""
 
     @classmethod
     def get_canonicalization_patterns(cls) -> tuple[Any, ...]:
-        return (import_module("vecdialect.plugin.pattern").CanonicalRules(),)
+        return tuple(make() for make in CANONICALIZATION_PATTERNS)
 
 
 _RULES = _HasRules()
@@ -90,7 +90,7 @@ class Op(CustomSyntaxOp):
                 fields[name] = field
         cls.layout = Layout(fields)
         for name, field in (fields | aliases).items():
-            setattr(cls, name, property(cls.layout.getter(field)))
+            setattr(cls, name, property(cls.layout.getter(field), cls.layout.setter(field)))
         generic_only = cls.format is None and cls.write is Op.write
         cls.print = Operation.print if generic_only else CustomSyntaxOp.print  # how xDSL's printer tells
         own = cls._declared_traits = vars(cls).get("traits", cls._declared_traits)

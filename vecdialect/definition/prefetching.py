@@ -18,7 +18,7 @@ _LOCALITY = PropertyKind[IntegerAttr](
 
 
 def _either(false: str, true: str) -> PropertyKind[IntegerAttr]:
-    """A Boolean that is spelled as one of two keywords."""
+    """A Boolean that is written as one of two keywords."""
     keyword = keyword_enum("", (false, true))
     return PropertyKind(
         BOOL.summary,

@@ -1,4 +1,4 @@
-"""What attribute a property may hold, and how a format spells it."""
+"""What attribute a property may hold, and how a format writes it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -37,7 +37,7 @@ class PropertyKind(Generic[AttrT]):
     read: Callable[[Reader], Attribute] = Reader.attribute
     write: Callable[[Printer, Any], str] = Printer.attribute
     opening: str | tuple[str, ...] | None = None
-    """The first character of its spelling, for an optional group that starts with it."""
+    """The first character of its text, for an optional group that starts with it."""
 
 
 def instance_of(kind: type[AttrT], summary: str) -> PropertyKind[AttrT]:
@@ -66,7 +66,7 @@ def _printed_integers(attribute: Attribute) -> str:
 
 
 def keyword_enum(summary: str, keywords: Sequence[str], type: Attribute = i64) -> PropertyKind[IntegerAttr]:
-    """An integer that is spelled as a keyword, or as that keyword in quotes."""
+    """An integer that is written as a keyword, or as that keyword in quotes."""
 
     def read(reader: Reader) -> Attribute:
         start = reader.pos
@@ -84,7 +84,7 @@ def keyword_enum(summary: str, keywords: Sequence[str], type: Attribute = i64) -
 
 
 def stripped(kind: type[AttrT], summary: str) -> PropertyKind[AttrT]:
-    """A dialect attribute that is spelled without its name: `<add>` for `#vector.kind<add>`."""
+    """A dialect attribute that is written without its name: `<add>` for `#vector.kind<add>`."""
     return PropertyKind(
         summary,
         lambda attribute: isinstance(attribute, kind),
@@ -119,7 +119,7 @@ I64_ARRAY = PropertyKind[DenseArrayBase](
     lambda _, attribute: _printed_integers(attribute),
     "[",
 )
-"""`array<i64: 1, 2>`, which a format spells `[1, 2]`."""
+"""`array<i64: 1, 2>`, which a format writes `[1, 2]`."""
 I32_ARRAY = PropertyKind[DenseArrayBase]("i32 dense array attribute", lambda a: _is_dense_array(a, i32))
 I64_LIST = PropertyKind[ArrayAttr[IntegerAttr]](
     "64-bit integer array attribute",

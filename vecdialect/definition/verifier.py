@@ -65,7 +65,7 @@ class Verifier:
             op.check()
             op.check_in_context(self._symbols)
         elif not structure_of(type(op)).unregistered:
-            _foreign(op)
+            _xdsl_op(op)
 
     def _plain_op(self, op: Operation) -> None:
         """An op whose validity follows from its class, types and properties."""
@@ -152,7 +152,7 @@ def _is_plain(kind: type[Operation]) -> bool:
     return not kind.parents and kind.check_in_context is Op.check_in_context
 
 
-def _foreign(op: Operation) -> None:
+def _xdsl_op(op: Operation) -> None:
     try:
         op.verify_()
     except (DiagnosticException, ValueError, LookupError, AssertionError, AttributeError, TypeError) as error:

@@ -2,7 +2,9 @@
 
 import pkgutil
 import re
+from collections.abc import Iterable
 from functools import cache, partial
+from types import ModuleType
 from typing import cast
 
 from xdsl.context import Context
@@ -11,8 +13,10 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Dialect, Operation
 
 from vecdialect import dialects
+from vecdialect.definition.conformance import check_fields
 from vecdialect.definition.dialect import gather
 from vecdialect.definition.op import Op
+from vecdialect.definition.op_table import modules_of
 from vecdialect.definition.verifier import verify
 from vecdialect.ir.constants import exact
 from vecdialect.ir.diagnostics import Source
@@ -22,25 +26,32 @@ from vecdialect.ir.structure import name_of
 from vecdialect.text.module_reader import ModuleReader, upgrade
 from vecdialect.text.syntax import OutdatedOp
 
-_MODULES = {
-    "vector": "vecdialect.ops",
-    **{
-        found.name: f"{dialects.__name__}.{found.name}"
-        for found in pkgutil.iter_modules(dialects.__path__)
-        if found.name != "registry"
-    },
+_IN_THIS_PACKAGE = {found.name for found in pkgutil.iter_modules(dialects.__path__)} - {
+    "outdated",
+    "registry",
 }
+DIALECTS = ("vector", *sorted(_IN_THIS_PACKAGE))
+"""The dialects that we define, in whole or in part."""
 
 
 @cache
 def load_dialect(name: str) -> Dialect:
     stock = get_all_dialects().get(name)
-    return gather(name, _MODULES[name], stock() if stock else None)
+    return gather(name, _modules_that_define(name), stock() if stock else None)
+
+
+def _modules_that_define(dialect: str) -> Iterable[ModuleType]:
+    if dialect != "vector":
+        return modules_of(f"{dialects.__name__}.{dialect}")
+    from vecdialect import ops  # like every dialect, only when one of its ops is met
+    from vecdialect.dialects import outdated
+
+    return [*modules_of(ops.__name__), outdated]
 
 
 def register(context: Context) -> None:
     """Make `context` use our dialects in place of xDSL's."""
-    for name in _MODULES:
+    for name in DIALECTS:
         override_dialect(context, name, partial(load_dialect, name))
 
 
@@ -88,7 +99,7 @@ def as_ir(program: object, name: str = "<string>", *, allow_unregistered: bool =
 
 @cache
 def _our_ops(dialect: str) -> dict[str, type[Op]]:
-    ops = load_dialect(dialect).operations if dialect in _MODULES else ()
+    ops = load_dialect(dialect).operations if dialect in DIALECTS else ()
     return {op.name: op for op in ops if issubclass(op, Op)}
 
 
@@ -106,7 +117,19 @@ def adopt(root: Operation) -> None:
 
     xDSL accepts much that MLIR refuses, so if any op was adopted, all is verified.
     """
-    adopted, others = False, _not_ours(root)
+    if _change_classes(root):
+        verify(root)
+
+
+def adopt_new(root: Operation) -> None:
+    """Like `adopt`, for an op that a rule has built in the midst of valid IR."""
+    for op in reversed(_change_classes(root)):
+        check_fields(op, op.layout)
+        op.check()
+
+
+def _change_classes(root: Operation) -> list[Op]:
+    adopted, others = list[Op](), _not_ours(root)
     if any(op.name == "linalg.yield" for op in others):
         _correct_linalg(root)
         others = _not_ours(root)
@@ -115,12 +138,12 @@ def adopt(root: Operation) -> None:
         kind = _our_ops(name.partition(".")[0]).get(name)
         if kind is None:
             continue
-        op.__class__, adopted = kind, True
+        op.__class__ = kind
+        adopted.append(cast(Op, op))
         op.attributes.pop("op_name__", None)
         kind.layout.sort_attributes(op.properties, op.attributes)
         op.properties = {key: exact(value) for key, value in op.properties.items()}
-        cast(Op, op).normalize()
+        adopted[-1].normalize()
         if isinstance(op, OutdatedOp):
             upgrade(op)
-    if adopted:
-        verify(root)
+    return adopted

@@ -191,7 +191,9 @@ def add_arguments(block: Block, types: Sequence[Attribute]) -> tuple[BlockArgume
 
 
 def link(op: Operation, block: Block, before: Operation | None = None) -> None:
-    """Put a detached op into `block`, ahead of `before` or else at the end."""
+    """Move `op` into `block`, ahead of `before` or else at the end."""
+    if op.parent is not None:  # under xDSL's `ImplicitBuilder`, even a new op is in a block
+        unlink(op)
     previous = block._last_op if before is None else before._prev_op
     op.parent, op._prev_op, op._next_op = block, previous, before
     if previous is None:

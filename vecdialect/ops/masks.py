@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from xdsl.dialects import vector as stock
-from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+from xdsl.ir import Attribute, Block, Operation, SSAValue
 from xdsl.irdl import traits_def
 from xdsl.traits import IsTerminator, Pure, RecursiveMemoryEffect, ReturnLike
 
+from vecdialect.definition.bodies import region_of
 from vecdialect.definition.constraints import AN_INDEX, MASK, RANKED_MASK
 from vecdialect.definition.fields import (
     operand,
@@ -137,9 +138,9 @@ class MaskOp(Op):
     body = region(single_block=True)
 
     def __init__(self, mask: ValueLike, masked: Operation, passthru: ValueLike | None = None) -> None:
-        """`masked` is a detached op, or else the `YieldOp` of an empty region."""
+        """`masked` moves into the region. For an empty one, give its `YieldOp`."""
         ops = [masked] if isinstance(masked, YieldOp) else [masked, YieldOp(*masked.results)]
-        super().__init__(mask=mask, passthru=passthru, res=ops[-1].operand_types, body=Region(Block(ops)))
+        super().__init__(mask=mask, passthru=passthru, res=ops[-1].operand_types, body=region_of(ops))
 
     @property
     def masked(self) -> MaskableOp | None:

@@ -1,5 +1,4 @@
 from dataclasses import dataclass
-from importlib import import_module
 
 from xdsl.ir import Operation
 
@@ -17,7 +16,9 @@ class VectorSimplifyPass(Pass):
     fold_0d: bool = False
 
     def run(self, root: Operation, environment: Environment) -> None:
+        from vecdialect.simplify.driver import simplify  # it brings NumPy, and `--help` loads every pass
+
         rules = canonical_rules(environment.rules)
         rewriter = new_rewriter(fold_0d=self.fold_0d, listeners=environment.listeners)
         rewrite(root, rules, rewriter)
-        import_module("vecdialect.simplify.driver").simplify(root, rewriter)  # it brings NumPy
+        simplify(root, rewriter)

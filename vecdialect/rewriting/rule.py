@@ -82,6 +82,7 @@ def _from_signature(function: Callable[..., Rewritten], priority: int, under_mas
     kinds = [op_classes(function, name) for name in names]
     for root in kinds[0]:
         for name in names[1:]:
-            if not hasattr(root, name):
+            # xDSL's accessors raise when they are read from the class.
+            if not any(name in vars(base) for base in root.__mro__):
                 raise TypeError(f"rule '{function.__name__}': {root.__name__} has no operand '{name}'")
     return Rule(function, kinds[0], tuple(zip(names[1:], kinds[1:])), priority, under_mask)

@@ -178,7 +178,7 @@ class LinearizeIndexOp(BasisOp):
         return self.dynamic_basis
 
     def normalize(self) -> None:
-        """MLIR's generic form spells the flag as a boolean when it is not set."""
+        """MLIR's generic form writes the flag as a boolean when it is not set."""
         if self.properties.get("disjoint") == FALSE:
             del self.properties["disjoint"]
 

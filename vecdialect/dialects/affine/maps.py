@@ -1,4 +1,4 @@
-"""A map together with its operands, in the two ways that the dialect spells it."""
+"""A map together with its operands, in the two ways that the dialect writes it."""
 
 from collections.abc import Sequence
 
@@ -43,7 +43,7 @@ def write_inputs(printer: Printer, map: AffineMap | AffineSet, operands: Sequenc
 
 
 class InlineMap:
-    """Gathers the map that expressions such as `%i + symbol(%n)` spell. Equal names share one input."""
+    """Gathers the map that expressions such as `%i + symbol(%n)` make. Equal names share one input."""
 
     def __init__(self, reader: Reader) -> None:
         reader.cacheable = False

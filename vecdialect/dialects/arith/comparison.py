@@ -51,7 +51,7 @@ class CmpiOp(Elementwise, stock.CmpiOp):
 
     @property
     def relation(self) -> str:
-        """The predicate as it is spelled, such as `slt`."""
+        """The predicate as it is written, such as `slt`."""
         return INTEGER_PREDICATES[self.predicate.value.data]
 
 
@@ -73,7 +73,7 @@ class CmpfOp(FloatArithmetic, stock.CmpfOp):
 
     @property
     def relation(self) -> str:
-        """The predicate as it is spelled, such as `olt`."""
+        """The predicate as it is written, such as `olt`."""
         return FLOAT_PREDICATES[self.predicate.value.data]
 
 

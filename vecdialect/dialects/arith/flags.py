@@ -17,7 +17,7 @@ OVERFLOW_SYNTAX = "(? overflow$overflow_flags?)"
 
 PRESENT = UnitAttr()
 KEYWORD = PropertyKind[UnitAttr](UNIT.summary, UNIT.holds, lambda _: PRESENT, lambda _printer, _unit: "")
-"""A flag that the keyword before it in the format spells."""
+"""A flag that the keyword before it in the format stands for."""
 
 ROUNDING_MODES = ("to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away")
 ROUNDING = replace(keyword_enum("Floating point rounding mode", ROUNDING_MODES, i32), opening=ROUNDING_MODES)

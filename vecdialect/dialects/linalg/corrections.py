@@ -11,7 +11,7 @@ from vecdialect.ir.internals import children_of, walk
 
 
 def correct_implied_bodies(root: Operation) -> None:
-    """A body that the text spells out is made of our ops, and stays as it is."""
+    """A body that the text writes out is made of our ops, and stays as it is."""
     for op in [op for op in walk(root) if isinstance(op, NamedOperation) and not isinstance(op, Op)]:
         for step in children_of(op):
             if isinstance(step, Op) or not step.results:

@@ -1,4 +1,4 @@
-"""The structured op that spells out its maps, loops and body."""
+"""The structured op that writes out its maps, loops and body."""
 
 from collections.abc import Sequence
 from typing import cast

@@ -98,11 +98,11 @@ class DmaStartOp(Op, stock.DmaStartOp):
         ]
 
     def write(self, printer: Printer) -> str:
-        def spelled(place: _Place) -> str:
+        def written(place: _Place) -> str:
             return f"{printer.value(place.memref)}[{printer.values(place.indices)}]"
 
         source, destination, count, tag, striding = self.parts()
-        listed = [spelled(source), spelled(destination), printer.value(count), spelled(tag)]
+        listed = [written(source), written(destination), printer.value(count), written(tag)]
         listed += map(printer.value, striding)
         types = printer.types_of([source.memref, destination.memref, tag.memref])
         return f" {', '.join(listed)}{printer.dictionary(self.attributes)} : {types}"

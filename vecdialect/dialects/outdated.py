@@ -1,4 +1,4 @@
-"""Ops that MLIR has dropped, but that people still have on disk. They are read as today's ops."""
+"""Vector ops that MLIR has dropped, but that people still have on disk. They are read as today's ops."""
 
 from xdsl.ir import Attribute, Operation, SSAValue
 
