@@ -102,8 +102,12 @@ class CmpOp(IndexOp):
     rhs = fields.operand(AN_INDEX)
     result = fields.result(A_BOOL)
 
+    @property
+    def relation(self) -> str:
+        return _PREDICATES[printed(self.pred)]
+
     def as_arith(self, operands: Sequence[SSAValue]) -> Op:
-        return arith.CmpiOp(operands[0], operands[1], _PREDICATES[printed(self.pred)])
+        return arith.CmpiOp(operands[0], operands[1], self.relation)
 
 
 class Cast(IndexOp):
