@@ -1,4 +1,4 @@
-"""`vec-check`: do the functions of two files mean the same?"""
+"""`vec-check`: are the functions of two files equivalent?"""
 
 import argparse
 import sys
@@ -7,8 +7,8 @@ from typing import NoReturn
 
 from vecdialect.cli.common import CommandParser, read_source, run_command
 from vecdialect.dialects.registry import new_context, read_verified
-from vecdialect.execution.checking.leave import granted
 from vecdialect.ir.diagnostics import LocatedError, Origin
+from vecdialect.rewriting.rule import FASTMATH_FLAGS
 
 _EPILOG = """\
 exit status:
@@ -32,7 +32,7 @@ def _parser() -> CommandParser:
         "--allow",
         action="append",
         default=[],
-        choices=["contract", "reassoc", "nsz", "arcp", "afn", "flush"],
+        choices=FASTMATH_FLAGS,
         help="let AFTER round as if every op in BEFORE had this fast-math flag",
     )
     parser.add_argument("--allow-unregistered-dialect", action="store_true", help=argparse.SUPPRESS)
@@ -54,8 +54,9 @@ def run(words: Sequence[str]) -> int:
     before, after = (read_verified(source.text, source.name, context) for source in sources)
     from vecdialect.execution.checking.equivalence import check_equivalent  # loads NumPy
 
-    with granted(*arguments.allow):
-        report = check_equivalent(before, after, trials=arguments.trials, seed=arguments.seed)
+    report = check_equivalent(
+        before, after, trials=arguments.trials, seed=arguments.seed, allow=arguments.allow
+    )
     print(report)
     return report.status
 

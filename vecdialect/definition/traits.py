@@ -5,8 +5,12 @@ not taken for data movement, so a trait that is missing can cost a false alarm o
 """
 
 from dataclasses import dataclass
+from typing import cast
 
+from xdsl.ir import Operation, SSAValue
 from xdsl.traits import OpTrait
+
+from vecdialect.definition.op import Op
 
 
 class Arithmetic(OpTrait):
@@ -51,6 +55,15 @@ class MovesData(OpTrait):
 
     payload: tuple[str, ...]
     """The operands that hold the lanes. Any other, such as an index or a mask, controls where they go."""
+
+    def split(self, op: Operation) -> tuple[list[SSAValue], list[SSAValue]]:
+        """The payload and the other operands. One value may be among both."""
+        payload, controls = list[SSAValue](), list[SSAValue]()
+        for field in cast(Op, op).layout.operands.fields:
+            held = getattr(op, field.name)
+            values = held if field.count == "many" else () if held is None else (held,)
+            (payload if field.name in self.payload else controls).extend(values)
+        return payload, controls
 
 
 def moves(*payload: str) -> MovesData:

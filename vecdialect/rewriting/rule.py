@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
 from xdsl.ir import Attribute, Operation, SSAValue
@@ -28,6 +28,15 @@ ERASE: Sequence[Result] = ()
 
 Kinds = tuple[type, ...]
 
+FASTMATH_FLAGS = ("contract", "reassoc", "nsz", "arcp", "afn", "flush")
+"""MLIR's flags that let a result round differently, and `flush`, which lets denormals count as zero."""
+
+
+def checked_flags(flags: Collection[str]) -> frozenset[str]:
+    if not set(flags).issubset(FASTMATH_FLAGS):
+        raise ValueError(f"expected a list of flags among {', '.join(FASTMATH_FLAGS)}, but got {flags!r}")
+    return frozenset(flags)
+
 
 @dataclass(eq=False, repr=False)
 class Rule:
@@ -37,6 +46,8 @@ class Rule:
     """For each further parameter, the root's operand and what must produce it; `NoneType` if it may not."""
     priority: int = 0
     under_mask: bool = False
+    fastmath: frozenset[str] = frozenset()
+    """The flags that the rule takes every float op to have. The checker tolerates what they allow."""
 
     @property
     def name(self) -> str:
@@ -46,6 +57,10 @@ class Rule:
     def law(self) -> str:
         """The first paragraph of the docstring, on one line."""
         return " ".join((inspect.getdoc(self.function) or "").partition("\n\n")[0].split())
+
+    def with_fastmath(self, *flags: str) -> Rule:
+        """A copy that may round as if every float op had these of `FASTMATH_FLAGS`."""
+        return replace(self, fastmath=checked_flags(flags))
 
     def __call__(self, *ops: Any) -> Rewritten:
         return self.function(*ops)

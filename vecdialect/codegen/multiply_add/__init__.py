@@ -6,7 +6,6 @@ from xdsl.ir import Operation
 
 from vecdialect.codegen.multiply_add.policy import Policy
 from vecdialect.codegen.multiply_add.rules import Fuser, fuse_into_addend, fuse_product
-from vecdialect.execution.checking.leave import granted
 from vecdialect.rewriting.driver import rewrite
 from vecdialect.rewriting.rewriter import Listener
 from vecdialect.rewriting.rule_set import RuleSet
@@ -20,5 +19,5 @@ def fuse_multiply_adds(
 ) -> None:
     rewriter = new_rewriter(fold_0d=fold_0d, listeners=listeners)
     rewriter.service(Fuser).policy = policy
-    with granted(*policy.leave):
-        rewrite(root, RuleSet([fuse_product, fuse_into_addend]), rewriter)
+    rules = [rule.with_fastmath(*policy.fastmath) for rule in (fuse_product, fuse_into_addend)]
+    rewrite(root, RuleSet(rules), rewriter)

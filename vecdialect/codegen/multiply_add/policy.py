@@ -1,4 +1,4 @@
-"""Which multiply-add a target wants, and whether there is leave to form it."""
+"""Which multiply-add a target wants, and whether the flags allow it."""
 
 from dataclasses import dataclass
 from enum import Enum
@@ -28,8 +28,8 @@ class Policy:
         return self.denormals == "flush" and self.target != "generic"
 
     @property
-    def leave(self) -> list[str]:
-        """What the options allow beyond the flags in the IR."""
+    def fastmath(self) -> list[str]:
+        """The flags that the options add to those in the IR."""
         given = {
             "contract": self.fp_contract == "fast",
             "reassoc": self.reassociate,

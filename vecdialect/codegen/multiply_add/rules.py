@@ -84,7 +84,7 @@ def _chain(term: Term, sum: Operation) -> list[tuple[Operation, bool]]:
 
 @rule
 def fuse_into_addend(op: AddfOp | SubfOp) -> Rewritten:
-    """±fma(x, y, u*v) ± z = fma(±x, y, fma(±u, v, ±z)) at any depth, with leave to reassociate"""
+    """±fma(x, y, u*v) ± z = fma(±x, y, fma(±u, v, ±z)) at any depth, if reassociation is allowed"""
     policy = Rewriter.current().service(Fuser).policy
     for term, other in terms_of(op):
         if len(links := _chain(term, op)) < 2:

@@ -1,1 +1,1 @@
-"""Checks that two pieces of IR mean the same: `vec-check` and `--verify-rewrites`."""
+"""Checks that two pieces of IR are equivalent: `vec-check` and `--verify-rewrites`."""

@@ -8,9 +8,9 @@ import numpy as np
 from xdsl.ir import Attribute
 
 from vecdialect.execution.checking.numbers import is_number
-from vecdialect.execution.checking.outcomes import Outcome, Sight
+from vecdialect.execution.checking.outcomes import Observation, Outcome
 from vecdialect.execution.checking.report import show, show_lane
-from vecdialect.execution.checking.tolerance import Hazard, Latitude, Latitudes
+from vecdialect.execution.checking.tolerance import Hazard, Tolerance, Tolerances
 from vecdialect.ir.floats import format_of
 from vecdialect.ir.types import is_float
 from vecdialect.semantics.core.scalars import Array, is_opaque, to_bits
@@ -24,20 +24,20 @@ def first_difference(
     before: Outcome,
     after: Outcome,
     hazards: Hazard,
-    latitudes: Callable[[], Latitudes],
-    jittered: Callable[[], list[Outcome]],
+    tolerances: Callable[[], Tolerances],
+    perturbed: Callable[[], list[Outcome]],
 ) -> str | None:
     """A description of the first thing that differs and may not.
 
-    `latitudes` and `jittered`, the first run with other rounding, are asked for only once some bits differ.
+    `tolerances` and `perturbed`, the first run with other rounding, are asked for only once some bits differ.
     """
 
     @cache
-    def variants() -> list[dict[int, Sight | None]]:
-        return [{id(old): new for old, new in _pairs(before, other)} for other in jittered()]
+    def variants() -> list[dict[int, Observation | None]]:
+        return [{id(old): new for old, new in _pairs(before, other)} for other in perturbed()]
 
-    def other_values(sight: Sight) -> list[Sight | None]:
-        return [variant.get(id(sight), sight) for variant in variants()]
+    def other_values(seen: Observation) -> list[Observation | None]:
+        return [variant.get(id(seen), seen) for variant in variants()]
 
     for old, new in _pairs(before, after):
         if old is None or new is None:
@@ -50,7 +50,7 @@ def first_difference(
         elif np.shape(old.value.data) != np.shape(new.value.data):
             shapes = (list(np.shape(lanes.data)) for lanes in (old.value, new.value))
             return "{} has the shape {} before and {} after".format(old.what, *shapes)
-        elif (lane := _wrong_lane(old, old.value, new.value, hazards, latitudes, other_values)) is not None:
+        elif (lane := _wrong_lane(old, old.value, new.value, hazards, tolerances, other_values)) is not None:
             assert old.element is not None
             was, now = (show_lane(lanes, lane, old.element) for lanes in (old.value, new.value))
             if not lane:
@@ -59,7 +59,7 @@ def first_difference(
     return None
 
 
-def _pairs(before: Outcome, after: Outcome) -> Iterator[tuple[Sight | None, Sight | None]]:
+def _pairs(before: Outcome, after: Outcome) -> Iterator[tuple[Observation | None, Observation | None]]:
     yield from zip_longest(before.calls, after.calls)
     yield from _by_name(before.results, after.results)
     yield from _by_name(before.memory, after.memory)
@@ -71,35 +71,37 @@ def _pairs(before: Outcome, after: Outcome) -> Iterator[tuple[Sight | None, Sigh
         yield from zip_longest(before.printed, after.printed)
 
 
-def _by_name(before: list[Sight], after: list[Sight]) -> Iterator[tuple[Sight, Sight | None]]:
+def _by_name(
+    before: list[Observation], after: list[Observation]
+) -> Iterator[tuple[Observation, Observation | None]]:
     """What only the second run shows, such as that its result is no copy, is no fault."""
-    named = {sight.what: sight for sight in after}
-    return ((sight, named.get(sight.what)) for sight in before)
+    named = {seen.what: seen for seen in after}
+    return ((seen, named.get(seen.what)) for seen in before)
 
 
-def _poison_in(sights: list[Sight]) -> int:
-    return sum(int(sight.value.poisoned().sum()) for sight in sights if isinstance(sight.value, Lanes))
+def _poison_in(observations: list[Observation]) -> int:
+    return sum(int(seen.value.poisoned().sum()) for seen in observations if isinstance(seen.value, Lanes))
 
 
-def _shown(sight: Sight) -> str:
-    if isinstance(sight.value, str) or sight.element is None:
-        return str(sight.value)
-    return show(sight.value, sight.element)
+def _shown(seen: Observation) -> str:
+    if isinstance(seen.value, str) or seen.element is None:
+        return str(seen.value)
+    return show(seen.value, seen.element)
 
 
-def _sides(heading: str, old: Sight, new: Sight) -> str:
+def _sides(heading: str, old: Observation, new: Observation) -> str:
     return f"{heading}\n  before: {_shown(old)}\n  after:  {_shown(new)}"
 
 
 def _wrong_lane(
-    sight: Sight,
+    seen: Observation,
     old: Lanes,
     new: Lanes,
     hazards: Hazard,
-    latitudes: Callable[[], Latitudes],
-    other_values: Callable[[Sight], list[Sight | None]],
+    tolerances: Callable[[], Tolerances],
+    other_values: Callable[[Observation], list[Observation | None]],
 ) -> tuple[int, ...] | None:
-    element, lhs, rhs = sight.element, np.asarray(old.data), np.asarray(new.data)
+    element, lhs, rhs = seen.element, np.asarray(old.data), np.asarray(new.data)
     assert element is not None
     if new.poison is None and lhs.dtype != object and lhs.tobytes() == rhs.tobytes():
         return None
@@ -107,20 +109,20 @@ def _wrong_lane(
     defined = ~old.poisoned()
     if not ((wrong | new.poisoned()) & defined).any():
         return None
-    latitude = latitudes().of(sight.result)
-    if latitude.rules_out(hazards):
+    tolerance = tolerances().of(seen.result)
+    if tolerance.rules_out(hazards):
         return None
-    if is_float(element) and latitude:
-        wrong = wrong & ~_equal_numbers(_as_doubles(lhs, element), _as_doubles(rhs, element), latitude)
+    if is_float(element) and tolerance:
+        wrong = wrong & ~_equal_numbers(_as_doubles(lhs, element), _as_doubles(rhs, element), tolerance)
     if (
-        latitude & Latitude.NAN_BITS_SHOWN
+        tolerance & Tolerance.NAN_BITS_EXPOSED
         and (twin := _FLOAT_OF_SIZE.get(lhs.dtype.itemsize))
         and lhs.dtype != object
     ):
         wrong = wrong & ~(np.isnan(lhs.view(twin)) & np.isnan(rhs.view(twin)))  # constants too can make a NaN
     wrong = np.asarray((wrong | new.poisoned()) & defined)
-    if latitude & Latitude.ROUNDING and wrong.any():
-        wrong = np.asarray(wrong & ~_within_rounding(old, new, element, other_values(sight)))
+    if tolerance & Tolerance.ROUNDING and wrong.any():
+        wrong = np.asarray(wrong & ~_within_rounding(old, new, element, other_values(seen)))
     return tuple(map(int, np.unravel_index(wrong.argmax(), wrong.shape))) if wrong.any() else None
 
 
@@ -131,15 +133,15 @@ def _as_doubles(data: Array, element: Attribute) -> Array:
     return np.array(list(map(format_of(element).to_float, patterns))).reshape(data.shape)
 
 
-def _equal_numbers(lhs: Array, rhs: Array, latitude: Latitude) -> Array:
-    equal = np.isnan(lhs) & np.isnan(rhs) & bool(latitude & Latitude.NAN_BITS)
-    return equal | (lhs == 0) & (rhs == 0) & bool(latitude & Latitude.ZERO_SIGN)
+def _equal_numbers(lhs: Array, rhs: Array, tolerance: Tolerance) -> Array:
+    equal = np.isnan(lhs) & np.isnan(rhs) & bool(tolerance & Tolerance.NAN_BITS)
+    return equal | (lhs == 0) & (rhs == 0) & bool(tolerance & Tolerance.ZERO_SIGN)
 
 
-def _within_rounding(old: Lanes, new: Lanes, element: Attribute, others: list[Sight | None]) -> Array:
+def _within_rounding(old: Lanes, new: Lanes, element: Attribute, others: list[Observation | None]) -> Array:
     """Where `new` is no further from `old` than other rounding takes it."""
     shape = np.shape(old.data)
-    runs = [sight.value for sight in others if sight is not None and isinstance(sight.value, Lanes)]
+    runs = [seen.value for seen in others if seen is not None and isinstance(seen.value, Lanes)]
     if not runs or len(runs) < len(others) or any(np.shape(run.data) != shape for run in runs):
         return np.ones(shape, bool)  # rounding decides what the program does
     unstable = np.any([run.poisoned() for run in runs], axis=0)
@@ -148,6 +150,6 @@ def _within_rounding(old: Lanes, new: Lanes, element: Attribute, others: list[Si
     was, now, *strayed = (_as_doubles(np.asarray(lanes.data), element) for lanes in (old, new, *runs))
     reach = np.max([np.abs(numbers - was) for numbers in strayed], axis=0)
     unstable = unstable | np.any([np.isfinite(numbers) != np.isfinite(was) for numbers in strayed], axis=0)
-    if is_opaque(element):  # these are not shaken, so a double's precision has to do
+    if is_opaque(element):  # these are not perturbed, so a double's precision has to do
         reach = reach + np.abs(was) * 2.0 ** (4 - min(format_of(element).precision, 53))
     return unstable | ~new.poisoned() & (np.abs(now - was) <= _MARGIN * reach)

@@ -1,4 +1,4 @@
-"""Copies a few ops, with as much of what feeds them as is asked for, into a function that can be run."""
+"""The context of a rewrite: a few ops, with some of what feeds them, copied into a function that can run."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -112,16 +112,16 @@ class Fragment:
 
 
 @dataclass
-class Window:
-    """What feeds some fragments: `context` is run, and `leaves` are taken to be arbitrary."""
+class RewriteContext:
+    """What feeds some fragments: `ops` are run, and `leaves` are taken to be arbitrary."""
 
-    context: dict[Operation, list[SSAValue]]
+    ops: dict[Operation, list[SSAValue]]
     """In order, each with the values that it uses."""
     leaves: list[SSAValue]
     is_widest: bool
 
     @staticmethod
-    def around(fragments: Iterable[Fragment], depth: int, shown: Iterable[Operation]) -> "Window":
+    def around(fragments: Iterable[Fragment], depth: int, shown: Iterable[Operation]) -> "RewriteContext":
         """The `shown` ops, all constants, and the ops up to `depth` uses away that do not touch memory."""
         inside, reached, leaves = set(shown), dict[Operation, list[SSAValue]](), dict[SSAValue, None]()
         level = tops = [value for fragment in fragments for value in fragment.stand_ins.values()]
@@ -140,15 +140,15 @@ class Window:
                 else:
                     leaves[value], is_widest = None, False
             level, depth = following, depth - 1
-        return Window(
+        return RewriteContext(
             _in_order(tops, reached), [v for v in leaves if defining_op(v) not in reached], is_widest
         )
 
     def function(self, name: str, fragment: Fragment, *, lean: bool = False) -> FuncOp:
-        """With `lean`, the context that this fragment does not need is left out."""
+        """With `lean`, the ops that this fragment does not need are left out."""
         block, inputs = Block(), list(map(type_of, self.leaves))
         values: Mapping = dict(zip(self.leaves, add_arguments(block, inputs)))
-        for op in _in_order(list(fragment.stand_ins.values()), self.context) if lean else self.context:
+        for op in _in_order(list(fragment.stand_ins.values()), self.ops) if lean else self.ops:
             link(copy_of(op, values), block)
         outputs = fragment.paste(values, block)
         link(ReturnOp(*outputs), block)

@@ -1,6 +1,6 @@
-"""`check_equivalent`: do the functions of two modules mean the same?"""
+"""`check_equivalent`: are the functions of two modules equivalent?"""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import count, zip_longest
 
 from xdsl.dialects.builtin import ModuleOp, StringAttr
@@ -9,12 +9,13 @@ from xdsl.ir import IRNode, Operation, SSAValue
 from vecdialect.dialects.func import FuncOp
 from vecdialect.dialects.registry import as_ir
 from vecdialect.execution.checking.functions import Effort, compare_functions
-from vecdialect.execution.checking.tolerance import reachable_ops
+from vecdialect.execution.checking.programs import Program
 from vecdialect.execution.checking.verdicts import Finding, Report, Verdict
 from vecdialect.ir.diagnostics import origin_of
 from vecdialect.ir.internals import children_of
 from vecdialect.ir.limits import bulk_work
-from vecdialect.ir.structure import name_of, structure_of, symbol_name
+from vecdialect.ir.structure import name_of, symbol_name
+from vecdialect.rewriting.rule import checked_flags
 from vecdialect.text.attribute_printer import printed_symbol
 
 MAX_STEPS = 1_000_000
@@ -23,7 +24,12 @@ MAX_INPUT_LANES = 1 << 24
 
 
 def check_equivalent(
-    before: Operation | str, after: Operation | str, *, trials: int = 200, seed: int = 0
+    before: Operation | str,
+    after: Operation | str,
+    *,
+    trials: int = 200,
+    seed: int = 0,
+    allow: Collection[str] = (),
 ) -> Report:
     """Check that each function in `after` does what the one of its name in `before` does.
 
@@ -35,10 +41,11 @@ def check_equivalent(
         after: Likewise.
         trials: On how many inputs to test a function that cannot be proved.
         seed: Picks those inputs.
+        allow: Fast-math flags to take every float op in `before` to have, or `flush`.
     """
     if trials < 1:
         raise ValueError("trials must be at least 1")
-    effort = Effort(trials, MAX_STEPS, MAX_INPUT_LANES, seed)
+    program, effort, allow = Program(), Effort(trials, MAX_STEPS, MAX_INPUT_LANES, seed), checked_flags(allow)
     with bulk_work():
         roots = (
             as_ir(before, "<before>", allow_unregistered=True),
@@ -48,7 +55,8 @@ def check_equivalent(
         # A private function may have been inlined or have been dead; its callers show whether that was right.
         names = [name for name, function in old.items() if name in new or _is_public(function)]
         return Report(
-            {name: _compare(old[name], new.get(name), effort) for name in names}, _other_change(*roots)
+            {name: _compare(program, old[name], new.get(name), effort, allow) for name in names},
+            _other_change(*roots),
         )
 
 
@@ -95,10 +103,11 @@ def _place(op: Operation) -> str:
     return f"{origin}: " if (origin := origin_of(op)) else ""
 
 
-def _compare(before: FuncOp, after: FuncOp | None, effort: Effort) -> Finding:
+def _compare(
+    program: Program, before: FuncOp, after: FuncOp | None, effort: Effort, allow: Collection[str]
+) -> Finding:
     if after is None:
         return Finding(Verdict.UNKNOWN, "the second module has no function of this name with a body")
-    for op in (*reachable_ops(before), *reachable_ops(after)):
-        if structure_of(type(op)).unregistered:
-            return Finding(Verdict.UNKNOWN, f"{_place(op)}{name_of(op)!r} has no known meaning")
-    return compare_functions(before, after, effort)
+    if unknown := program.summary(before, after).unregistered:
+        return Finding(Verdict.UNKNOWN, f"{_place(unknown[0])}{name_of(unknown[0])!r} has no known semantics")
+    return compare_functions(program, before, after, effort, allow)

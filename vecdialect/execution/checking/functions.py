@@ -1,6 +1,6 @@
 """Compares two functions: by proof if they only move lanes, else by trials."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import cast
@@ -12,12 +12,12 @@ from vecdialect.execution.checking.comparison import first_difference
 from vecdialect.execution.checking.generation import allocation_of, start_of
 from vecdialect.execution.checking.inputs import Inputs, Trial
 from vecdialect.execution.checking.outcomes import Observer, Outcome
-from vecdialect.execution.checking.perturbation import RUNS, JitteryMachine
+from vecdialect.execution.checking.perturbation import RUNS, PerturbedMachine
+from vecdialect.execution.checking.programs import Program
 from vecdialect.execution.checking.proof import numbered_inputs, only_moves_lanes
 from vecdialect.execution.checking.report import show
-from vecdialect.execution.checking.tolerance import Hazard, Latitudes, reachable_ops
+from vecdialect.execution.checking.tolerance import Hazard, Tolerances
 from vecdialect.execution.checking.verdicts import Finding, Verdict
-from vecdialect.execution.interpreter.machine import Machine, Outside
 from vecdialect.ir.diagnostics import LocatedError
 from vecdialect.ir.layouts import has_identity_layout
 from vecdialect.semantics.core.buffers import MemRef, Pointer, RuntimeValue
@@ -27,7 +27,7 @@ from vecdialect.text.attribute_printer import printed
 
 _ATTEMPTS_PER_TRIAL = 3
 _LANES_PER_STEP = 2000
-"""About how many lanes are made up, copied and compared in the time that one op takes to run."""
+"""About how many lanes are generated, copied and compared in the time that one op takes to run."""
 
 
 @dataclass(frozen=True)
@@ -41,12 +41,15 @@ class Effort:
     seed: int = 0
 
 
-def compare_functions(before: FuncOp, after: FuncOp, effort: Effort) -> Finding:
+def compare_functions(
+    program: Program, before: FuncOp, after: FuncOp, effort: Effort, allowed: Collection[str]
+) -> Finding:
+    """Compare as if every op in `before` had the `allowed` fast-math flags."""
     if before.function_type != after.function_type:
         old, new = printed(before.function_type), printed(after.function_type)
         return Finding(Verdict.UNKNOWN, f"its type has changed from {old} to {new}")
     try:
-        return _Comparison(before, after, effort).finding()
+        return _Comparison(program, before, after, effort, allowed).finding()
     except Unsupported as error:
         return Finding(Verdict.UNKNOWN, _reason(error))
 
@@ -57,14 +60,16 @@ def _reason(error: LocatedError) -> str:
 
 
 class _Comparison:
-    def __init__(self, before: FuncOp, after: FuncOp, effort: Effort) -> None:
+    def __init__(
+        self, program: Program, before: FuncOp, after: FuncOp, effort: Effort, allowed: Collection[str]
+    ) -> None:
         self.before, self.after, self.effort = before, after, effort
         self.types = before.function_type.inputs.data
-        old_ops, new_ops = reachable_ops(before), reachable_ops(after)
-        self.inputs = Inputs(self.types, old_ops + new_ops, effort.seed, effort.lanes)
-        self.old, self.new = Observer(before, old_ops, self.inputs), Observer(after, new_ops, self.inputs)
-        self.latitudes = cache(partial(Latitudes, before))
-        self.jittery = Observer(before, old_ops, self.inputs, self._jittery_machine)
+        self.inputs = Inputs(program, self.types, program.summary(before, after), effort.seed, effort.lanes)
+        self.old, self.new = (Observer(program, f, self.inputs, program.machine) for f in (before, after))
+        self.tolerances = cache(partial(Tolerances, program, before, allowed))
+        perturbed = cache(partial(PerturbedMachine, self.tolerances, program.symbols))
+        self.perturbed = Observer(program, before, self.inputs, perturbed)
         self.lanes = self.longest = 0
         self.called_out = False
 
@@ -143,16 +148,13 @@ class _Comparison:
         except TooLarge as error:
             raise Unsupported(f"only after gives no result: {_reason(error)}") from None
         return first_difference(
-            before, after, hazards, self.latitudes, partial(self._jittered, trial, values)
+            before, after, hazards, self.tolerances, partial(self._perturbed_runs, trial, values)
         )
 
-    def _jittery_machine(self, vscale: int, outside: Outside) -> Machine:
-        return JitteryMachine(self.latitudes(), vscale, outside)
-
-    def _jittered(self, trial: Trial, values: Sequence[RuntimeValue]) -> list[Outcome]:
+    def _perturbed_runs(self, trial: Trial, values: Sequence[RuntimeValue]) -> list[Outcome]:
         """Runs of the first function with other rounding; none if that can make it undefined."""
         try:
-            return [self.jittery.run(trial, values, self.effort.steps) for _ in range(RUNS)]
+            return [self.perturbed.run(trial, values, self.effort.steps) for _ in range(RUNS)]
         except (UndefinedBehaviour, TooLarge):
             return []
 

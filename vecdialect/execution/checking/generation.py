@@ -1,4 +1,4 @@
-"""Makes values of any type, and lays out the memory behind them."""
+"""Generates values of any type, and lays out the memory behind them."""
 
 import math
 import random
@@ -37,7 +37,7 @@ def build(type: Attribute, position: int, knobs: dict[Knob, int], fill: Fill, ma
     """An input of `type`, at the current vscale."""
     element, shaped = scalar_of(type), is_memref(type) or is_tensor(type)
     if not _can_fill(type):
-        raise Unsupported(f"there is no way to make up a value of type {printed(type)}")
+        raise Unsupported(f"inputs of type {printed(type)} cannot be generated")
     sizes = (
         [knobs.get((position, "size", axis), n) for axis, n in enumerate(shape_of(type))] if shaped else []
     )

@@ -1,4 +1,4 @@
-"""Arguments for a function, one trial after another.
+"""Input generation: arguments for a function, one trial after another.
 
 Random indices and sizes would make nearly every run undefined. So they take a random walk: each trial
 changes a few of those of the last trial that was defined.
@@ -13,13 +13,14 @@ from typing import cast
 
 import numpy as np
 from xdsl.dialects.builtin import MemRefType, TensorType, UnrankedMemRefType, UnrankedTensorType, i1, i8
-from xdsl.ir import Attribute, Operation
+from xdsl.ir import Attribute
 
+from vecdialect.dialects.memref import ViewOp
 from vecdialect.execution.checking.generation import Fill, Knob, build, overlapping
 from vecdialect.execution.checking.numbers import Draw, Style, is_number, style_of
+from vecdialect.execution.checking.programs import Program, Summary
 from vecdialect.execution.checking.variables import variables_of
 from vecdialect.ir.constants import DenseConstant, bits_of, splat_element
-from vecdialect.ir.internals import operands_of, type_of
 from vecdialect.ir.layouts import has_identity_layout, strides_and_offset
 from vecdialect.ir.types import (
     DYNAMIC,
@@ -30,6 +31,7 @@ from vecdialect.ir.types import (
     is_vector,
     shape_of,
 )
+from vecdialect.ops.step import VscaleOp
 from vecdialect.semantics.core.buffers import MemRef, Pointer, RuntimeValue
 from vecdialect.semantics.core.scalars import Array
 from vecdialect.semantics.core.values import index_value
@@ -53,26 +55,20 @@ class Trial:
 
 
 class Inputs:
-    """The trials for functions that take `types` and are made of `ops`."""
+    """The trials for functions that take `types` and hold what `summary` lists."""
 
     def __init__(
-        self, types: Sequence[Attribute], ops: Sequence[Operation], seed: int, max_lanes: int
+        self, program: Program, types: Sequence[Attribute], summary: Summary, seed: int, max_lanes: int
     ) -> None:
-        self._declared, self.ops, self.max_lanes = types, ops, max_lanes
+        self._declared, self._summary, self.max_lanes = types, summary, max_lanes
+        self._all_types = [*types, *summary.types]
         self.types = [self._concrete(type) for type in types]
-        """What each input is made as."""
-        self.is_scalable = any(map(_is_scalable, self._all_types)) or any(
-            op.name == "vector.vscale" for op in ops
-        )
+        """The type at which each input is generated."""
+        self.is_scalable = any(map(_is_scalable, self._all_types)) or VscaleOp in summary.kinds
         self._seed, self._dice = seed, random.Random(seed)
         self._knobs = [knob for position, type in enumerate(self.types) for knob in _knobs_of(type, position)]
-        self.variables = variables_of(ops)
+        self.variables = variables_of(program, summary.globals)
         self._last_defined: dict[Knob, int] | None = None
-
-    @cached_property
-    def _all_types(self) -> list[Attribute]:
-        values = (value for op in self.ops for value in (*op.results, *operands_of(op)))
-        return list({id(type): type for type in (*self._declared, *map(type_of, values))}.values())
 
     def _concrete(self, type: Attribute) -> Attribute:
         """A pointer or an unranked type does not say what it holds, so go by the program's other types."""
@@ -88,13 +84,13 @@ class Inputs:
     @cached_property
     def _keeps_poison(self) -> bool:
         """The interpreter forgets the poison in memory that is read as another type."""
-        return not any(map(_is_pointer, self._all_types)) and all(op.name != "memref.view" for op in self.ops)
+        return not any(map(_is_pointer, self._all_types)) and ViewOp not in self._summary.kinds
 
     @cached_property
     def _constants(self) -> dict[Attribute, list[int]]:
         found = defaultdict[Attribute, list[int]](list)
-        for op in self.ops:
-            constant = op.properties.get("value") if op.name == "arith.constant" else None
+        for op in self._summary.constants:
+            constant = op.properties.get("value")
             if (scalar := splat_element(constant)) is not None:
                 found[scalar.type].append(bits_of(scalar))
             elif isinstance(constant, DenseConstant) and is_number(element := element_of(constant.type)):
@@ -194,10 +190,10 @@ class Inputs:
         if not self.variables or trial.number % 7 == 0:
             return {}
         fill = self.filler(trial, stream=1 << 30)
-        made = {name: self.made_up(variable.type, fill) for name, variable in self.variables.items()}
+        made = {name: self.generated(variable.type, fill) for name, variable in self.variables.items()}
         return cast(dict[str, MemRef], made)
 
-    def made_up(self, type: Attribute, fill: Fill) -> RuntimeValue:
+    def generated(self, type: Attribute, fill: Fill) -> RuntimeValue:
         """A value that comes from outside the program, such as the result of a call."""
         if is_index(type):
             return index_value(int(fill(i1, 2, 0)[0].sum()))

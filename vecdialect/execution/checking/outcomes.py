@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, cast
 
 from xdsl.ir import Attribute, Operation
 
-from vecdialect.dialects.func import FuncOp
+from vecdialect.dialects.func import CallOp, FuncOp
+from vecdialect.dialects.memref import GetGlobalOp
 from vecdialect.execution.checking.generation import Fill, allocation_of, copied, start_of
 from vecdialect.execution.checking.inputs import Inputs, Trial
-from vecdialect.execution.checking.variables import global_name
+from vecdialect.execution.checking.programs import Program, global_name
 from vecdialect.execution.interpreter.control.cf import FailedAssertion
 from vecdialect.execution.interpreter.machine import Machine
 from vecdialect.execution.interpreter.printing import Recorder
@@ -20,10 +22,8 @@ from vecdialect.semantics.core.errors import UndefinedBehaviour, Unsupported
 from vecdialect.semantics.core.values import Lanes, scalar_of
 from vecdialect.text.attribute_printer import printed
 
-MakeMachine = Callable[..., Machine]
 
-
-class Sight(NamedTuple):
+class Observation(NamedTuple):
     """Lanes of an element type, or a fact in words."""
 
     what: str
@@ -35,12 +35,12 @@ class Sight(NamedTuple):
 
 @dataclass
 class Outcome:
-    results: list[Sight]
-    memory: list[Sight]
-    globals: dict[str, tuple[Sight, Sight]]
+    results: list[Observation]
+    memory: list[Observation]
+    globals: dict[str, tuple[Observation, Observation]]
     """The first and last contents of each global that the run touched and could change."""
-    calls: list[Sight]
-    printed: list[Sight]
+    calls: list[Observation]
+    printed: list[Observation]
     output: Callable[[], str]
     steps: int
 
@@ -53,20 +53,18 @@ class Observer:
     """
 
     def __init__(
-        self, function: FuncOp, ops: Sequence[Operation], inputs: Inputs, machine: MakeMachine = Machine
+        self, program: Program, function: FuncOp, inputs: Inputs, machines: Callable[[int], Machine]
     ) -> None:
-        self._function, self._inputs, self._make_machine = function, inputs, machine
-        self._machines: dict[int, Machine] = {}
-        self._globals = {global_name(op): op for op in ops if op.name == "memref.get_global"}
-        self._calls: list[Sight] = []
+        """`machines` gives the one for each vscale, which other observers may use between runs."""
+        self._program, self._function, self._inputs, self._machines = program, function, inputs, machines
+        self._calls: list[Observation] = []
         self._trial: Trial
         self.steps = 0
         """Of all runs together."""
 
     def run(self, trial: Trial, values: Sequence[RuntimeValue], max_steps: int) -> Outcome:
-        if trial.vscale not in self._machines:
-            self._machines[trial.vscale] = self._make_machine(trial.vscale, outside=self._outside)
-        machine, signature = self._machines[trial.vscale], self._function.function_type
+        machine, signature = self._machines(trial.vscale), self._function.function_type
+        machine.outside = self._outside
         machine.restart()
         machine.globals.update(self._inputs.globals(trial))
         machine.max_steps, self._trial, self._calls, values = max_steps, trial, [], copied(values)
@@ -74,27 +72,27 @@ class Observer:
             returned = machine.call(self._function, values)
         except FailedAssertion:  # the program ends, so that only what it has done outside still counts
             returned, values = (), []
-            self._calls.append(Sight("a failed assertion", "the program stops"))
+            self._calls.append(Observation("a failed assertion", "the program stops"))
         finally:
             self.steps += machine.steps
         results = [
-            sight
+            seen
             for number, (value, type) in enumerate(zip(returned, signature.outputs))
-            for sight in _result_sights(number, value, type, values)
+            for seen in _observe_result(number, value, type, values)
         ]
         memory = [
-            sight
+            seen
             for number, (value, type) in enumerate(zip(values, self._inputs.types))
             if isinstance(value, MemRef | Pointer)
-            for sight in _memory_sights(f"%arg{number}", value, type)
+            for seen in _observe_memory(f"%arg{number}", value, type)
         ]
         printed = [
-            Sight(f"printed item {number}", repr(item))
+            Observation(f"printed item {number}", repr(item))
             if isinstance(item, str)
-            else Sight(f"printed item {number}", item.lanes, scalar_of(item.type))
+            else Observation(f"printed item {number}", item.lanes, scalar_of(item.type))
             for number, item in enumerate(filter(None, machine.printed))
         ]
-        globals = dict(self._global_sights(machine))
+        globals = dict(self._observe_globals(machine))
         return Outcome(
             results,
             memory,
@@ -105,32 +103,35 @@ class Observer:
             machine.steps,
         )
 
-    def _global_sights(self, machine: Machine) -> Iterator[tuple[str, tuple[Sight, Sight]]]:
+    @cached_property
+    def _globals(self) -> dict[str, GetGlobalOp]:
+        return {global_name(op): op for op in self._program.summary(self._function).globals}
+
+    def _observe_globals(self, machine: Machine) -> Iterator[tuple[str, tuple[Observation, Observation]]]:
+        given = self._inputs.globals(self._trial)
         for name, last in machine.globals.items():
             if not last.buffer.constant:
                 variable = self._inputs.variables.get(name)
                 if (op := self._globals.get(name, variable and variable.access)) is None:
-                    raise Unsupported(
-                        f"global @{name} is not a memref, so there is no comparing its contents"
-                    )
-                first = self._inputs.globals(self._trial).get(name) or _global(Machine(machine.vscale), op)
+                    raise Unsupported(f"global @{name} is not a memref, so its contents cannot be compared")
+                first = given.get(name) or _global(Machine(machine.vscale, symbols=self._program.symbols), op)
                 what, type = f"global @{name}", op.results[0].type
-                yield name, (_sight(what, first, type), _sight(what, last, type))
+                yield name, (_observed(what, first, type), _observed(what, last, type))
 
     def _outside(self, op: Operation, operands: Sequence[RuntimeValue]) -> Sequence[RuntimeValue]:
-        name = str(op.properties["callee"]) if op.name == "func.call" else repr(name_of(op))
-        self._calls.append(Sight("a call", name))
+        name = str(op.callee) if isinstance(op, CallOp) else repr(name_of(op))
+        self._calls.append(Observation("a call", name))
         for number, (ssa, value) in enumerate(zip(op.operands, operands)):
-            self._calls.append(_sight(f"argument {number} of {name}", value, ssa.type))
+            self._calls.append(_observed(f"argument {number} of {name}", value, ssa.type))
         fill = self._inputs.filler(self._trial, stream=len(self._calls))
         for ssa, value in zip(op.operands, operands):
             if isinstance(value, MemRef) and not allocation_of(value).constant:
                 _overwrite(value, scalar_of(ssa.type), fill)
         for variable in self._inputs.variables.values():
             if variable.is_public:
-                machine = self._machines[self._trial.vscale]
+                machine = self._machines(self._trial.vscale)
                 _overwrite(_global(machine, variable.access), scalar_of(variable.type), fill)
-        return [self._inputs.made_up(result.type, fill) for result in op.results]
+        return [self._inputs.generated(result.type, fill) for result in op.results]
 
 
 def _global(machine: Machine, access: Operation) -> MemRef:
@@ -142,25 +143,25 @@ def _overwrite(memref: MemRef, element: Attribute, fill: Fill) -> None:
     memref.write((...,), Lanes(data.reshape(memref.data.shape)))
 
 
-def _sight(what: str, value: RuntimeValue, type: Attribute) -> Sight:
+def _observed(what: str, value: RuntimeValue, type: Attribute) -> Observation:
     if isinstance(value, Lanes):
-        return Sight(what, value, scalar_of(type))
+        return Observation(what, value, scalar_of(type))
     if not isinstance(value, MemRef):
-        raise Unsupported(f"there is no comparing values of type {printed(type)}")
+        raise Unsupported(f"values of type {printed(type)} cannot be compared")
     try:
-        return Sight(what, value.read(), scalar_of(type))
+        return Observation(what, value.read(), scalar_of(type))
     except UndefinedBehaviour as error:
-        return Sight(what, error.message)
+        return Observation(what, error.message)
 
 
-def _result_sights(
+def _observe_result(
     number: int, value: RuntimeValue, type: Attribute, arguments: Sequence[RuntimeValue]
-) -> Iterator[Sight]:
-    sight = _sight(f"result {number}", value, type)
+) -> Iterator[Observation]:
+    seen = _observed(f"result {number}", value, type)
     if not isinstance(value, MemRef):
-        yield sight._replace(result=number)
+        yield seen._replace(result=number)
         return
-    yield sight
+    yield seen
     sharing = (
         n
         for n, other in enumerate(arguments)
@@ -169,17 +170,17 @@ def _result_sights(
     if all(value.sizes) and (position := next(sharing, None)) is not None:
         strides = [stride if size > 1 else "any" for stride, size in zip(value.strides, value.sizes)]
         offset = value.offset + start_of(value)
-        yield Sight(
+        yield Observation(
             f"the place of result {number}", f"in %arg{position}, at offset {offset} with strides {strides}"
         )
 
 
-def _memory_sights(name: str, memory: MemRef | Pointer, type: Attribute) -> Iterator[Sight]:
+def _observe_memory(name: str, memory: MemRef | Pointer, type: Attribute) -> Iterator[Observation]:
     buffer = memory.buffer
     if not allocation_of(memory).live:
-        yield Sight(f"the memory of {name}", "freed")
+        yield Observation(f"the memory of {name}", "freed")
         return
     if isinstance(memory, MemRef):
-        yield Sight(f"the memory of {name}", Lanes(memory.data, memory.poison), scalar_of(type))
+        yield Observation(f"the memory of {name}", Lanes(memory.data, memory.poison), scalar_of(type))
     if isinstance(memory, Pointer) or not has_identity_layout(type):
-        yield Sight(f"the allocation of {name}", Lanes(buffer.data, buffer.poison), scalar_of(type))
+        yield Observation(f"the allocation of {name}", Lanes(buffer.data, buffer.poison), scalar_of(type))

@@ -6,42 +6,24 @@ so each run takes one digit of them, and one more run with the lowest bit flippe
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cache
 
 import numpy as np
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from vecdialect.definition.op import Op
+from vecdialect.definition.traits import MovesData
 from vecdialect.dialects.func import FuncOp
 from vecdialect.execution.checking.generation import Fill, build
 from vecdialect.execution.checking.numbers import is_number
 from vecdialect.ir.effects import Effect, effects_of
 from vecdialect.ir.internals import operands_of, walk
 from vecdialect.ir.layouts import has_identity_layout
+from vecdialect.ir.structure import structure_of
 from vecdialect.ir.types import DYNAMIC, bit_width, element_of, is_float, is_memref, lane_count, shape_of
+from vecdialect.ops.positions import PositionedOp
 from vecdialect.semantics.core.buffers import RuntimeValue
 from vecdialect.semantics.core.scalars import Array, from_bits
 from vecdialect.semantics.core.table import moves_lanes
 from vecdialect.semantics.core.values import scalar_of
-
-_ACCESSES = "load store maskedload maskedstore expandload compressstore gather scatter"
-_TENSOR_OPS = (
-    "cast collapse_shape concat expand_shape extract extract_slice from_elements insert insert_slice splat"
-)
-_ALSO_MOVE = {
-    *(f"vector.{name}" for name in f"{_ACCESSES} transfer_read transfer_write mask yield".split()),
-    *(f"tensor.{name}" for name in _TENSOR_OPS.split()),
-    *(
-        f"memref.{name}"
-        for name in ("load", "store", "copy", "cast", "subview", "collapse_shape", "expand_shape")
-    ),
-    *("arith.select", "func.return"),
-}
-_STEERING = {
-    *("dynamic_position", "indices", "index_vec", "mask", "cond", "offsets", "sizes", "strides"),
-    *("output_shape", "dynamic_output_shape", "dynamicSizes"),
-}
-"""The operands of those ops that say where lanes go."""
 
 
 def only_moves_lanes(function: FuncOp) -> bool:
@@ -59,11 +41,8 @@ def only_moves_lanes(function: FuncOp) -> bool:
     for op in list(walk(function))[1:]:
         if varying.isdisjoint(operands_of(op)) and not op.regions and effects_of(op) is Effect.NONE:
             continue  # it computes a constant
-        if not (op.name in _ALSO_MOVE or op.name == "memref.alloca" or moves_lanes(op)):
-            return False
-        if op.name == "memref.alloca" and operands_of(op):
-            return False
-        if not varying.isdisjoint(_steering_operands(op)) or _reinterprets(op):
+        controls = _control_operands(op)
+        if controls is None or not varying.isdisjoint(controls):
             return False
         if len(memrefs) > 1 and effects_of(op) & Effect.WRITE:
             return False  # they may overlap
@@ -71,28 +50,18 @@ def only_moves_lanes(function: FuncOp) -> bool:
     return True
 
 
-@cache
-def _steering_fields(kind: type[Op]) -> list[tuple[str, bool]]:
-    return [
-        (field.name, field.count == "many")
-        for field in kind.layout.operands.fields
-        if field.name in _STEERING
-    ]
-
-
-def _steering_operands(op: Operation) -> Iterator[SSAValue]:
-    if not isinstance(op, Op):
-        yield from operands_of(op)
-        return
-    for name, many in _steering_fields(type(op)):
-        yield from getattr(op, name) if many else (getattr(op, name),)
-
-
-def _reinterprets(op: Operation) -> bool:
-    """Whether a transfer takes the bits of one element type for another."""
-    return op.name.startswith("vector.transfer") and (
-        scalar_of(op.source.type) != scalar_of(op.vector.type)  # pyright: ignore
-    )
+def _control_operands(op: Operation) -> Sequence[SSAValue] | None:
+    """The operands that say where the lanes go, or None if `op` does more than move them."""
+    if moves_lanes(op):
+        return op.dynamic_position if isinstance(op, PositionedOp) else ()
+    if structure_of(type(op)).terminator and not op.successors:
+        return ()
+    if (trait := op.get_trait(MovesData)) is None:
+        return None
+    payload, controls = trait.split(op)
+    if len({scalar_of(value.type) for value in (*payload, *op.results)}) > 1 and not op.regions:
+        return None  # it takes the bits of one element type for another
+    return controls
 
 
 def numbered_inputs(types: Sequence[Attribute], max_lanes: int) -> Iterator[list[RuntimeValue]]:

@@ -1,4 +1,4 @@
-"""Values as a counterexample shows them."""
+"""Values as the report of a counterexample prints them."""
 
 import math
 

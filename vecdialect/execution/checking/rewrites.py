@@ -1,7 +1,7 @@
 """`--verify-rewrites`: checks each rewrite as it is made.
 
 The old and the new ops are run side by side on arbitrary operands. If they differ, the rule may have
-relied on what feeds them, so the window widens. If they still differ and the rule could have known more,
+relied on what feeds them, so the context widens. If they still differ and the rule could have known more,
 such as what memory holds or which branch it is in, the whole function decides.
 """
 
@@ -16,8 +16,9 @@ from xdsl.ir import Block, Operation, SSAValue
 from vecdialect.definition.conformance import check_fields
 from vecdialect.definition.op import Op
 from vecdialect.dialects.func import FuncOp
-from vecdialect.execution.checking.context import CyclicError, Fragment, Mapping, Window, copy_of
+from vecdialect.execution.checking.context import CyclicError, Fragment, Mapping, RewriteContext, copy_of
 from vecdialect.execution.checking.functions import Effort, compare_functions
+from vecdialect.execution.checking.programs import Program
 from vecdialect.execution.checking.verdicts import Finding, Verdict
 from vecdialect.ir.diagnostics import LocatedError, Origin, origin_of
 from vecdialect.ir.effects import Effect, effects_of
@@ -28,7 +29,7 @@ from vecdialect.rewriting.rewriter import Listener, Rewrite
 from vecdialect.text.module_printer import to_text
 
 MAX_CONTEXT_OPS = 500
-"""A rewrite that can be judged only in a window or function of more ops than this stays unchecked."""
+"""A rewrite that can be judged only in a context or function of more ops than this stays unchecked."""
 
 _EFFORT = Effort(trials=12, steps=20_000, lanes=1 << 21)
 _SCALAR_EFFORT = replace(_EFFORT, trials=48)
@@ -70,12 +71,12 @@ class _Site:
 
 
 class RewriteChecker(Listener):
-    """Raises a `LocatedError` that names the rule, at the first rewrite that changes what the IR means."""
+    """Raises a `LocatedError` that names the rule, at the first rewrite that changes what the IR computes."""
 
     def __init__(self) -> None:
         self.verdicts = Counter[Verdict]()
         self.unchecked = Counter[str]()
-        """By rule, the rewrites on which there was no telling."""
+        """By rule, the rewrites on which the check was inconclusive."""
         self._site: _Site | None = None
 
     def before(self, rewrite: Rewrite) -> None:
@@ -128,7 +129,7 @@ def _check(rewrite: Rewrite, site: _Site) -> Verdict:
     old_function, ops = site.old_function, site.new_ops()
     if ops is not None and (pair := _fragments(rewrite, site, ops)) is not None:
         try:
-            verdict = _check_in_windows(rewrite, site, *pair)
+            verdict = _check_in_context(rewrite, site, *pair)
         except CyclicError:
             return Verdict.UNKNOWN
         if verdict is not Verdict.DIFFERENT:
@@ -136,7 +137,7 @@ def _check(rewrite: Rewrite, site: _Site) -> Verdict:
         old_function = old_function or _function_as_it_was(site, ops)
     if old_function is None or site.function is None:
         return Verdict.UNKNOWN
-    finding = compare_functions(old_function, site.function, _EFFORT)
+    finding = compare_functions(Program(), old_function, site.function, _EFFORT, rewrite.rule.fastmath)
     if finding.verdict is Verdict.DIFFERENT:
         raise _mismatch(rewrite, site, finding, old_function, site.function)
     return finding.verdict
@@ -159,29 +160,30 @@ def _fragments(rewrite: Rewrite, site: _Site, ops: Sequence[Operation]) -> tuple
     return old, Fragment.live(ops, [new for _, new in pairs])
 
 
-def _check_in_windows(rewrite: Rewrite, site: _Site, old: Fragment, new: Fragment) -> Verdict:
-    """DIFFERENT means that the rule is right only if it knew something that no window shows."""
+def _check_in_context(rewrite: Rewrite, site: _Site, old: Fragment, new: Fragment) -> Verdict:
+    """DIFFERENT means that the rule is right only if it knew something that no context shows."""
     shown = [op for op in rewrite.producers if op not in site.inside]
     known = {*old.stand_ins.values(), *(value for op in shown for value in operands_of(op))}
     looked_further = any(value not in known and not _is_constant(value) for value in new.stand_ins.values())
     verdict, size = Verdict.UNKNOWN, -1
     for depth in _DEPTHS[2 * looked_further :]:
-        window = Window.around((old, new), depth, shown)
-        if len(window.context) > MAX_CONTEXT_OPS:
+        context = RewriteContext.around((old, new), depth, shown)
+        if len(context.ops) > MAX_CONTEXT_OPS:
             return Verdict.UNKNOWN
-        if len(window.context) == size:
+        if len(context.ops) == size:
             continue
-        size = len(window.context)
-        before, after = window.function("before", old), window.function("after", new, lean=True)
+        size = len(context.ops)
+        before, after = context.function("before", old), context.function("after", new, lean=True)
         before.parent = after.parent = (
             site.function.parent if site.function else site.block
         )  # to see its symbols
-        narrow = all(0 < lane_count(leaf.type) <= 2 and not is_memref(leaf.type) for leaf in window.leaves)
-        finding = compare_functions(before, after, _SCALAR_EFFORT if narrow else _EFFORT)
+        narrow = all(0 < lane_count(leaf.type) <= 2 and not is_memref(leaf.type) for leaf in context.leaves)
+        effort = _SCALAR_EFFORT if narrow else _EFFORT
+        finding = compare_functions(Program(), before, after, effort, rewrite.rule.fastmath)
         verdict = finding.verdict
-        if verdict is Verdict.DIFFERENT and window.is_widest and _shows_all(window, site, old):
+        if verdict is Verdict.DIFFERENT and context.is_widest and _shows_all(context, site, old):
             raise _mismatch(rewrite, site, finding, before, after)
-        if verdict.agrees or window.is_widest:
+        if verdict.agrees or context.is_widest:
             break
     return verdict
 
@@ -191,12 +193,12 @@ def _is_constant(value: SSAValue) -> bool:
     return op is not None and structure_of(type(op)).constant
 
 
-def _shows_all(window: Window, site: _Site, old: Fragment) -> bool:
-    """Whether a rule can know nothing about the program that the window leaves out."""
+def _shows_all(context: RewriteContext, site: _Site, old: Fragment) -> bool:
+    """Whether a rule can know nothing about the program that the context leaves out."""
     if site.function is None:
         return True
     entry = site.function.body.first_block
-    arbitrary = all(leaf.owner is entry or _is_opaque(defining_op(leaf)) for leaf in window.leaves)
+    arbitrary = all(leaf.owner is entry or _is_opaque(defining_op(leaf)) for leaf in context.leaves)
     on_memory = any(effects_of(op) & (Effect.READ | Effect.WRITE) for op in old.ops)
     return site.block is entry and arbitrary and not on_memory
 

@@ -1,21 +1,32 @@
-"""Which float results the IR leaves open, and so on which inputs they can be compared.
+"""How far float results may differ between right versions, and so on which inputs they can be compared.
 
-A sum whose order is open may overflow in one order and not in another, so it is compared on numbers of a
-moderate size only. The freedom passes on to everything that is computed from it.
+An unordered sum may overflow in one order and not in another, so it is compared on numbers of a
+moderate size only. Tolerance passes on to everything that is computed from it.
 """
 
 from collections import defaultdict
+from collections.abc import Collection
 from enum import Flag, auto
 
-from xdsl.dialects.builtin import SymbolRefAttr
+from xdsl.dialects.vector import CombiningKindAttr
 from xdsl.ir import Operation, SSAValue
 
+from vecdialect.definition.traits import (
+    Approximate,
+    Arithmetic,
+    EitherZero,
+    ExposesBits,
+    ExposesZeroSign,
+    UnorderedSum,
+)
 from vecdialect.dialects.arith.flags import fastmath_of
-from vecdialect.execution.checking.leave import granted_flags
+from vecdialect.dialects.func import CallIndirectOp, CallOp, ReturnOp
+from vecdialect.execution.checking.programs import Program
 from vecdialect.ir.effects import Effect, effects_of
-from vecdialect.ir.internals import blocks_in, operands_of, successors_of, walk
-from vecdialect.ir.structure import Symbols, structure_of
+from vecdialect.ir.internals import blocks_in, operands_of, successors_of
+from vecdialect.ir.structure import structure_of
 from vecdialect.ir.types import element_of, is_float
+from vecdialect.ops.attributes import Kind
 
 
 class Hazard(Flag):
@@ -28,8 +39,8 @@ class Hazard(Flag):
     """Overflow and underflow."""
 
 
-class Latitude(Flag):
-    """What is open about a value."""
+class Tolerance(Flag):
+    """The ways in which a value may differ."""
 
     NONE = 0
     NAN_BITS = auto()
@@ -39,109 +50,101 @@ class Latitude(Flag):
     """Any law of the real numbers may have been used."""
     CONTRACTIBLE = auto()
     """Nothing yet: it takes the `contract` flag on two ops to fuse them."""
-    NAN_BITS_SHOWN = auto()
-    ZERO_SIGN_SHOWN = auto()
+    NAN_BITS_EXPOSED = auto()
+    ZERO_SIGN_EXPOSED = auto()
 
     def rules_out(self, hazards: Hazard) -> bool:
         """Whether a trial with these hazards says nothing about the value."""
-        return any(self & open_ and hazards & hazard for open_, hazard in _SPOILED_BY)
+        return any(self & ways and hazards & hazard for ways, hazard in _SPOILED_BY)
 
 
 _SPOILED_BY = (
-    (Latitude.ROUNDING, Hazard.RANGE),
-    (Latitude.ALGEBRA | Latitude.NAN_BITS_SHOWN, Hazard.NON_FINITE),
-    (Latitude.ZERO_SIGN_SHOWN, Hazard.ZEROS),
+    (Tolerance.ROUNDING, Hazard.RANGE),
+    (Tolerance.ALGEBRA | Tolerance.NAN_BITS_EXPOSED, Hazard.NON_FINITE),
+    (Tolerance.ZERO_SIGN_EXPOSED, Hazard.ZEROS),
 )
-_ANY_ORDER = Latitude.ROUNDING | Latitude.ZERO_SIGN
+_ANY_ORDER = Tolerance.ROUNDING | Tolerance.ZERO_SIGN
 _OF_FLAG = {
-    "contract": Latitude.CONTRACTIBLE,
-    "reassoc": _ANY_ORDER | Latitude.ALGEBRA,
-    "arcp": Latitude.ROUNDING,
-    "afn": Latitude.ROUNDING,
-    "nsz": Latitude.ZERO_SIGN,
+    "contract": Tolerance.CONTRACTIBLE,
+    "reassoc": _ANY_ORDER | Tolerance.ALGEBRA,
+    "arcp": Tolerance.ROUNDING,
+    "afn": Tolerance.ROUNDING,
+    "nsz": Tolerance.ZERO_SIGN,
     "flush": _ANY_ORDER,
 }
-_SUMS = ("vector.contract", "vector.multi_reduction", "llvm.intr.matrix.multiply", "linalg.")
-_MAY_FUSE = ("vector.outerproduct", "llvm.intr.fmuladd")
-_EXACT_MATH = {"absf", "ceil", "clampf", "copysign", "floor", "fma", "round", "roundeven", "sqrt", "trunc"}
-_ARITHMETIC = ("arith.", "math.", "llvm.", "linalg.", "memref.atomic_rmw", "affine.parallel")
-_VECTOR_ARITHMETIC = ("vector.fma", "vector.reduction", "vector.scan", *_SUMS, *_MAY_FUSE)
-_KEEP_BITS = ("arith.constant", "arith.select", "arith.bitcast", "arith.negf", "math.absf", "math.copysign")
-_SHOW_BITS = ("arith.bitcast", "vector.bitcast", "tensor.bitcast", "math.copysign")
-_SHOW_SIGN = (*_SHOW_BITS, "arith.divf", "math.atan2", "math.powf", "math.fpowi", "math.rsqrt")
+_OF_TRAIT = {UnorderedSum: _ANY_ORDER, Approximate: Tolerance.ROUNDING, EitherZero: Tolerance.ZERO_SIGN}
+_OF_KIND = {
+    Kind.MINNUMF: Tolerance.ZERO_SIGN,
+    Kind.MAXNUMF: Tolerance.ZERO_SIGN,
+    Kind.MINIMUMF: Tolerance.NONE,
+    Kind.MAXIMUMF: Tolerance.NONE,
+}
+"""A minimum or maximum is exact in any order."""
 
 
-def _kind_of(op: Operation) -> str:
-    return str(op.properties.get("kind", ""))
+def _inherent(op: Operation) -> Tolerance:
+    """That of an arithmetic op without flags."""
+    if isinstance(kind := op.properties.get("kind"), CombiningKindAttr) and kind.data in _OF_KIND:
+        return _OF_KIND[kind.data]
+    return next((found for trait, found in _OF_TRAIT.items() if op.has_trait(trait)), Tolerance.NONE)
 
 
-def flags_of(op: Operation) -> frozenset[str]:
-    return granted_flags.get().union(flag.value for flag in fastmath_of(op))
+class Tolerances:
+    """That of each result of a function, and of its effects, if every op also had the `allowed` flags."""
 
-
-def _own(op: Operation) -> Latitude:
-    """What `op` leaves open, whatever its operands are."""
-    name, kind = op.name, _kind_of(op)
-    if not any(is_float(element_of(value.type)) for value in (*op.results, *operands_of(op))):
-        return Latitude.NONE
-    if name in _KEEP_BITS or not name.startswith(_ARITHMETIC + _VECTOR_ARITHMETIC) or name == "arith.cmpf":
-        return Latitude.NONE
-    found = Latitude.NAN_BITS
-    for flag in flags_of(op):
-        found |= _OF_FLAG.get(flag, Latitude.NONE)
-    if "numf" in name or "numf" in kind:
-        found |= Latitude.ZERO_SIGN
-    if name.startswith(_SUMS + _MAY_FUSE) and "min" not in kind and "max" not in kind:
-        found |= _ANY_ORDER
-    if name.startswith("math.") and name[5:] not in _EXACT_MATH and not name.startswith("math.is"):
-        found |= Latitude.ROUNDING
-    return found
-
-
-def _of_results(op: Operation, given: Latitude) -> Latitude:
-    own = _own(op)
-    if own & given & Latitude.CONTRACTIBLE:
-        own |= _ANY_ORDER
-    if given & Latitude.NAN_BITS and op.name in _SHOW_BITS:
-        own |= Latitude.NAN_BITS_SHOWN
-    if given & Latitude.ZERO_SIGN and op.name in _SHOW_SIGN:
-        own |= Latitude.ZERO_SIGN_SHOWN
-    return own | given
-
-
-class Latitudes:
-    """What is open about each result of a function, and about its effects."""
-
-    def __init__(self, function: Operation) -> None:
-        self._of = defaultdict[SSAValue | int | None, Latitude](lambda: Latitude.NONE)
+    def __init__(self, program: Program, function: Operation, allowed: Collection[str]) -> None:
+        self._of = defaultdict[SSAValue | int | None, Tolerance](lambda: Tolerance.NONE)
         """By value; by the position of a result; under None, for memory and output."""
-        self._function, self._grew = function, True
-        self._callees = _callees(function)
-        ops = reachable_ops(function)
+        self._function, self._allowed, self._grew = function, allowed, True
+        self._callees = program.callees(function)
+        ops = program.reachable_ops(function)
         while self._grew:
             self._grew = False
             for op in ops:
                 self._flow(op)
 
-    def of(self, result: int | None) -> Latitude:
+    def of(self, result: int | None) -> Tolerance:
         """That of a result, or with None that of memory and output."""
         return self._of[result]
 
     def may_round(self, op: Operation) -> bool:
         """Whether `op` does arithmetic that a rewrite may round differently."""
-        own = found = _own(op)
+        own = found = self._own(op)
         for value in op.results:
-            found |= self._of[value] & Latitude.ROUNDING
-        return bool(own) and bool(found & (Latitude.ROUNDING | Latitude.CONTRACTIBLE))
+            found |= self._of[value] & Tolerance.ROUNDING
+        return bool(own) and bool(found & (Tolerance.ROUNDING | Tolerance.CONTRACTIBLE))
 
-    def _add(self, key: SSAValue | int | None, latitude: Latitude) -> None:
-        if latitude not in self._of[key]:
-            self._of[key] |= latitude
+    def flags_of(self, op: Operation) -> set[str]:
+        return {*self._allowed, *(flag.value for flag in fastmath_of(op))}
+
+    def _own(self, op: Operation) -> Tolerance:
+        """What `op` adds, whatever its operands are."""
+        values = (*op.results, *operands_of(op))
+        if not op.has_trait(Arithmetic) or not any(is_float(element_of(value.type)) for value in values):
+            return Tolerance.NONE
+        found = Tolerance.NAN_BITS | _inherent(op)
+        for flag in self.flags_of(op):
+            found |= _OF_FLAG.get(flag, Tolerance.NONE)
+        return found
+
+    def _of_results(self, op: Operation, given: Tolerance) -> Tolerance:
+        own = self._own(op)
+        if own & given & Tolerance.CONTRACTIBLE:
+            own |= _ANY_ORDER
+        if given & Tolerance.NAN_BITS and op.has_trait(ExposesBits):
+            own |= Tolerance.NAN_BITS_EXPOSED
+        if given & Tolerance.ZERO_SIGN and op.has_trait(ExposesZeroSign):
+            own |= Tolerance.ZERO_SIGN_EXPOSED
+        return own | given
+
+    def _add(self, key: SSAValue | int | None, tolerance: Tolerance) -> None:
+        if tolerance not in self._of[key]:
+            self._of[key] |= tolerance
             self._grew = True
 
     def _flow(self, op: Operation) -> None:
-        parent, given = op.parent_op(), Latitude.NONE
-        if op.name == "func.return" and parent is self._function:
+        parent, given = op.parent_op(), Tolerance.NONE
+        if isinstance(op, ReturnOp) and parent is self._function:
             for position, value in enumerate(operands_of(op)):
                 self._add(position, self._of[value])
             return
@@ -149,35 +152,16 @@ class Latitudes:
             given |= self._of[value]
         # Calls and regions are not followed value by value: what goes in anywhere may come out anywhere.
         effects = effects_of(op)
-        found = _of_results(op, given | self._of[None] if effects & Effect.READ else given)
+        found = self._of_results(op, given | self._of[None] if effects & Effect.READ else given)
         targets: list[SSAValue | None] = [*op.results]
         targets += [argument for block in successors_of(op) for argument in block.args]
         owner = parent if structure_of(type(op)).terminator and not successors_of(op) else op
         if owner is not None:
             targets += owner.results
             targets += [a for region in owner.regions for block in blocks_in(region) for a in block.args]
-        if effects & Effect.WRITE or op.name == "func.return":
+        if effects & Effect.WRITE or isinstance(op, ReturnOp):
             targets.append(None)
-        for callee in self._callees if op.name.startswith("func.call") else ():
+        for callee in self._callees if isinstance(op, CallOp | CallIndirectOp) else ():
             targets += [a for block in blocks_in(callee.regions[0]) for a in block.args]
         for target in targets:
             self._add(target, found)
-
-
-def reachable_ops(function: Operation) -> list[Operation]:
-    """The ops in `function` and in all that it may call."""
-    return [op for root in (function, *_callees(function)) for op in walk(root) if op is not root]
-
-
-def _callees(function: Operation) -> list[Operation]:
-    """Every function that `function` may call, directly or not."""
-    symbols, found = Symbols(), list[Operation]()
-    pending = [function]
-    while pending:
-        for op in walk(pending.pop()):
-            for attribute in op.properties.values():
-                callee = symbols.lookup(op, attribute) if type(attribute) is SymbolRefAttr else None
-                if callee is not None and callee.regions and callee not in found:
-                    found.append(callee)
-                    pending.append(callee)
-    return found

@@ -20,7 +20,7 @@ class Verdict(Enum):
 class Finding:
     verdict: Verdict
     detail: str
-    """How they were found to agree, the counterexample, or why there is no telling."""
+    """How they were found to agree, the counterexample, or why the check is inconclusive."""
 
     def __str__(self) -> str:
         if self.verdict is Verdict.DIFFERENT:
@@ -41,7 +41,7 @@ class Report:
 
     @property
     def status(self) -> int:
-        """The exit status of `vec-check`: 0 if they agree, 1 if they differ, 2 if there is no telling."""
+        """The exit status of `vec-check`: 0 if they agree, 1 if they differ, 2 if it is inconclusive."""
         verdicts = {finding.verdict for finding in self.functions.values()}
         verdicts |= {Verdict.UNKNOWN} if self.other_change else set()
         return 1 if Verdict.DIFFERENT in verdicts else 2 if Verdict.UNKNOWN in verdicts or not verdicts else 0

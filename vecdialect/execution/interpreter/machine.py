@@ -1,4 +1,4 @@
-"""Runs blocks of ops. Each op is bound to its meaning once, however often it runs."""
+"""Runs blocks of ops. Each op is bound to its semantics once, however often it runs."""
 
 import math
 from collections.abc import Callable, Generator, Mapping, Sequence
@@ -10,6 +10,7 @@ from xdsl.dialects.builtin import SymbolRefAttr
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from vecdialect.definition.op_table import OpTable
+from vecdialect.execution.interpreter.liveness import LastUses, last_uses
 from vecdialect.execution.interpreter.printing import Console, Printed, Recorder
 from vecdialect.ir.internals import defining_op, operands_of, ops_in, walk
 from vecdialect.ir.structure import Symbols, structure_of
@@ -29,7 +30,7 @@ Body: TypeAlias = Callable[[Frame, Sequence[Any]], Sequence[Any]]
 """Runs a block or region on its arguments, and gives what its terminator passes on."""
 
 Control: TypeAlias = Callable[..., Any]
-"""Like a bound meaning, with the frame ahead of the operands. A branch gives a block and its arguments."""
+"""Like bound semantics, with the frame ahead of the operands. A branch gives a block and its arguments."""
 
 Outside: TypeAlias = Callable[[Operation, Sequence[RuntimeValue]], Sequence[RuntimeValue]]
 
@@ -56,6 +57,7 @@ class Machine:
         outside: Stands in for unregistered ops, and for functions that neither module nor runtime defines.
         as_compiled: Whether a transfer that breaks `in_bounds` may run on into the next row of its memref.
         batching: Whether a loop may run all its iterations at once. Those do not count as steps.
+        symbols: An index of the module's symbols, if there is one already.
     """
 
     def __init__(
@@ -67,12 +69,13 @@ class Machine:
         *,
         as_compiled: bool = False,
         batching: bool = False,
+        symbols: Symbols | None = None,
     ) -> None:
         self.vscale, self.outside, self._as_compiled = vscale, outside, as_compiled
         self.max_steps = math.inf if max_steps is None else max_steps
         self.batching = batching and max_steps is None
         self._write = write
-        self._symbols = Symbols()
+        self._symbols = symbols or Symbols()
         self._bodies: dict[Block, Body] = {}
         self.restart()
 
@@ -104,7 +107,7 @@ class Machine:
                     (frame[id(ssa)],) = evaluate(source, ())
                 elif (source or ssa.owner.parent_op()) not in inner:
                     raise Unsupported("it uses a value that was not given")
-            self.sequence(ops)(frame)
+            self.sequence(ops, len(ops), {})(frame)
         return {**inputs, **{result: frame[id(result)] for result in results}}
 
     @contextmanager
@@ -114,6 +117,11 @@ class Machine:
                 yield
         except EvaluationError as error:
             raise (error if op is None else error.at(op)) from None
+
+    def call_outside(self, op: Operation, operands: Sequence[RuntimeValue]) -> Sequence[RuntimeValue]:
+        """`outside` may be replaced between runs, so bound ops do not hold on to it."""
+        assert self.outside is not None
+        return self.outside(op, operands)
 
     def symbol(self, user: Operation, name: SymbolRefAttr) -> Operation:
         found = self._symbols.lookup(user, name)
@@ -152,28 +160,34 @@ class Machine:
             and not has_semantics(last)
             and not _controls.find(type(last))
         )
-        run_ops = self.sequence(ops[:-1] if plain else ops, cost=len(ops))
+        dead = last_uses(block)
+        run_ops = self.sequence(ops[:-1] if plain else ops, len(ops), dead)
+        dead_at_end = dead.get(last, ()) if last else ()
 
         def run(frame: Frame, arguments: Sequence[Any]) -> Sequence[Any]:
             frame.update(zip(parameters, arguments))
             outcome = run_ops(frame)
             if not plain:
                 return outcome
-            return [frame[key] for key in passed] if passed else ()
+            results = [frame[key] for key in passed] if passed else ()
+            for key in dead_at_end:
+                del frame[key]
+            return results
 
         return run
 
-    def sequence(self, ops: Sequence[Operation], cost: int = 0) -> Callable[[Frame], Any]:
+    def sequence(self, ops: Sequence[Operation], cost: int, dead: LastUses) -> Callable[[Frame], Any]:
         """Runs `ops` in order, and gives what the last gave if it has no results."""
         steps: list[Step] = []
-        cost = cost or len(ops)
 
         def run(frame: Frame) -> Any:
             self.steps += cost
             if self.steps > self.max_steps:
                 raise OutOfSteps(f"the run takes more than {self.max_steps} ops")
             if not steps:  # most blocks of a large module never run
-                steps.extend(map(self.step, ops))
+                steps.extend(
+                    _dropping(self.step(op), dead[op]) if op in dead else self.step(op) for op in ops
+                )
             outcome = step = None
             try:
                 for step in steps:
@@ -190,7 +204,7 @@ class Machine:
             if (prepare := _controls.find(type(op))) is not None:
                 return _control_step(op, prepare(op, self))
             if self.outside and structure_of(type(op)).unregistered and not op.regions and not op.successors:
-                return _control_step(op, partial(_leave_to, self.outside, op))
+                return _control_step(op, partial(self._run_unregistered, op))
             if structure_of(type(op)).constant:
                 key, value = id(op.results[0]), bind(op)()
                 return lambda frame: frame.__setitem__(key, value)
@@ -203,9 +217,18 @@ class Machine:
 
             return fail
 
+    def _run_unregistered(self, op: Operation, _: Frame, *operands: RuntimeValue) -> Sequence[RuntimeValue]:
+        return self.call_outside(op, operands)
 
-def _leave_to(outside: Outside, op: Operation, _: Frame, *operands: RuntimeValue) -> Sequence[RuntimeValue]:
-    return outside(op, operands)
+
+def _dropping(step: Step, keys: Sequence[int]) -> Step:
+    def run(frame: Frame) -> object:
+        outcome = step(frame)
+        for key in keys:
+            del frame[key]
+        return outcome
+
+    return run
 
 
 def _explained(error: Exception) -> EvaluationError:

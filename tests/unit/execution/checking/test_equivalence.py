@@ -3,7 +3,6 @@
 import pytest
 
 from vecdialect import check_equivalent, parse
-from vecdialect.execution.checking.leave import granted
 
 V = "vector<4xf32>"
 FLOATS = f"(%a: {V}, %b: {V}, %c: {V}) -> {V}"
@@ -20,9 +19,9 @@ def function(signature, body, top=""):
     return "\n".join([top, f"func.func @f{signature} {{", *body.split(";"), ending, "}"])
 
 
-def finding(signature, before, after, top=""):
+def finding(signature, before, after, top="", allow=()):
     texts = (function(signature, body, top) for body in (before, after))
-    return check_equivalent(*texts).functions["f"]
+    return check_equivalent(*texts, allow=allow).functions["f"]
 
 
 def multiply_add(multiply_flags="none", add_flags="none"):
@@ -294,9 +293,11 @@ def test_verdict(name):
     assert found.verdict.value == verdict, found.detail
 
 
-def test_leave_can_be_granted():
-    with granted("contract"):
-        assert finding(FLOATS, multiply_add(), FMA).verdict.agrees
+def test_flags_can_be_allowed():
+    assert finding(FLOATS, multiply_add(), FMA, allow=["contract"]).verdict.agrees
+    assert not finding(FLOATS, multiply_add(), FMA, allow=["nsz"]).verdict.agrees
+    with pytest.raises(ValueError, match="a list of flags"):
+        finding(FLOATS, multiply_add(), FMA, allow="contract")
 
 
 def test_a_write_to_a_global_counts_though_only_one_side_touches_it():

@@ -3,7 +3,7 @@
 import pytest
 
 from vecdialect import LocatedError, parse, rule
-from vecdialect.dialects import arith, cf, memref, scf
+from vecdialect.dialects import arith, cf, math, memref, scf
 from vecdialect.execution.checking.rewrites import MAX_CONTEXT_OPS, RewriteChecker
 from vecdialect.execution.checking.verdicts import Verdict
 from vecdialect.ir.constants import TRUE
@@ -242,3 +242,19 @@ def test_the_flag_shows_the_ir_before_and_after(command, tmp_path):
     assert "vector.transpose %arg0, [1, 0]" in before
     assert "return %arg0" in after
     assert counterexample.startswith("result 0 differs in lane [0, 1]: 3.0 before, 2.0 after")
+
+
+@rule
+def fused(op: arith.AddfOp):
+    return math.FmaOp(*producer(op.lhs, arith.MulfOp).operands, op.rhs)
+
+
+def test_a_rule_declares_its_fastmath_flags():
+    text = """func.func @f(%a: f32, %b: f32, %c: f32) -> f32 {
+      %p = arith.mulf %a, %b : f32
+      %r = arith.addf %p, %c : f32
+      return %r : f32
+    }"""
+    assert apply(fused.with_fastmath("contract"), text).verdicts == {Verdict.TESTED: 1}
+    with pytest.raises(LocatedError, match="rule 'fused' changes"):
+        apply(fused, text)

@@ -26,7 +26,7 @@ def callee(user: Operation, name: SymbolRefAttr, machine: Machine) -> Callee:
         return partial(_call_runtime, function, machine)
     if machine.outside is None:
         raise Unsupported(f"{printed(name)} has no body, and is not a function of the runtime")
-    return machine.outside
+    return machine.call_outside
 
 
 def _call_runtime(
