@@ -175,3 +175,8 @@ def with_element(type: Attribute, element: Attribute) -> Attribute:
 def mask_of(type: Attribute) -> Attribute:
     """The `i1` type of the same shape."""
     return with_element(type, i1)
+
+
+def row_length(type: Attribute) -> int:
+    """Of a vector's innermost rows. A 0-D vector has one row of one lane."""
+    return (shape_of(type) or (1,))[-1]

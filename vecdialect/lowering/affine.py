@@ -4,20 +4,16 @@ from collections.abc import Sequence
 from functools import partial, reduce
 
 from xdsl.dialects.builtin import i1
-from xdsl.ir import Block, Operation, SSAValue
+from xdsl.ir import Region, SSAValue
 from xdsl.ir.affine import AffineConstraintKind
 
 from vecdialect import ops
-from vecdialect.definition.op import ValueLike, value_of
-from vecdialect.dialects import affine, arith, memref, scf
+from vecdialect.dialects import affine, arith, memref
 from vecdialect.dialects.affine.parallel import grouped
 from vecdialect.ir.constants import bits_of, ints
-from vecdialect.ir.internals import link
-from vecdialect.lowering.loops import Bounds, replace_by_loops
-from vecdialect.lowering.maps import applied, evaluated, modulo
-from vecdialect.lowering.numbers import as_index, combined, neutral, number
 from vecdialect.ops.attributes import Kind
-from vecdialect.rewriting.rewriter import Rewriter
+from vecdialect.rewriting.builder import Bounds, Builder, Index, Values
+from vecdialect.rewriting.numbers import combined, neutral, number
 from vecdialect.rewriting.rule import Rewritten, rule
 
 _least = partial(reduce, partial(combined, Kind.MINSI))
@@ -41,9 +37,10 @@ _KINDS = {
 
 @rule
 def map_to_arith(op: affine.ApplyOp | affine.MinOp | affine.MaxOp) -> Rewritten:
-    """affine.apply, min and max = the arithmetic that their map spells"""
-    results = applied(op.map.data, op.arguments)
-    return _greatest(results) if isinstance(op, affine.MaxOp) else _least(results)
+    """affine.apply, min and max = the arithmetic that their map gives"""
+    b = Builder(op)
+    results = b.apply(op.map.data, op.arguments)
+    return b.replacement(_greatest(results) if isinstance(op, affine.MaxOp) else _least(results))
 
 
 @rule
@@ -51,56 +48,53 @@ def affine_access_to_access(
     op: affine.LoadOp | affine.StoreOp | affine.VectorLoadOp | affine.VectorStoreOp | affine.PrefetchOp,
 ) -> Rewritten:
     """affine.load m[map(i)] = memref.load m[apply(map, i)], and likewise for the other accesses"""
-    indices = applied(op.map.data, op.indices)
+    b = Builder(op)
+    indices = b.apply(op.map.data, op.indices)
     match op:
         case affine.LoadOp():
-            return memref.LoadOp(op.memref, indices)
+            access = memref.LoadOp(op.memref, indices)
         case affine.StoreOp():
-            return memref.StoreOp(op.value, op.memref, indices)
+            access = memref.StoreOp(op.value, op.memref, indices)
         case affine.VectorLoadOp():
-            return ops.LoadOp(op.memref, indices, op.result.type)
+            access = ops.LoadOp(op.memref, indices, op.result.type)
         case affine.VectorStoreOp():
-            return ops.StoreOp(op.value, op.memref, indices)
+            access = ops.StoreOp(op.value, op.memref, indices)
         case affine.PrefetchOp():
             is_write, is_data = bool(bits_of(op.is_write)), bool(bits_of(op.is_data))
-            return memref.PrefetchOp(
+            access = memref.PrefetchOp(
                 op.memref, indices, bits_of(op.locality), is_write=is_write, is_data=is_data
             )
+    return b.replacement(*b.emit(access).results)
 
 
 @rule
 def linearize_to_arith(op: affine.LinearizeIndexOp) -> Rewritten:
     """linearize [i, j] by (m, n) = i * n + j"""
-    total: ValueLike = op.multi_index[0] if op.multi_index else as_index(0)
+    b = Builder(op)
+    total: Index = op.multi_index[0] if op.multi_index else 0
     for size, index in zip(op.basis[op.has_outer_bound :], op.multi_index[1:]):
-        total = arith.AddiOp(arith.MuliOp(total, as_index(size)), index)
-    return value_of(total)
+        total = b.add(b.mul(total, size), index)
+    return b.replacement(b.index(total))
 
 
 @rule
 def delinearize_to_arith(op: affine.DelinearizeIndexOp) -> Rewritten:
     """delinearize x into (m, n) = x floordiv n, x mod n"""
-    rest, digits = value_of(op.linear_index), list[Operation]()
-    for size in map(as_index, reversed(op.basis[op.has_outer_bound :])):
-        digits.insert(0, modulo(rest, size))
+    b, rest, digits = Builder(op), op.linear_index, list[SSAValue]()
+    for size in b.indices(op.basis[op.has_outer_bound :][::-1]):
+        digits.insert(0, b.modulo(rest, size))
         rest = arith.FloorDivSIOp(rest, size).result
-    return [rest, *digits]
+    return b.replacement(rest, *digits)
 
 
 @rule
 def affine_for_to_loop(op: affine.ForOp) -> Rewritten:
     """affine.for i = max(lower) to min(upper) = scf.for over the same range"""
-
-    def lower(rewriter: Rewriter) -> None:
-        def body(
-            before: Operation, indices: Sequence[SSAValue], carried: Sequence[SSAValue]
-        ) -> Sequence[SSAValue]:
-            return rewriter.inline(op.body.block, before, [*indices, *carried])
-
-        bounds = (_greatest(applied(*op.lower)), _least(applied(*op.upper)), op.step.value.data)
-        replace_by_loops(rewriter, op, [bounds], op.inits, body)
-
-    return lower
+    b = Builder(op)
+    bounds = _greatest(b.apply(*op.lower)), _least(b.apply(*op.upper)), op.step.value.data
+    return b.replacement(
+        *b.fold(*bounds, op.inits, lambda i, carried: b.inline(op.body.block, [i, *carried]))
+    )
 
 
 @rule
@@ -108,39 +102,27 @@ def affine_parallel_to_loops(op: affine.ParallelOp) -> Rewritten:
     """affine.parallel = a nest of scf.for that carries each reduction from its neutral element"""
     if "assign" in op.reduction_kinds:
         return None
-    kinds = [Kind(_KINDS.get(name, name)) for name in op.reduction_kinds]
+    b, kinds = Builder(op), [Kind(_KINDS.get(name, name)) for name in op.reduction_kinds]
 
-    def lower(rewriter: Rewriter) -> None:
-        def body(
-            before: Operation, indices: Sequence[SSAValue], carried: Sequence[SSAValue]
-        ) -> list[SSAValue]:
-            return list(map(combined, kinds, carried, rewriter.inline(op.body.block, before, indices)))
+    def body(indices: Sequence[Index], totals: Values) -> Values:
+        return list(map(combined, kinds, totals, b.inline(op.body.block, indices)))
 
-        firsts = map(_greatest, grouped(applied(*op.lower), op.lowerBoundsGroups))
-        ends = map(_least, grouped(applied(*op.upper), op.upperBoundsGroups))
-        loops: list[Bounds] = list(zip(firsts, ends, ints(op.steps)))
-        replace_by_loops(rewriter, op, loops, list(map(neutral, kinds, op.result_types)), body)
-
-    return lower
+    firsts = map(_greatest, grouped(b.apply(*op.lower), op.lowerBoundsGroups))
+    ends = map(_least, grouped(b.apply(*op.upper), op.upperBoundsGroups))
+    loops: list[Bounds] = list(zip(firsts, ends, ints(op.steps)))
+    return b.replacement(*b.fold_nest(loops, map(neutral, kinds, op.result_types), body))
 
 
 @rule
 def affine_if_to_if(op: affine.IfOp) -> Rewritten:
     """affine.if set(i) = scf.if each constraint of the set holds"""
+    b, constraints, holds = Builder(op), op.condition.data, number(1, i1)
+    for each in constraints.constraints:
+        lhs, rhs = (b.evaluate(side, op.args, constraints.num_dims) for side in (each.lhs, each.rhs))
+        relation = "eq" if each.kind is AffineConstraintKind.eq else f"s{each.kind.name}"
+        holds = combined(Kind.AND, holds, arith.CmpiOp(lhs, rhs, relation))
 
-    def lower(rewriter: Rewriter) -> None:
-        constraints, holds = op.condition.data, number(1, i1)
-        for each in constraints.constraints:
-            lhs, rhs = (evaluated(side, op.args, constraints.num_dims) for side in (each.lhs, each.rhs))
-            relation = "eq" if each.kind is AffineConstraintKind.eq else f"s{each.kind.name}"
-            holds = combined(Kind.AND, holds, arith.CmpiOp(lhs, rhs, relation))
-        terminators, blocks = (scf.YieldOp(), scf.YieldOp()), (Block(), Block())
-        for terminator, block in zip(terminators, blocks):
-            link(terminator, block)
-        branch = rewriter.insert(scf.IfOp(holds, op.result_types, *blocks), op)
-        for region, terminator in zip(op.regions, terminators):
-            if region.first_block is not None:
-                rewriter.set_operands(terminator, rewriter.inline(region.block, terminator))
-        rewriter.replace(op, list(branch.results))
+    def inlined(region: Region) -> Values:
+        return () if region.first_block is None else b.inline(region.block)
 
-    return lower
+    return b.replacement(*b.branch(holds, *(partial(inlined, region) for region in op.regions)))

@@ -8,7 +8,7 @@ from vecdialect.dialects import arith
 from vecdialect.dialects.arith.casts import FloatToInteger
 from vecdialect.ir.types import bit_width, element_of, with_element
 from vecdialect.lowering.emulation import computed_in, has_splats, involves_emulated, sticky
-from vecdialect.lowering.numbers import as_float, number
+from vecdialect.rewriting.numbers import converted, number
 from vecdialect.rewriting.rule import Rewritten, rule
 
 
@@ -53,12 +53,12 @@ def emulated_integer_to_float(op: arith.SIToFPOp | arith.UIToFPOp) -> Rewritten:
     exact = type(op)(
         sticky(integers, signed=signed) if width > 53 else integers, with_element(integers.type, f64)
     )
-    return as_float(exact, element_of(op.result.type))
+    return converted(exact, element_of(op.result.type))
 
 
 def _power_of_two(scale: SSAValue) -> SSAValue:
     """The scale without its sign and fraction, and NaN if it is not finite."""
-    wide = as_float(scale, f64)
+    wide = converted(scale, f64)
     integers = with_element(wide.type, i64)
     exponent = arith.AndIOp(arith.BitcastOp(wide, integers), number(0x7FF << 52, integers))
     return arith.AddfOp(arith.BitcastOp(exponent, wide.type), arith.SubfOp(wide, wide)).result
@@ -69,7 +69,7 @@ def scaling_cast_to_cast(op: arith.ScalingExtFOp | arith.ScalingTruncFOp) -> Rew
     """scaling_extf(x, s) = extf(x) * 2^exponent(s), and scaling_truncf(x, s) = truncf(x / 2^exponent(s))"""
     if not has_splats(op):
         return None
-    wide, factor = as_float(op.input, f64), _power_of_two(op.scale)
+    wide, factor = converted(op.input, f64), _power_of_two(op.scale)
     if isinstance(op, arith.ScalingExtFOp):
-        return as_float(arith.MulfOp(wide, factor), element_of(op.result.type))
+        return converted(arith.MulfOp(wide, factor), element_of(op.result.type))
     return arith.TruncFOp(arith.DivfOp(wide, factor), op.result.type, op.rounding)

@@ -3,12 +3,12 @@
 from xdsl.dialects.builtin import f64, i64
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from vecdialect.backend.llvm.types import is_emulated
 from vecdialect.definition.elementwise import Elementwise
 from vecdialect.definition.shaped import is_ranked, is_static
 from vecdialect.dialects import arith
 from vecdialect.ir.types import element_of, is_float, with_element
-from vecdialect.lowering.numbers import as_float, number
+from vecdialect.lowering.legality import is_emulated
+from vecdialect.rewriting.numbers import converted, number
 from vecdialect.rewriting.rule import Rewritten
 
 
@@ -25,10 +25,12 @@ def computed_in(wide: Attribute, op: Elementwise) -> Rewritten:
     def widened(type: Attribute) -> Attribute:
         return with_element(type, wide) if is_float(element_of(type)) else type
 
-    operands = [as_float(value, wide) if is_float(element_of(value.type)) else value for value in op.operands]
+    operands = [
+        converted(value, wide) if is_float(element_of(value.type)) else value for value in op.operands
+    ]
     new = op.from_parts(operands, list(map(widened, op.result_types)), op.properties.copy(), {})
     return [
-        as_float(result, element_of(type)) if is_float(element_of(type)) else result
+        converted(result, element_of(type)) if is_float(element_of(type)) else result
         for result, type in zip(new.results, op.result_types)
     ]
 
@@ -37,7 +39,7 @@ def fused_in_f64(op: Operation) -> Rewritten:
     """The product is exact. The sum is rounded to odd, so that rounding it again meets no false tie."""
     if not involves_emulated(op) or not has_splats(op):
         return None
-    a, b, c = (as_float(operand, f64) for operand in op.operands)
+    a, b, c = (converted(operand, f64) for operand in op.operands)
     product = arith.MulfOp(a, b)
     total = arith.AddfOp(product, c)
     share = arith.SubfOp(total, product)
@@ -47,7 +49,7 @@ def fused_in_f64(op: Operation) -> Rewritten:
     overshot = arith.ShRUIOp(arith.XOrIOp(bits, error_bits), number(63, integers))
     odd = arith.BitcastOp(arith.OrIOp(arith.SubiOp(bits, overshot), number(1, integers)), a.type)
     rounded = arith.SelectOp(arith.CmpfOp(error, number(0, a.type), "one"), odd, total)
-    return as_float(rounded, element_of(op.results[0].type))
+    return converted(rounded, element_of(op.results[0].type))
 
 
 def sticky(integers: SSAValue, *, signed: bool) -> SSAValue:

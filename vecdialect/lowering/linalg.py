@@ -1,21 +1,17 @@
 """The structured ops that are not products of memrefs, as plain loop nests."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from xdsl.dialects.linalg.abstract_ops import LinalgStructuredOperation
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Operation
 from xdsl.ir.affine import AffineDimExpr, AffineMap
 
-from vecdialect.definition.op import ValueLike, value_of
 from vecdialect.definition.shaped import is_ranked
-from vecdialect.dialects import linalg, memref, tensor
-from vecdialect.ir.internals import walk
+from vecdialect.dialects import linalg
+from vecdialect.ir.internals import children_of
 from vecdialect.ir.structure import structure_of
-from vecdialect.ir.types import is_memref, is_tensor
-from vecdialect.lowering.loops import replace_by_loops
-from vecdialect.lowering.maps import applied
-from vecdialect.lowering.numbers import size_of
-from vecdialect.rewriting.rewriter import Rewriter
+from vecdialect.ir.types import is_tensor
+from vecdialect.rewriting.builder import Builder, Index, Values
 from vecdialect.rewriting.rule import Rewritten, rule
 
 
@@ -29,8 +25,13 @@ def loops_along(map: AffineMap) -> list[tuple[int, int]]:
     return [(dim, expr.position) for dim, expr in enumerate(map.results) if isinstance(expr, AffineDimExpr)]
 
 
-def _element(operand: SSAValue, indices: Sequence[SSAValue]) -> Operation:
-    return (memref.LoadOp if is_memref(operand.type) else tensor.ExtractOp)(operand, indices)
+def _index_queries(op: Operation) -> Iterator[linalg.IndexOp]:
+    """Those of a structured op inside `op` ask about its own loops."""
+    for child in children_of(op):
+        if isinstance(child, linalg.IndexOp):
+            yield child
+        elif not isinstance(child, LinalgStructuredOperation):
+            yield from _index_queries(child)
 
 
 @rule
@@ -47,35 +48,20 @@ def structured_to_loops(op: LinalgStructuredOperation) -> Rewritten:
         or any(map.num_symbols for map in maps)
     ):
         return None
+    b = Builder(op)
 
-    def lower(rewriter: Rewriter) -> None:
-        def body(
-            before: Operation, indices: Sequence[SSAValue], carried: Sequence[SSAValue]
-        ) -> list[ValueLike]:
-            latest = iter(carried)
-            outputs = [next(latest) if is_tensor(output.type) else output for output in op.outputs]
-            places = [(operand, applied(map, indices)) for operand, map in zip((*op.inputs, *outputs), maps)]
-            elements = [
-                value_of(rewriter.insert(_element(operand, at), before))
-                if is_ranked(operand.type)
-                else operand
-                for operand, at in places
-            ]
-            for query in [inner for inner in walk(op) if isinstance(inner, linalg.IndexOp)]:
-                rewriter.replace(query, indices[query.dim.value.data])
-            updated: list[ValueLike] = []
-            for value, (output, at) in zip(
-                rewriter.inline(op.body.block, before, elements), places[len(op.inputs) :]
-            ):
-                if is_tensor(output.type):
-                    updated.append(tensor.InsertOp(value, output, at))
-                else:
-                    rewriter.insert(memref.StoreOp(value, output, at), before)
-            return updated
+    def body(indices: Sequence[Index], tensors: Values) -> Values:
+        latest = iter(tensors)
+        outputs = [next(latest) if is_tensor(output.type) else output for output in op.outputs]
+        places = [(operand, b.apply(map, indices)) for operand, map in zip((*op.inputs, *outputs), maps)]
+        elements = [
+            b.load_scalar(operand, at) if is_ranked(operand.type) else operand for operand, at in places
+        ]
+        queries = {query.results[0]: indices[query.dim.value.data] for query in _index_queries(op)}
+        results = zip(b.inline(op.body.block, elements, queries), places[len(op.inputs) :])
+        return [updated for value, place in results for updated in b.store_scalar(value, *place)]
 
-        loops = [(0, size_of(*spans[loop]), 1) for loop in range(len(spans))]
-        replace_by_loops(
-            rewriter, op, loops, [output for output in op.outputs if is_tensor(output.type)], body
-        )
-
-    return lower
+    loops = [(0, b.index(b.size(*spans[loop])), 1) for loop in range(len(spans))]
+    return b.replacement(
+        *b.fold_nest(loops, [output for output in op.outputs if is_tensor(output.type)], body)
+    )

@@ -7,7 +7,7 @@ from vecdialect.dialects import arith, math
 from vecdialect.ir.floats import format_of
 from vecdialect.ir.types import element_of
 from vecdialect.lowering.emulation import computed_in, fused_in_f64, has_splats, involves_emulated
-from vecdialect.lowering.numbers import as_float, number
+from vecdialect.rewriting.numbers import converted, number
 from vecdialect.rewriting.rule import Rewritten, rule
 
 
@@ -48,6 +48,6 @@ def emulated_classification(op: math.IsNaNOp | math.IsInfOp | math.IsFiniteOp | 
         return None
     if not isinstance(op, math.IsNormalOp):
         return computed_in(f64, op)
-    format, wide = format_of(element_of(op.operand.type)), as_float(op.operand, f64)
+    format, wide = format_of(element_of(op.operand.type)), converted(op.operand, f64)
     least = number(2.0 ** (bool(format.fraction_bits) - format.bias), wide.type)
     return arith.AndIOp(math.IsFiniteOp(wide), arith.CmpfOp(math.AbsFOp(wide), least, "oge"))

@@ -12,8 +12,8 @@ from vecdialect.ir.internals import walk
 from vecdialect.ir.target import Target
 from vecdialect.ir.types import DYNAMIC, shape_of
 from vecdialect.lowering.linalg import loops_along, maps_of
-from vecdialect.lowering.numbers import size_of
 from vecdialect.lowering.overlaps import isolate_inputs
+from vecdialect.rewriting.builder import Builder
 from vecdialect.rewriting.rewriter import Listener
 from vecdialect.rules.canonical import new_rewriter
 
@@ -35,14 +35,16 @@ def _assert_sizes_agree(op: LinalgStructuredOperation) -> None:
     # The check goes ahead of a fill, which is fused only with the op right after it.
     fill = op.prev_op
     anchor = fill if isinstance(fill, linalg.FillOp) and not fill.results else op
+    b = Builder(anchor)
     lengths: dict[int, tuple[SSAValue, int]] = {}
     for operand, map in zip(op.operands, maps_of(op)):
         for dim, loop in loops_along(map):
             places = lengths.setdefault(loop, (operand, dim)), (operand, dim)
             if places[0] != places[1] and any(shape_of(shaped.type)[i] == DYNAMIC for shaped, i in places):
-                agree = arith.CmpiOp(size_of(*places[0]), size_of(*places[1]), "eq")
+                agree = arith.CmpiOp(b.index(b.size(*places[0])), b.index(b.size(*places[1])), "eq")
                 check = cf.AssertOp(
                     agree, f"the operands of '{op.name}' disagree on the length of loop {loop}"
                 )
                 inherit_location(check, op)
-                new_rewriter().insert(check, anchor)
+                b.emit(check)
+    b.finish(new_rewriter())

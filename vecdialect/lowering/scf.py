@@ -2,41 +2,25 @@
 
 from collections.abc import Sequence
 
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import SSAValue
 
 from vecdialect.definition.bodies import terminator_of
 from vecdialect.dialects import scf, tensor
-from vecdialect.ir.internals import children_of, ops_in
-from vecdialect.lowering.loops import replace_by_loops
-from vecdialect.rewriting.rewriter import Rewriter
+from vecdialect.ir.internals import children_of
+from vecdialect.rewriting.builder import Builder, Index, Values
 from vecdialect.rewriting.rule import Rewritten, rule
-
-
-def _move_body(rewriter: Rewriter, op: Operation, arguments: Sequence[SSAValue], before: Operation) -> None:
-    """The terminator stays, since its regions are still needed."""
-    block = op.regions[0].block
-    for old, new in zip(block.args, arguments):
-        rewriter.replace_uses(old, new)
-    for inner in ops_in(block)[:-1]:
-        rewriter.move(inner, before)
 
 
 @rule
 def parallel_to_loops(op: scf.ParallelOp) -> Rewritten:
     """scf.parallel = a nest of scf.for that carries each reduction"""
+    b, reduce = Builder(op), terminator_of(op.body)
 
-    def lower(rewriter: Rewriter) -> None:
-        def body(
-            before: Operation, indices: Sequence[SSAValue], carried: Sequence[SSAValue]
-        ) -> list[SSAValue]:
-            _move_body(rewriter, op, indices, before)
-            reduce = terminator_of(op.body)
-            steps = zip(reduce.regions, carried, reduce.operands)
-            return [rewriter.inline(region.block, before, pair)[0] for region, *pair in steps]
+    def body(indices: Sequence[Index], totals: Values) -> Values:
+        steps = zip(reduce.regions, totals, b.inline(op.body.block, indices))
+        return [b.inline(region.block, pair)[0] for region, *pair in steps]
 
-        replace_by_loops(rewriter, op, list(zip(op.lowerBound, op.upperBound, op.step)), op.initVals, body)
-
-    return lower
+    return b.replacement(*b.fold_nest(list(zip(op.lowerBound, op.upperBound, op.step)), op.initVals, body))
 
 
 @rule
@@ -46,19 +30,14 @@ def forall_to_loops(op: scf.ForallOp) -> Rewritten:
     insertions = [each for each in updates if isinstance(each, tensor.ParallelInsertSliceOp)]
     if insertions != updates or any(each.dest not in op.shared_outputs for each in insertions):
         return None
+    b = Builder(op)
 
-    def lower(rewriter: Rewriter) -> None:
-        def body(
-            before: Operation, indices: Sequence[SSAValue], carried: Sequence[SSAValue]
-        ) -> list[SSAValue]:
-            _move_body(rewriter, op, [*indices, *carried], before)
-            latest = dict(zip(carried, carried))
-            for each in insertions:
-                latest[each.dest] = tensor.InsertSliceOp(each.source, latest[each.dest], *each.box).result
-            return list(latest.values())
+    def body(indices: Sequence[Index], outputs: Values) -> Values:
+        b.inline(op.body.block, [*indices, *outputs])
+        latest = dict[SSAValue, SSAValue](zip(op.shared_outputs, outputs))
+        for each in insertions:
+            latest[each.dest] = tensor.InsertSliceOp(each.source, latest[each.dest], *each.box).result
+        return list(latest.values())
 
-        replace_by_loops(
-            rewriter, op, list(zip(op.lower_bounds, op.upper_bounds, op.steps)), op.outputs, body
-        )
-
-    return lower
+    loops = list(zip(op.lower_bounds, op.upper_bounds, b.indices(op.steps)))
+    return b.replacement(*b.fold_nest(loops, op.outputs, body))

@@ -1,11 +1,12 @@
 """Products of vectors."""
 
 from collections.abc import Sequence
+from enum import Enum, auto
 from typing import cast
 
 from xdsl.dialects import vector as stock
 from xdsl.dialects.arith import FastMathFlagsAttr
-from xdsl.dialects.builtin import AffineMapAttr, ArrayAttr, DictionaryAttr, StringAttr, i1
+from xdsl.dialects.builtin import AffineMapAttr, ArrayAttr, DictionaryAttr, Signedness, StringAttr, i1
 from xdsl.dialects.vector import CombiningKindAttr
 from xdsl.ir import Attribute
 from xdsl.ir.affine import AffineDimExpr, AffineMap
@@ -19,10 +20,12 @@ from vecdialect.definition.op import ValueLike, value_of
 from vecdialect.definition.properties import AFFINE_MAP, FASTMATH, array_of, instance_of, is_array_of
 from vecdialect.definition.state import State
 from vecdialect.definition.traits import Sum, UnorderedSum
+from vecdialect.ir.storage import signedness_of
 from vecdialect.ir.types import (
     Dim,
     dims_of,
     element_of,
+    is_float,
     is_integer,
     is_signless,
     is_vector,
@@ -123,6 +126,21 @@ class OuterProductOp(MaskableOp):
 def picked_dims(map: AffineMapAttr) -> tuple[int | None, ...]:
     """For each result of `map`, the dimension that it is, or None if it is another expression."""
     return tuple(expr.position if isinstance(expr, AffineDimExpr) else None for expr in map.data.results)
+
+
+class Promotion(Enum):
+    """How a contraction reads its factors, which it converts to the element type of `acc` before all else."""
+
+    FLOAT = auto()
+    SIGNED = auto()
+    UNSIGNED = auto()
+
+    @staticmethod
+    def between(factor: Attribute, total: Attribute) -> "Promotion | None":
+        """None if there is no conversion between these element types. Signless integers count as signed."""
+        if is_float(factor):
+            return Promotion.FLOAT if is_float(total) else None
+        return Promotion.UNSIGNED if signedness_of(factor) is Signedness.UNSIGNED else Promotion.SIGNED
 
 
 class ContractOp(MaskableOp):

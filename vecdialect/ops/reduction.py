@@ -36,16 +36,22 @@ def drop_empty_fastmath(op: Op) -> None:
         del op.properties["fastmath"]
 
 
-_FLOAT_IDENTITIES = {Kind.ADD: 0.0, Kind.MUL: 1.0, Kind.MINIMUMF: math.inf, Kind.MAXIMUMF: -math.inf}
+_FLOAT_IDENTITIES = {Kind.ADD: -0.0, Kind.MUL: 1.0, Kind.MINIMUMF: math.inf, Kind.MAXIMUMF: -math.inf}
 
 
-def empty_reduction(kind: Kind, element: Attribute) -> Scalar:
-    """What a reduction gives when it has no accumulator and its mask turns every lane off."""
+def neutral_element(kind: Kind, element: Attribute) -> Scalar:
+    """The `e` for which `x ∘ e` is `x`. For a float sum that is -0, since -0 + 0 is 0."""
     if is_float(element):
         return float_attr(_FLOAT_IDENTITIES.get(kind, math.nan), element)
     sign = 1 << bit_width(element) >> 1
     identities = {Kind.MUL: 1, Kind.AND: -1, Kind.MINUI: -1, Kind.MINSI: sign - 1, Kind.MAXSI: sign}
     return int_attr(identities.get(kind, 0), element)
+
+
+def empty_reduction(kind: Kind, element: Attribute) -> Scalar:
+    """What a reduction gives when it has no accumulator and its mask turns every lane off."""
+    is_sum = kind is Kind.ADD and is_float(element)
+    return float_attr(0.0, element) if is_sum else neutral_element(kind, element)
 
 
 class ReductionOp(MaskableOp, stock.ReductionOp):

@@ -1,194 +1,56 @@
-"""Writes loops of vector code in the order in which one would write them by hand.
+"""How new IR is built.
 
-    for row in b.range(0, rows, 1):
+An expression is a tree of new ops, made by their constructors and by `numbers`, `vectors` and `rows`:
+
+    return combined(kind, spread(part_at(lhs, [i]), type), acc)
+
+A rule returns it as it is. What needs an order, a loop, memory or index arithmetic goes through a `Builder`,
+which takes expressions wherever it takes values:
+
+    b = Builder(op)
+    for row in b.range(0, rows):
         b.store(b.load(source, [row, 0], 8), target, [b.add(row, 1), 0])
+    return b.replacement()
 
-A size is an `int` when it is known and a value when it is not, and one piece of Python serves both. What is
+An index is an `int` when it is known and a value when it is not, and one piece of Python serves both. What is
 known is folded. An op without effects is built once, outside the loops that it does not depend on.
 """
 
-from collections.abc import Callable, Generator, Hashable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import TypeVar
+from collections.abc import Callable, Sequence
 
-from xdsl.dialects.builtin import MemRefType, i1
-from xdsl.ir import Attribute, Block, Operation, SSAValue
+from xdsl.dialects.builtin import i1
+from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.ir.affine import AffineBinaryOpExpr, AffineDimExpr, AffineExpr, AffineMap, AffineSymExpr
 
 from vecdialect import ops
-from vecdialect.dialects import arith, memref, scf
-from vecdialect.ir.constants import DenseConstant, float_attr, int_attr, splat_element
-from vecdialect.ir.internals import discard, is_unused, link, ops_in, unlink
-from vecdialect.ir.target import CACHE_LINE
-from vecdialect.ir.types import DYNAMIC, INDEX, element_of, is_float, lane_count, shape_of, vector_type
-from vecdialect.rewriting.guard import constant_of
-from vecdialect.rewriting.rewriter import Rewriter
-from vecdialect.rewriting.stack import stack_slot
+from vecdialect.definition.op import ValueLike
+from vecdialect.dialects import arith, memref, tensor
+from vecdialect.ir import affine
+from vecdialect.ir.constants import Scalar, splat_element
+from vecdialect.ir.types import DYNAMIC, element_of, is_memref, lane_count, shape_of, vector_type
+from vecdialect.rewriting.guard import constant_of, integer_of
+from vecdialect.rewriting.numbers import as_scalar, combined
+from vecdialect.rewriting.scopes import Bounds, Condition, Index, Scopes, Values
+from vecdialect.rewriting.vectors import part_at, spread
 
-OpT = TypeVar("OpT", bound=Operation)
+__all__ = ["Bounds", "Builder", "Condition", "Index", "Values"]
 
-Index = int | SSAValue
-Condition = bool | SSAValue
-Values = Sequence[SSAValue]
-
-
-@dataclass
-class _Scope:
-    block: Block
-    is_loop: bool
-    known: dict[Hashable, SSAValue] = field(default_factory=dict[Hashable, SSAValue])
-    buffers: list[SSAValue] = field(default_factory=list[SSAValue])
+_AFFINE_OPS: dict[affine.Kind, Callable[[SSAValue, SSAValue], ValueLike]] = {
+    affine.Kind.Add: arith.AddiOp,
+    affine.Kind.Mul: arith.MuliOp,
+    affine.Kind.FloorDiv: arith.FloorDivSIOp,
+    affine.Kind.CeilDiv: arith.CeilDivSIOp,
+}
 
 
-class Builder:
-    """Builds the ops that `finish` puts ahead of `anchor`."""
+class Builder(Scopes):
+    """Builds what takes the place of `anchor`, or goes ahead of it."""
 
     def __init__(self, anchor: Operation) -> None:
-        self._anchor = anchor
-        self._scopes = [_Scope(Block(), is_loop=False)]
-        self._depths: dict[SSAValue, int] = {}
+        super().__init__(anchor)
         self._sums: dict[SSAValue, tuple[SSAValue, int]] = {}
-        self._numbers: dict[int, SSAValue] = {}
-        self._pure: list[Operation] = []
-
-    # Placing ops.
-
-    def emit(self, op: OpT) -> OpT:
-        """Append `op` to the innermost open block."""
-        return self._append(op, len(self._scopes) - 1)
-
-    def pure(self, make: Callable[..., Operation], *arguments: Hashable) -> SSAValue:
-        """The result of `make(*arguments)`, an op that neither has effects nor can fail."""
-        key = (make, *arguments)
-        for scope in self._scopes:
-            if key in scope.known:
-                return scope.known[key]
-        op = make(*arguments)
-        depth = self._outermost(op.operands) if op.operands else 0
-        self._pure.append(self._append(op, depth))
-        self._scopes[depth].known[key] = op.results[0]
-        return op.results[0]
-
-    def scratch(self, element: Attribute, shape: Sequence[Index]) -> SSAValue:
-        """An aligned buffer, which the iterations of the loops around it share."""
-        sizes = [size for size in shape if not isinstance(size, int)]
-        type = MemRefType(element, [size if isinstance(size, int) else DYNAMIC for size in shape])
-        if not sizes and (slot := stack_slot(type, self._anchor)) is not None:
-            return slot
-        depth = self._outermost(sizes)
-        (buffer,) = self._append(memref.AllocOp(type, sizes, alignment=CACHE_LINE), depth).results
-        self._scopes[depth].buffers.append(buffer)
-        return buffer
-
-    def finish(self, rewriter: Rewriter, keep: Values = ()) -> None:
-        """Insert all that was built. A pure op is dropped unless it is used, or its result is in `keep`."""
-        (scope,) = self._scopes
-        self._free(scope)
-        for op in reversed(self._pure):
-            if is_unused(op) and op.results[0] not in keep:
-                discard(op)
-        for op in ops_in(scope.block):
-            unlink(op)
-            rewriter.insert(op, self._anchor)
-
-    def _append(self, op: OpT, depth: int) -> OpT:
-        link(op, self._scopes[depth].block)
-        self._depths.update(dict.fromkeys(op.results, depth))
-        return op
-
-    def _outermost(self, operands: Values) -> int:
-        """The outermost scope that has `operands`. Work never leaves a branch, which may be a rare one."""
-        needed = max((self._depths.get(operand, 0) for operand in operands), default=0)
-        depth = len(self._scopes) - 1
-        while depth > needed and self._scopes[depth].is_loop:
-            depth -= 1
-        return depth
-
-    def _free(self, scope: _Scope) -> None:
-        for buffer in scope.buffers:
-            link(memref.DeallocOp(buffer), scope.block)
-
-    @contextmanager
-    def _inside(self, block: Block, *, is_loop: bool) -> Generator[list[SSAValue]]:
-        """Fill `block`, which then yields what the caller has put in the list."""
-        self._depths.update(dict.fromkeys(block.args, len(self._scopes)))
-        self._scopes.append(_Scope(block, is_loop))
-        yielded: list[SSAValue] = []
-        yield yielded
-        self._free(self._scopes.pop())
-        link(scf.YieldOp(*yielded), block)
-
-    # Control flow.
-
-    def range(self, start: Index, stop: Index, step: Index = 1, *, unrolled: bool = False) -> Iterator[Index]:
-        """A loop, for a Python `for` statement that does not `break`."""
-        if (trips := _trips(start, stop, step, unrolled)) is not None:
-            yield from trips
-            return
-        loop = scf.ForOp(self.index(start), self.index(stop), self.index(step))
-        with self._inside(loop.body.block, is_loop=True):
-            yield loop.induction_variable
-        self.emit(loop)
-
-    def nest(self, sizes: Sequence[Index]) -> Iterator[tuple[Index, ...]]:
-        """One loop for each size, the first outermost."""
-        if not sizes:
-            yield ()
-            return
-        for first in self.range(0, sizes[0]):
-            for others in self.nest(sizes[1:]):
-                yield (first, *others)
-
-    def fold(
-        self,
-        start: Index,
-        stop: Index,
-        step: Index,
-        values: Values,
-        body: Callable[[Index, Values], Values],
-        *,
-        unrolled: bool = False,
-    ) -> Values:
-        """A loop that carries `values` through `body`."""
-        if (trips := _trips(start, stop, step, unrolled)) is not None:
-            for counter in trips:
-                values = body(counter, values)
-            return values
-        loop = scf.ForOp(self.index(start), self.index(stop), self.index(step), values)
-        with self._inside(loop.body.block, is_loop=True) as yielded:
-            yielded += body(loop.induction_variable, loop.carried)
-        return self.emit(loop).results
-
-    def branch(
-        self, condition: Condition, then: Callable[[], Values], otherwise: Callable[[], Values]
-    ) -> Values:
-        if isinstance(condition, bool):
-            return then() if condition else otherwise()
-        blocks, types = (Block(), Block()), list[Attribute]()
-        for block, body in zip(blocks, (then, otherwise)):
-            with self._inside(block, is_loop=False) as yielded:
-                yielded += body()
-            types = [value.type for value in yielded]
-        return self.emit(scf.IfOp(condition, types, *blocks)).results
-
-    def when(self, condition: Condition) -> Iterator[None]:
-        """A branch without results: `for _ in b.when(condition): ...`."""
-        if isinstance(condition, bool):
-            yield from [None] * condition
-            return
-        block = Block()
-        with self._inside(block, is_loop=False):
-            yield None
-        self.emit(scf.IfOp(condition, [], block))
 
     # Indices.
-
-    def index(self, index: Index) -> SSAValue:
-        if not isinstance(index, int):
-            return index
-        if index not in self._numbers:
-            self._numbers[index] = self.constant(index, INDEX)
-        return self._numbers[index]
 
     def indices(self, indices: Sequence[Index]) -> list[SSAValue]:
         return [self.index(index) for index in indices]
@@ -247,9 +109,31 @@ class Builder:
             return chosen if condition else otherwise
         return self.pure(arith.SelectOp, condition, self.index(chosen), self.index(otherwise))
 
-    def size(self, buffer: SSAValue, axis: int) -> Index:
-        size = shape_of(buffer.type)[axis]
-        return self.pure(memref.DimOp, buffer, self.index(axis)) if size == DYNAMIC else size
+    def size(self, shaped: SSAValue, axis: int) -> Index:
+        """Of a memref or tensor."""
+        size, query = shape_of(shaped.type)[axis], memref.DimOp if is_memref(shaped.type) else tensor.DimOp
+        return self.pure(query, shaped, self.index(axis)) if size == DYNAMIC else size
+
+    def offset(self, index: SSAValue, distance: Index) -> SSAValue:
+        """An index of the old IR, which may be a constant, moved by `distance`."""
+        known = integer_of(index)
+        return index if distance == 0 else self.index(self.add(index if known is None else known, distance))
+
+    def modulo(self, lhs: ValueLike, rhs: ValueLike) -> SSAValue:
+        """The remainder of a division that rounds down."""
+        return self.placed(arith.SubiOp(lhs, arith.MuliOp(arith.FloorDivSIOp(lhs, rhs), rhs)))
+
+    def evaluate(self, expr: AffineExpr, inputs: Sequence[Index], dims: int) -> SSAValue:
+        """The first `dims` inputs are the dimensions, and the others the symbols."""
+        if isinstance(expr, AffineDimExpr | AffineSymExpr):
+            return self.index(inputs[expr.position + dims * isinstance(expr, AffineSymExpr)])
+        if not isinstance(expr, AffineBinaryOpExpr):
+            return self.index(affine.constant_of(expr) or 0)
+        lhs, rhs = (self.evaluate(side, inputs, dims) for side in (expr.lhs, expr.rhs))
+        return self.placed(_AFFINE_OPS.get(expr.kind, self.modulo)(lhs, rhs))
+
+    def apply(self, map: AffineMap, inputs: Sequence[Index]) -> list[SSAValue]:
+        return [self.evaluate(expr, inputs, map.num_dims) for expr in map.results]
 
     # Conditions.
 
@@ -276,28 +160,18 @@ class Builder:
     # Numbers and vectors.
 
     def constant(self, number: float, type: Attribute) -> SSAValue:
-        scalar = float_attr(number, type) if is_float(type) else int_attr(int(number), type)
-        return self._constant(scalar, repr(number), type)
+        return self.splat(as_scalar(number, element_of(type)), type)
 
-    def _constant(self, value: Attribute, spelling: Hashable, type: Attribute) -> SSAValue:
-        """0.0 equals -0.0, so a constant is known by its spelling."""
-        known, key = self._scopes[0].known, (spelling, type)
-        if key not in known:
-            self._pure.append(op := self._append(arith.ConstantOp(value), 0))
-            known[key] = op.result
-        return known[key]
-
-    def broadcast(self, scalar: SSAValue, lanes: int) -> SSAValue:
+    def broadcast(self, scalar: SSAValue | Scalar, lanes: int) -> SSAValue:
         type = vector_type(scalar.type, [lanes])
-        if (number := splat_element(constant_of(scalar))) is not None:
-            return self._constant(DenseConstant.splat(type, number), scalar, type)
-        return self.pure(_broadcast, scalar, lanes)
+        number = splat_element(constant_of(scalar)) if isinstance(scalar, SSAValue) else scalar
+        return self.pure(spread, scalar, type) if number is None else self.splat(number, type)
 
     def plus(self, lhs: SSAValue, rhs: SSAValue) -> SSAValue:
-        return self.pure(arith.AddfOp if is_float(element_of(lhs.type)) else arith.AddiOp, lhs, rhs)
+        return self.pure(combined, ops.Kind.ADD, lhs, rhs)
 
     def times(self, lhs: SSAValue, rhs: SSAValue) -> SSAValue:
-        return self.pure(arith.MulfOp if is_float(element_of(lhs.type)) else arith.MuliOp, lhs, rhs)
+        return self.pure(combined, ops.Kind.MUL, lhs, rhs)
 
     def multiply_add(self, lhs: SSAValue, rhs: SSAValue, addend: SSAValue, *, fused: bool) -> SSAValue:
         return self.pure(ops.FMAOp, lhs, rhs, addend) if fused else self.plus(addend, self.times(lhs, rhs))
@@ -308,7 +182,7 @@ class Builder:
         return self.pure(ops.ShuffleOp, first, second, tuple(picks))
 
     def extract(self, vector: SSAValue, lane: int) -> SSAValue:
-        return self.pure(ops.ExtractOp, vector, (lane,))
+        return self.pure(part_at, vector, (lane,))
 
     def from_elements(self, scalars: Values) -> SSAValue:
         return self.emit(ops.FromElementsOp(scalars, vector_type(scalars[0].type, [len(scalars)]))).results[0]
@@ -341,25 +215,15 @@ class Builder:
         else:
             self.emit(ops.MaskedStoreOp(buffer, self.indices(at), mask, vector))
 
-    def load_scalar(self, buffer: SSAValue, at: Sequence[Index]) -> SSAValue:
-        return self.emit(memref.LoadOp(buffer, self.indices(at))).results[0]
+    def load_scalar(self, shaped: SSAValue, at: Sequence[Index]) -> SSAValue:
+        """An element of a memref or tensor."""
+        load = memref.LoadOp if is_memref(shaped.type) else tensor.ExtractOp
+        return self.emit(load(shaped, self.indices(at))).results[0]
 
-    def store_scalar(self, scalar: SSAValue, buffer: SSAValue, at: Sequence[Index]) -> None:
-        self.emit(memref.StoreOp(scalar, buffer, self.indices(at)))
-
-
-def _trips(start: Index, stop: Index, step: Index, unrolled: bool) -> Sequence[Index] | None:
-    """The values of the counter, if no loop is needed."""
-    if start is stop:
-        return ()
-    if isinstance(start, int) and isinstance(stop, int) and isinstance(step, int):
-        trips = range(start, stop, step)
-        return trips if unrolled or len(trips) <= 1 else None
-    return None
-
-
-def _broadcast(scalar: SSAValue, lanes: int) -> Operation:
-    return ops.BroadcastOp(scalar, vector_type(scalar.type, [lanes]))
+    def store_scalar(self, scalar: SSAValue, shaped: SSAValue, at: Sequence[Index]) -> Values:
+        """Gives the new tensor, or nothing for a memref."""
+        store = memref.StoreOp if is_memref(shaped.type) else tensor.InsertOp
+        return self.emit(store(scalar, shaped, self.indices(at))).results
 
 
 def _mask(count: Index, lanes: int) -> Operation:

@@ -48,6 +48,14 @@ class Rewrite:
     edit: Edit | None = None
 
 
+class Replacement(list[SSAValue]):
+    """Values for a root's results, and all the new ops in their order, which may have effects."""
+
+    def __init__(self, values: Iterable[SSAValue], ops: list[Operation]) -> None:
+        super().__init__(values)
+        self.ops = ops
+
+
 class Listener:
     """Override what you need. Listeners must not change the IR."""
 
@@ -141,6 +149,8 @@ class Rewriter:
     def _flatten(
         self, root: Operation, result: Result | Sequence[Result]
     ) -> tuple[list[Operation], list[SSAValue]]:
+        if type(result) is Replacement:
+            return result.ops, result
         tops: list[Operation | None] = []
         values: list[SSAValue] = []
         for item in cast(Sequence[Result], result if isinstance(result, list | tuple) else [result]):
@@ -155,7 +165,7 @@ class Rewriter:
                 )
                 tops.append(op)
                 values += op.results
-        return _detached(tops), values
+        return detached(tops), values
 
     def _commit(self, root: Operation, new_ops: list[Operation], values: Sequence[SSAValue]) -> None:
         if new_ops and root.attributes and type(new_ops[-1]) is type(root):
@@ -181,7 +191,7 @@ class Rewriter:
 
     def insert(self, op: T, before: Operation) -> T:
         """Put a new op, and the new ops that feed it, ahead of `before`."""
-        for new in _detached([cast(Operation, op)]):
+        for new in detached([cast(Operation, op)]):
             self._place(new, before, before)
         return op
 
@@ -237,7 +247,7 @@ def _has_sign(op: Operation) -> bool:
     return type(value) is IntegerAttr and is_integer(value.type) and not is_signless(value.type)
 
 
-def _detached(tops: Sequence[Operation | None]) -> list[Operation]:
+def detached(tops: Sequence[Operation | None]) -> list[Operation]:
     """The ops among `tops` that are in no block and all such ops that feed them, definitions first."""
     ordered: list[Operation] = []
     seen: set[Operation] = set()

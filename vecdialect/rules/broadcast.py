@@ -4,7 +4,8 @@ from vecdialect.ir.types import is_vector
 from vecdialect.ops import BroadcastOp, ShapeCastOp
 from vecdialect.ops.broadcast import broadcasts_to
 from vecdialect.rewriting import Rewritten, rule
-from vecdialect.rules.movement import reshaped, size_of, without_leading_units
+from vecdialect.rewriting.vectors import reshaped
+from vecdialect.rules.movement import size_of, without_leading_units
 
 
 @rule

@@ -8,7 +8,7 @@ from vecdialect.ir.internals import operands_of
 from vecdialect.ir.types import is_scalable, is_vector, scalable_of, shape_of
 from vecdialect.ops import BroadcastOp, ExtractOp, FromElementsOp, ShapeCastOp, ToElementsOp
 from vecdialect.rewriting import Rewritten, producer, rule
-from vecdialect.rules.movement import part_at, reshaped
+from vecdialect.rewriting.vectors import part_at, reshaped
 
 
 @rule

@@ -25,15 +25,8 @@ from vecdialect.ops.shuffle import row_count
 from vecdialect.rewriting import Rewritten, producer, rule
 from vecdialect.rewriting.boxes import Box
 from vecdialect.rewriting.chains import Link, last_write
-from vecdialect.rules.movement import (
-    delinearize,
-    ends_with,
-    known_position,
-    linearize,
-    part_at,
-    reshaped,
-    size_of,
-)
+from vecdialect.rewriting.vectors import part_at, reshaped
+from vecdialect.rules.movement import delinearize, ends_with, known_position, linearize, size_of
 from vecdialect.rules.updates import Update, box_at, source_of
 
 

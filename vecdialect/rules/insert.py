@@ -9,8 +9,9 @@ from vecdialect.ir.types import is_scalable, is_vector, lane_count, shape_of
 from vecdialect.ops import BroadcastOp, ExtractOp, FromElementsOp, InsertOp, ToElementsOp
 from vecdialect.ops.common import POISON_INDEX
 from vecdialect.rewriting import Rewritten, producer, rule
+from vecdialect.rewriting.vectors import reshaped, splat_of
 from vecdialect.rules.constants import MAX_FOLDED_LANES
-from vecdialect.rules.movement import known_position, linearize, reshaped, size_of, splat_of
+from vecdialect.rules.movement import known_position, linearize, size_of
 from vecdialect.rules.updates import Update, fold_constant_run
 
 

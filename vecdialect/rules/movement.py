@@ -3,24 +3,22 @@
 from collections.abc import Sequence
 from itertools import dropwhile
 
-from xdsl.ir import Attribute, SSAValue
+from xdsl.ir import Attribute
 
 from vecdialect.definition.mixed import Mixed
-from vecdialect.definition.op import ValueLike, value_of
 from vecdialect.ir.types import (
     UNIT,
     Dim,
     dims_of,
-    is_vector,
     lane_count,
     per_attribute,
     scalable_of,
     shape_of,
 )
-from vecdialect.ops import BroadcastOp, ExtractOp, ShapeCastOp, TransposeOp
+from vecdialect.ops import TransposeOp
 from vecdialect.ops.common import POISON_INDEX
 from vecdialect.ops.positions import PositionedOp
-from vecdialect.rewriting import integer_of, producer
+from vecdialect.rewriting import integer_of
 
 
 @per_attribute
@@ -62,12 +60,6 @@ def keeps_lane_order(op: TransposeOp) -> bool:
     return axes == sorted(axes)
 
 
-def splat_of(value: SSAValue) -> SSAValue | None:
-    """The scalar that `value` is a broadcast of."""
-    broadcast = producer(value, BroadcastOp)
-    return None if broadcast is None or is_vector(broadcast.source.type) else broadcast.source
-
-
 def known_position(op: PositionedOp, whole: Attribute) -> list[Mixed] | None:
     """The position with its constants written out, if it has any. One that is out of bounds stays a value."""
     position, found = op.position, False
@@ -76,19 +68,3 @@ def known_position(op: PositionedOp, whole: Attribute) -> list[Mixed] | None:
         if known is not None and POISON_INDEX <= known < size:
             position[axis], found = known, True
     return position if found else None
-
-
-def reshaped(value: ValueLike, type: Attribute) -> ValueLike:
-    """The same lanes in the same order. Either side may be a scalar, if there is just one lane."""
-    given = value_of(value).type
-    if given == type:
-        return value
-    if not is_vector(type):
-        return ExtractOp(value, [0] * len(shape_of(given)))
-    return ShapeCastOp(value, type) if is_vector(given) else BroadcastOp(value, type)
-
-
-def part_at(value: SSAValue, position: Sequence[Mixed]) -> ValueLike:
-    """`value[position]`, with no op where that is all of a vector or a scalar."""
-    whole = not position and (dims_of(value.type) or not is_vector(value.type))
-    return value if whole else ExtractOp(value, position)

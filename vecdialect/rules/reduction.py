@@ -2,17 +2,15 @@
 
 from typing import TypeVar
 
-from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.ir import Operation, SSAValue
 
-from vecdialect.definition.op import ValueLike
 from vecdialect.dialects.arith import ConstantOp, SelectOp
-from vecdialect.dialects.arith.combining import can_combine, combine
-from vecdialect.ir.types import UNIT, dims_of, is_vector, mask_of, rank_of
-from vecdialect.ops.extract import ExtractOp
+from vecdialect.ir.types import UNIT, dims_of, mask_of
 from vecdialect.ops.masks import MaskOp
 from vecdialect.ops.reduction import MultiReductionOp, ReductionOp, empty_reduction
-from vecdialect.ops.shape_cast import ShapeCastOp
 from vecdialect.rewriting import Rewritten, producer, rule
+from vecdialect.rewriting.numbers import can_combine, combined
+from vecdialect.rewriting.vectors import reshaped
 
 OpT = TypeVar("OpT", bound=Operation)
 
@@ -24,11 +22,6 @@ def _unmask(op: Operation, kind: type[OpT]) -> tuple[OpT | None, SSAValue | None
     return producer(op.yielded[0], kind) if isinstance(op.masked, kind) else None, op.mask
 
 
-def _squeezed(vector: SSAValue, type: Attribute) -> ValueLike:
-    """`vector` without the unit dimensions that `type` lacks."""
-    return ShapeCastOp(vector, type) if is_vector(type) else ExtractOp(vector, [0] * rank_of(vector.type))
-
-
 @rule
 def reduce_one_lane(op: ReductionOp | MaskOp) -> Rewritten:
     """reduction(v, acc) = v[0] ∘ acc, for a vector of one lane; just acc if that lane is masked off"""
@@ -38,12 +31,12 @@ def reduce_one_lane(op: ReductionOp | MaskOp) -> Rewritten:
     kind, acc, type = reduction.kind.data, reduction.acc, reduction.result.type
     if (acc is not None or mask is not None) and not can_combine(kind, type):
         return None
-    lane = _squeezed(reduction.vector, type)
-    total = lane if acc is None else combine(kind, lane, acc, reduction.fastmath)
+    lane = reshaped(reduction.vector, type)
+    total = lane if acc is None else combined(kind, lane, acc, reduction.fastmath)
     if mask is None:
         return total
     otherwise = ConstantOp(empty_reduction(kind, type)) if acc is None else acc
-    return SelectOp(_squeezed(mask, mask_of(type)), total, otherwise)
+    return SelectOp(reshaped(mask, mask_of(type)), total, otherwise)
 
 
 @rule
@@ -62,5 +55,5 @@ def reduce_unit_dimensions(op: MultiReductionOp | MaskOp) -> Rewritten:
     kind, acc, type = reduction.kind.data, reduction.acc, reduction.result.type
     if not can_combine(kind, type):
         return None
-    total = combine(kind, acc, _squeezed(reduction.source, type), reduction.fastmath)
-    return total if mask is None else SelectOp(_squeezed(mask, mask_of(type)), total, acc)
+    total = combined(kind, acc, reshaped(reduction.source, type), reduction.fastmath)
+    return total if mask is None else SelectOp(reshaped(mask, mask_of(type)), total, acc)

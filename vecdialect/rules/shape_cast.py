@@ -9,7 +9,8 @@ from vecdialect.ir.types import UNIT, dims_of, is_vector
 from vecdialect.ops import BroadcastOp, FromElementsOp, ShapeCastOp, TransposeOp
 from vecdialect.ops.broadcast import broadcasts_to
 from vecdialect.rewriting import Rewritten, rule
-from vecdialect.rules.movement import keeps_lane_order, reshaped, size_of
+from vecdialect.rewriting.vectors import reshaped
+from vecdialect.rules.movement import keeps_lane_order, size_of
 
 
 @rule

@@ -7,7 +7,7 @@ from vecdialect.ops import BroadcastOp, DeinterleaveOp, InterleaveOp, ShuffleOp
 from vecdialect.ops.common import POISON_INDEX
 from vecdialect.ops.shuffle import row_count
 from vecdialect.rewriting import Rewritten, rule
-from vecdialect.rules.movement import reshaped
+from vecdialect.rewriting.vectors import reshaped
 
 
 @rule

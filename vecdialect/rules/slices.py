@@ -8,7 +8,8 @@ from vecdialect.ops import BroadcastOp, ExtractOp, ExtractStridedSliceOp, Insert
 from vecdialect.rewriting import Rewritten, rule
 from vecdialect.rewriting.boxes import Box
 from vecdialect.rewriting.chains import last_write
-from vecdialect.rules.movement import reshaped, size_of, splat_of
+from vecdialect.rewriting.vectors import reshaped, splat_of
+from vecdialect.rules.movement import size_of
 from vecdialect.rules.updates import Update, fold_constant_run, source_of
 
 

@@ -6,7 +6,8 @@ from math import prod
 from vecdialect.ir.types import UNIT, dims_of, shape_of
 from vecdialect.ops import BroadcastOp, FromElementsOp, ShapeCastOp, TransposeOp
 from vecdialect.rewriting import Rewritten, rule
-from vecdialect.rules.movement import keeps_lane_order, reshaped
+from vecdialect.rewriting.vectors import reshaped
+from vecdialect.rules.movement import keeps_lane_order
 
 
 @rule

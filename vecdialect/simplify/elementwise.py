@@ -12,13 +12,13 @@ from xdsl.ir import Attribute, Operation, SSAValue
 
 from vecdialect.definition.elementwise import Elementwise
 from vecdialect.definition.op import ValueLike, value_of
-from vecdialect.ir.constants import DenseConstant, splat_element
 from vecdialect.ir.internals import defining_op, operands_of, users_of
 from vecdialect.ir.structure import is_masked
 from vecdialect.ir.types import Dim, dims_of, element_of, is_vector, vector_or_scalar
 from vecdialect.ops import BroadcastOp, FMAOp, ShapeCastOp, TransposeOp
-from vecdialect.rewriting import Rewriter, Rewritten, constant_of, producer, rule
-from vecdialect.rules.movement import splat_of
+from vecdialect.rewriting import Rewriter, Rewritten, producer, rule
+from vecdialect.rewriting.numbers import filled
+from vecdialect.rewriting.vectors import splat_of, spread
 from vecdialect.simplify.components import Component, erase_unused
 
 _MOVES = (ShapeCastOp, TransposeOp, BroadcastOp)
@@ -110,14 +110,15 @@ def _move_undone_by(user: Operation) -> _Move | None:
 
 def _input_change(move: _Move, value: SSAValue, group: Component) -> int | None:
     """How many more ops it takes to have `value` in the inner shape; None if it cannot be had."""
-    if splat_element(constant_of(value)) is not None:
+    splat = splat_of(value)
+    if isinstance(splat, Attribute):
         return 0
     # An op outside the block may run less often, so its removal pays for none inside.
     near = (op := defining_op(value)) is not None and op.parent is next(iter(group)).parent
     dies = near and all(user in group for user in users_of(value))
     if _move_into(value) == move:
         return -dies
-    if splat_of(value) is not None:
+    if splat is not None:
         return bool(move.inner) - dies
     if move.kind is BroadcastOp:
         return None
@@ -153,10 +154,6 @@ def _inner_value(move: _Move, value: SSAValue, rewriter: Rewriter) -> SSAValue:
     type = vector_or_scalar(element_of(value.type), move.inner)
     if _move_into(value) == move:
         return operands_of(cast(Operation, value.owner))[0]
-    if (element := splat_element(constant_of(value))) is not None:
-        return value_of(
-            rewriter.materialize(DenseConstant.splat(type, element) if move.inner else element, type)
-        )
-    if (scalar := splat_of(value)) is not None:
-        return value_of(BroadcastOp(scalar, type)) if move.inner else scalar
+    if (splat := splat_of(value)) is not None:
+        return spread(splat, type) if isinstance(splat, SSAValue) else filled(splat, type)
     return value_of(move.undone(value, type))

@@ -8,7 +8,6 @@ from xdsl.ir import Attribute, SSAValue
 from vecdialect.backend.llvm.emitter import Emitter
 from vecdialect.backend.llvm.types import (
     MAX_UNRANKED_RANK,
-    is_padded,
     is_unranked,
     keeps_sign,
     layout_of,
@@ -22,6 +21,7 @@ from vecdialect.backend.llvm.values import IntOrValue, Parts, Value, constant, e
 from vecdialect.backend.llvm.writer import Writer
 from vecdialect.ir.storage import part_of, storage_bytes
 from vecdialect.ir.types import DYNAMIC, element_of, shape_of
+from vecdialect.lowering.legality import is_padded
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,11 @@ from xdsl.ir import Attribute
 
 from vecdialect.backend.llvm.emitter import Unit
 from vecdialect.backend.llvm.heap import ALIGNMENT
-from vecdialect.backend.llvm.types import CannotCompile, literal, part_types, row_length, size_in_memory
+from vecdialect.backend.llvm.types import CannotCompile, literal, part_types, size_in_memory
 from vecdialect.backend.llvm.values import Parts, Value, byte_string, constant, constant_vector, element_in
 from vecdialect.ir.constants import DenseConstant, bits_of, splat_element
 from vecdialect.ir.storage import pack, storage_bytes, wrap
-from vecdialect.ir.types import bit_width, element_of, is_integer, lane_count
+from vecdialect.ir.types import bit_width, element_of, is_integer, lane_count, row_length
 from vecdialect.ir.verbatim import resolved
 
 MAX_GLOBAL_BYTES = 1 << 30

@@ -6,18 +6,11 @@ from xdsl.dialects.builtin import f32, f64
 from xdsl.ir import Attribute
 
 from vecdialect.backend.llvm.emitter import Emitter
-from vecdialect.backend.llvm.types import (
-    FLOATS,
-    LONG_FLOATS,
-    CannotCompile,
-    float_constant,
-    is_emulated,
-    refuse,
-    scalar_type,
-)
+from vecdialect.backend.llvm.types import LONG_FLOATS, CannotCompile, float_constant, refuse, scalar_type
 from vecdialect.backend.llvm.values import Value, byte_string, constant, poison, retyped
 from vecdialect.ir.floats import F32, F64, Specials, format_of
 from vecdialect.ir.storage import pack
+from vecdialect.lowering.legality import FLOATS, is_emulated
 
 _WIDTHS = {"half": 16, "float": 32, "double": 64, "x86_fp80": 80, "fp128": 128}
 _TOP_OF_F32 = ("bf16", "tf32")

@@ -9,12 +9,13 @@ from itertools import accumulate
 from xdsl.ir import Attribute
 
 from vecdialect.backend.llvm.buffers import load, store
-from vecdialect.backend.llvm.types import is_number, part_types, refuse, size_in_memory
+from vecdialect.backend.llvm.types import part_types, refuse, size_in_memory
 from vecdialect.backend.llvm.values import Parts, Value, lanes_in
 from vecdialect.backend.llvm.writer import Writer
 from vecdialect.definition.shaped import is_any_memref, is_any_tensor
 from vecdialect.ir.storage import part_of
 from vecdialect.ir.types import is_vector
+from vecdialect.lowering.legality import is_number
 
 
 def is_plain(type: Attribute) -> bool:

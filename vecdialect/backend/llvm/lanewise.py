@@ -9,13 +9,14 @@ from xdsl.ir import Attribute, Operation
 from vecdialect.backend.llvm.buffers import check_same_sizes, padded, unpadded, view_of
 from vecdialect.backend.llvm.emitter import Emitter, register
 from vecdialect.backend.llvm.heap import allocate
-from vecdialect.backend.llvm.types import FLOATS, LONG_FLOATS, is_number, is_padded, refuse, scalar_type
+from vecdialect.backend.llvm.types import LONG_FLOATS, refuse, scalar_type
 from vecdialect.backend.llvm.values import Parts, Value
 from vecdialect.definition.op_table import op_classes
 from vecdialect.definition.shaped import is_any_memref
 from vecdialect.dialects.arith.integer import ExtendedProduct
 from vecdialect.ir.internals import operands_of
 from vecdialect.ir.types import bit_width, element_of, is_float, is_tensor
+from vecdialect.lowering.legality import FLOATS, is_number, is_padded
 from vecdialect.semantics.core.values import scalar_of
 
 OnRow = Callable[..., Value | Sequence[Value]]

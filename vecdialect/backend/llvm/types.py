@@ -29,7 +29,6 @@ from vecdialect.ir.types import (
     DYNAMIC,
     bit_width,
     element_of,
-    is_float,
     is_index,
     is_integer,
     is_memref,
@@ -38,17 +37,21 @@ from vecdialect.ir.types import (
     is_vector,
     lane_count,
     per_attribute,
+    row_length,
     shape_of,
+)
+from vecdialect.lowering.legality import (
+    FLOATS,
+    MAX_INTEGER_BITS,
+    MAX_LANES,
+    is_number,
+    is_padded,
+    vector_fault,
 )
 from vecdialect.text.attribute_printer import printed
 
-# Past these, LLVM takes minutes to compile a single op.
-MAX_LANES = 1 << 14
-MAX_ROWS = 1 << 10
-MAX_INTEGER_BITS = 1024
 MAX_UNRANKED_RANK = 8
 
-FLOATS = {"f16": "half", "f32": "float", "f64": "double"}
 LONG_FLOATS = {"f80": "x86_fp80", "f128": "fp128"}
 """Held as their bits, and given these types only for the basic operations."""
 if platform.machine() not in ("x86_64", "AMD64"):
@@ -67,15 +70,6 @@ def is_unranked(type: Attribute) -> bool:
     return isinstance(type, UnrankedMemRefType | UnrankedTensorType)
 
 
-def is_number(type: Attribute) -> bool:
-    return is_float(type) or is_integer(type) or is_index(type)
-
-
-def is_emulated(scalar: Attribute) -> bool:
-    """Whether this is a short float that LLVM cannot compute with, but `floats` can widen and round to."""
-    return is_float(scalar) and scalar.name not in FLOATS and bit_width(scalar) < 32
-
-
 @per_attribute
 def scalar_type(type: Attribute) -> str:
     if part_of(type) is not type and part_of(type).name in FLOATS:
@@ -87,12 +81,6 @@ def scalar_type(type: Attribute) -> str:
     return FLOATS.get(type.name, f"i{bit_width(type)}")
 
 
-@per_attribute
-def is_padded(scalar: Attribute) -> bool:
-    """Whether it is held as it lies in memory, in whole bytes. LLVM miscompiles vectors of, say, `i7`."""
-    return is_number(scalar) and bit_width(scalar) not in (1, 8 * storage_bytes(scalar))
-
-
 def keeps_sign(scalar: Attribute) -> bool:
     """Whether padding repeats its top bit. As in NumPy, true is 1."""
     return is_integer(scalar) and bit_width(scalar) > 1 and signedness_of(scalar) is not Signedness.UNSIGNED
@@ -101,10 +89,6 @@ def keeps_sign(scalar: Attribute) -> bool:
 def held_type(scalar: Attribute) -> str:
     exact = scalar_type(scalar)
     return stored_type(exact, scalar) if is_padded(scalar) else exact
-
-
-def row_length(type: Attribute) -> int:
-    return (shape_of(type) or (1,))[-1]
 
 
 @per_attribute
@@ -131,12 +115,8 @@ def members_of(type: Attribute) -> list[Attribute] | None:
 @per_attribute
 def part_types(type: Attribute) -> list[str]:
     if is_vector(type):
-        if is_scalable(type):
-            raise refuse(type, "is scalable")
-        if lane_count(type) > min(MAX_LANES, MAX_ROWS * row_length(type)):
-            raise refuse(type, f"has more than {MAX_LANES} lanes or {MAX_ROWS} rows")
-        if not is_number(element_of(type)):
-            raise refuse(type)
+        if (fault := vector_fault(type)) is not None:
+            raise refuse(type, fault)
         return [vector(row_length(type), held_type(element_of(type)))] * math.prod(shape_of(type)[:-1])
     if is_memref(type) or is_tensor(type):
         size_in_memory(element_of(type))

@@ -17,7 +17,7 @@ from vecdialect.backend.llvm.convention import Convention
 from vecdialect.backend.llvm.emitter import CONTEXT_BYTES, FAULT, Unit, types_of_parts
 from vecdialect.backend.llvm.frame_size import SMALL_FRAME_BYTES
 from vecdialect.backend.llvm.frames import Frame, is_plain
-from vecdialect.backend.llvm.types import FLOATS, is_number, layout_of, scalar_type, size_in_memory
+from vecdialect.backend.llvm.types import layout_of, scalar_type, size_in_memory
 from vecdialect.backend.llvm.values import NULL, Parts, Value, index, zero
 from vecdialect.backend.llvm.writer import Writer
 from vecdialect.backend.native import cpython
@@ -26,6 +26,7 @@ from vecdialect.backend.native.signature import Parameter, Signature
 from vecdialect.backend.native.stacks import StackNeed, guard_stack
 from vecdialect.ir.layouts import has_identity_layout
 from vecdialect.ir.types import DYNAMIC, bit_width, element_of, is_float, is_memref, is_vector, shape_of
+from vecdialect.lowering.legality import FLOATS, is_number
 from vecdialect.semantics.core.scalars import dtype_of
 
 ENTRY = "entry"

@@ -12,7 +12,7 @@ from vecdialect.backend.llvm.emitter import Unit
 from vecdialect.backend.llvm.frames import Frame
 from vecdialect.backend.llvm.heap import uses_heap
 from vecdialect.backend.llvm.services import SERVE, Service
-from vecdialect.backend.llvm.types import CannotCompile, is_number
+from vecdialect.backend.llvm.types import CannotCompile
 from vecdialect.backend.native.arrays import decode, encode
 from vecdialect.backend.native.cpython import new_builtin
 from vecdialect.backend.native.engine import Code
@@ -22,6 +22,7 @@ from vecdialect.backend.native.stacks import STACK_TOO_SMALL, StackNeeds
 from vecdialect.execution.interpreter.arguments import from_value
 from vecdialect.execution.interpreter.printing import Console
 from vecdialect.ir.diagnostics import LocatedError
+from vecdialect.lowering.legality import is_number
 from vecdialect.semantics.core.buffers import AddressSpace, Buffer, RuntimeValue
 from vecdialect.semantics.core.errors import UndefinedBehaviour
 from vecdialect.semantics.core.values import Lanes

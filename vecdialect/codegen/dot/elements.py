@@ -6,7 +6,7 @@ from itertools import pairwise
 from xdsl.dialects.builtin import bf16, f16, f32, f64, i8, i16
 from xdsl.ir import Attribute, SSAValue
 
-from vecdialect.dialects.linalg.scalars import cast_between
+from vecdialect.dialects.arith.casts import cast_between
 from vecdialect.ir.types import bit_width, element_of, is_index, is_signless, with_element
 from vecdialect.rewriting.builder import Builder
 

@@ -11,7 +11,6 @@ from vecdialect.codegen.dot.isolation import isolated
 from vecdialect.codegen.dot.kernels import contract
 from vecdialect.codegen.dot.tiling import Tuning
 from vecdialect.dialects import arith, memref
-from vecdialect.ir.constants import splat_element
 from vecdialect.ir.effects import Effect, effects_of
 from vecdialect.ir.internals import defining_op, is_unused, users_of
 from vecdialect.ir.layouts import strides_and_offset
@@ -28,11 +27,13 @@ from vecdialect.ir.types import (
 )
 from vecdialect.ops import BroadcastOp, ContractOp, Kind, TransferReadOp, TransferWriteOp
 from vecdialect.ops.attributes import IteratorType
+from vecdialect.ops.contract import Promotion
 from vecdialect.ops.transfer import TransferOp
 from vecdialect.rewriting.builder import Builder, Index
-from vecdialect.rewriting.guard import constant_of, integer_of
+from vecdialect.rewriting.guard import integer_of
 from vecdialect.rewriting.rewriter import Rewriter
 from vecdialect.rewriting.rule import Edit
+from vecdialect.rewriting.vectors import splat_of
 from vecdialect.rules.transfer.footprints import spans
 
 # How many ops may stand between a delayed read and the write. A bound keeps the pass linear.
@@ -53,7 +54,9 @@ def _replace(op: ContractOp, write: TransferWriteOp, tuning: Tuning, rewriter: R
     lhs_loops, rhs_loops, output_loops = op.axes
 
     def operand(vector: SSAValue, loops: tuple[int, ...], transfer: TransferOp | None) -> Operand:
-        conversion = Conversion.through(element_of(vector.type), element, summed_as(element))
+        stored = element_of(vector.type)
+        unsigned = Promotion.between(stored, element) is Promotion.UNSIGNED
+        conversion = Conversion.through(stored, element, summed_as(element), unsigned=unsigned)
         assert conversion is not None
         if transfer is None:
             return Operand(b.scratch(element_of(vector.type), shape_of(vector.type)), loops, conversion)
@@ -166,9 +169,5 @@ def _window(b: Builder, transfer: TransferOp) -> SSAValue:
 
 def _splat(b: Builder, acc: SSAValue) -> SSAValue | None:
     """The scalar that is in every lane."""
-    if not is_vector(acc.type):
-        return acc
-    if isinstance(broadcast := defining_op(acc), BroadcastOp) and not is_vector(broadcast.source.type):
-        return broadcast.source
-    number = splat_element(constant_of(acc))
-    return None if number is None else b.emit(arith.ConstantOp(number)).result
+    scalar = splat_of(acc) if is_vector(acc.type) else acc
+    return scalar if scalar is None or isinstance(scalar, SSAValue) else b.splat(scalar, scalar.type)

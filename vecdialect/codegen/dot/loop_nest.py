@@ -1,12 +1,11 @@
 """Plain loops over scalars, for the strides and element types that no vector kernel takes."""
 
 from collections.abc import Iterator, Sequence
-
-from xdsl.ir import SSAValue
+from functools import partial
 
 from vecdialect.codegen.dot.contraction import Contraction, Point
 from vecdialect.dialects.linalg.scalars import arithmetic_of
-from vecdialect.rewriting.builder import Builder
+from vecdialect.rewriting.builder import Builder, Index, Values
 
 
 def points(b: Builder, contraction: Contraction, loops: Sequence[int]) -> Iterator[Point]:
@@ -25,15 +24,14 @@ def multiply_in_loops(b: Builder, contraction: Contraction) -> None:
     arithmetic = arithmetic_of(contraction.output.conversion.types[-1])
     assert arithmetic is not None
     times, plus = arithmetic
+    loops = [(0, contraction.sizes[loop], 1) for loop in contraction.reductions]
 
-    def summed(total: SSAValue, point: Point, loops: Sequence[int]) -> SSAValue:
-        if not loops:
-            return b.pure(
-                plus, total, b.pure(times, contraction.lhs.load(b, point), contraction.rhs.load(b, point))
-            )
-        loop, *inner = loops
-        size = contraction.sizes[loop]
-        return b.fold(0, size, 1, [total], lambda at, sums: [summed(sums[0], {**point, loop: at}, inner)])[0]
+    def add_product(point: Point, steps: Sequence[Index], sums: Values) -> Values:
+        at = {**point, **dict(zip(contraction.reductions, steps))}
+        return [
+            b.pure(plus, sums[0], b.pure(times, contraction.lhs.load(b, at), contraction.rhs.load(b, at)))
+        ]
 
     for point in points(b, contraction, contraction.parallel):
-        contraction.output.store(b, summed(contraction.start(b, point), point, contraction.reductions), point)
+        (total,) = b.fold_nest(loops, [contraction.start(b, point)], partial(add_product, point))
+        contraction.output.store(b, total, point)

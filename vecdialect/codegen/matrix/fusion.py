@@ -12,12 +12,10 @@ from vecdialect.codegen.matrix.options import MatrixOptions
 from vecdialect.codegen.matrix.shapes import Shaped, Shapes, is_store
 from vecdialect.definition.elementwise import Elementwise
 from vecdialect.dialects.llvm import MatrixMultiplyOp, MatrixTransposeOp
-from vecdialect.ir.constants import splat_element
 from vecdialect.ir.effects import Effect, effects_of
 from vecdialect.ir.internals import defining_op, ops_in, users_of
-from vecdialect.ir.types import element_of, is_vector
-from vecdialect.ops.broadcast import BroadcastOp
-from vecdialect.rewriting.guard import constant_of
+from vecdialect.ir.types import element_of
+from vecdialect.rewriting.vectors import splat_of
 
 # Each tile repeats the tail for each of its vectors.
 _MAX_TAIL = 32
@@ -53,13 +51,6 @@ class Tiling:
 
     def spilled(self) -> list[Shaped]:
         return [leaf.matrix for leaf in (*self.factors, *self.leaves.values()) if leaf.access is None]
-
-
-def is_splat(value: SSAValue) -> bool:
-    op = defining_op(value)
-    return splat_element(constant_of(value)) is not None or (
-        isinstance(op, BroadcastOp) and not is_vector(op.source.type)
-    )
 
 
 class Planner:
@@ -164,7 +155,7 @@ class Planner:
         for op in tail:
             for matrix in self._shapes.inputs(op):
                 source = defining_op(matrix.value)
-                if source is not product and source not in flips and not is_splat(matrix.value):
+                if source is not product and source not in flips and splat_of(matrix.value) is None:
                     if not fills_lanes(element_of(matrix.value.type)):
                         return None
                     tiling.leaves[op, matrix.value] = self._leaf(matrix, store, transposed=flips[op])

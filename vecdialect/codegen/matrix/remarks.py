@@ -6,13 +6,14 @@ from itertools import count
 
 from xdsl.ir import Operation
 
-from vecdialect.codegen.matrix.fusion import Tiling, is_splat
+from vecdialect.codegen.matrix.fusion import Tiling
 from vecdialect.codegen.matrix.options import MatrixOptions
 from vecdialect.codegen.matrix.shapes import Shaped, Shapes, is_store
 from vecdialect.dialects.llvm import LoadOp, MatrixLoadOp, MatrixMultiplyOp
 from vecdialect.ir.diagnostics import Diagnostic, origin_of
 from vecdialect.ir.internals import defining_op, operands_of
 from vecdialect.ir.types import element_of, is_float
+from vecdialect.rewriting.vectors import splat_of
 
 _MAX_SPELLED = 24
 
@@ -92,7 +93,7 @@ class Remarks:
         source = defining_op(matrix.value)
         if source is not None and source in self._sources:
             return self._spelled(source, budget)
-        return "splat" if is_splat(matrix.value) else "matrix"
+        return "matrix" if splat_of(matrix.value) is None else "splat"
 
 
 def _counted(work: Counter[str]) -> str:

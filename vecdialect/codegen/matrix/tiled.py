@@ -12,7 +12,6 @@ from vecdialect.codegen.dot.matrices import Matrix, Product
 from vecdialect.codegen.dot.tiling import Tuning
 from vecdialect.codegen.matrix.accesses import Access
 from vecdialect.codegen.matrix.fusion import Leaf, Tiling
-from vecdialect.codegen.matrix.lines import splat_like
 from vecdialect.codegen.matrix.shapes import Grid, Shaped
 from vecdialect.codegen.overlap import may_overlap
 from vecdialect.definition.elementwise import Elementwise
@@ -22,6 +21,7 @@ from vecdialect.ir.layouts import strided_layout
 from vecdialect.ir.storage import storage_bytes
 from vecdialect.ir.types import DYNAMIC, element_of, is_vector, lane_count
 from vecdialect.rewriting.builder import Builder, Values
+from vecdialect.rewriting.vectors import splat_of
 
 # Up to this many bytes, room for a copy is set aside whether or not the copy is made.
 _ALWAYS_RESERVED = 64 * 1024
@@ -109,9 +109,8 @@ class TileEmitter:
         def piece(op: Operation, value: SSAValue) -> SSAValue:
             if (op, value) in leaves:
                 return load(leaves[op, value])
-            if value in pieces or not is_vector(value.type):
-                return pieces.get(value, value)
-            return splat_like(b, value, lane_count(sums.type))
+            scalar = splat_of(value) if is_vector(value.type) else None
+            return pieces.get(value, value) if scalar is None else b.broadcast(scalar, lane_count(sums.type))
 
         for op in self._tiling.tail:
             operands = [piece(op, value) for value in operands_of(op)]

@@ -209,3 +209,19 @@ class BitcastOp(Cast, stock.BitcastOp):
 
     def converts(self, source: Attribute, target: Attribute) -> bool:
         return bit_width(source) == bit_width(target)
+
+
+def cast_between(source: Attribute, target: Attribute, *, unsigned: bool = False) -> type[Cast] | None:
+    """The op that converts between two different element types, if there is one."""
+    if is_signless(source) and is_float(target):
+        return UIToFPOp if unsigned else SIToFPOp
+    if is_float(source) and is_signless(target):
+        return FPToUIOp if unsigned else FPToSIOp
+    if (is_index(source) and is_signless(target)) or (is_signless(source) and is_index(target)):
+        return IndexCastOp
+    if is_signless(source) and is_signless(target):
+        widen = ExtUIOp if unsigned else ExtSIOp
+        return widen if bit_width(source) < bit_width(target) else TruncIOp
+    if is_float(source) and is_float(target) and bit_width(source) != bit_width(target):
+        return ExtFOp if bit_width(source) < bit_width(target) else TruncFOp
+    return None

@@ -8,29 +8,13 @@ from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from vecdialect.definition.shaped import quoted
 from vecdialect.dialects import arith
-from vecdialect.dialects.arith.casts import Cast
+from vecdialect.dialects.arith.casts import cast_between
 from vecdialect.dialects.linalg.structured import YieldOp, scalar_of
 from vecdialect.ir.internals import add_arguments, link
 from vecdialect.ir.storage import part_of
-from vecdialect.ir.types import bit_width, is_float, is_index, is_signless
+from vecdialect.ir.types import is_float, is_index, is_signless
 
 Binary = Callable[[SSAValue, SSAValue], Operation]
-
-
-def cast_between(source: Attribute, target: Attribute, *, unsigned: bool = False) -> type[Cast] | None:
-    """The op that converts between two different element types, if there is one."""
-    if is_signless(source) and is_float(target):
-        return arith.UIToFPOp if unsigned else arith.SIToFPOp
-    if is_float(source) and is_signless(target):
-        return arith.FPToUIOp if unsigned else arith.FPToSIOp
-    if (is_index(source) and is_signless(target)) or (is_signless(source) and is_index(target)):
-        return arith.IndexCastOp
-    if is_signless(source) and is_signless(target):
-        widen = arith.ExtUIOp if unsigned else arith.ExtSIOp
-        return widen if bit_width(source) < bit_width(target) else arith.TruncIOp
-    if is_float(source) and is_float(target) and bit_width(source) != bit_width(target):
-        return arith.ExtFOp if bit_width(source) < bit_width(target) else arith.TruncFOp
-    return None
 
 
 def arithmetic_of(element: Attribute) -> tuple[Binary, Binary] | None:

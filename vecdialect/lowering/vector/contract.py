@@ -1,4 +1,4 @@
-"""The contractions that `lower_dot` leaves.
+"""The contractions that `lower_dot` does not take.
 
 Without fast-math flags the products are added in order and `acc` last, as in the interpreter.
 """
@@ -7,62 +7,33 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, partial
 
-from xdsl.dialects.builtin import Signedness
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from vecdialect import ops
 from vecdialect.definition.op import ValueLike, value_of
 from vecdialect.dialects import arith
-from vecdialect.ir.storage import signedness_of
 from vecdialect.ir.types import (
-    bit_width,
     element_of,
-    is_float,
-    is_index,
-    is_zero_d,
     rank_of,
     shape_of,
     vector_type,
-    with_element,
 )
-from vecdialect.lowering.numbers import as_float, combined, neutral
-from vecdialect.lowering.vector.rows import (
-    Position,
-    from_rows,
-    is_compilable,
-    part_at,
-    positions,
-    row_positions,
-    row_type,
-    spread,
-    transposed,
-)
+from vecdialect.lowering.legality import is_compilable
 from vecdialect.ops.attributes import Kind
-from vecdialect.rewriting.builder import Builder, Index
-from vecdialect.rewriting.rewriter import Rewriter
+from vecdialect.ops.contract import Promotion
+from vecdialect.rewriting.builder import Builder, Index, Values
+from vecdialect.rewriting.numbers import combined, converted, neutral
+from vecdialect.rewriting.rows import Position, from_rows, positions, row_positions, row_type
 from vecdialect.rewriting.rule import Rewritten, rule
-
-Point = Mapping[int, Index]
-"""The index of each iterator."""
+from vecdialect.rewriting.vectors import part_at, spread, transposed
 
 # LLVM takes about a millisecond for each step.
 _MAX_UNROLLED_STEPS = 256
 
 
 def _promoted(vector: SSAValue, element: Attribute) -> SSAValue:
-    source, type = element_of(vector.type), with_element(vector.type, element)
-    if source == element or is_float(source):
-        return as_float(vector, element)
-    unsigned = signedness_of(source) is Signedness.UNSIGNED
-    if is_float(element):
-        return (arith.UIToFPOp if unsigned else arith.SIToFPOp)(vector, type).result
-    if is_index(source) or is_index(element):
-        return arith.IndexCastOp(vector, type).result
-    if bit_width(source) >= bit_width(element):
-        return (arith.BitcastOp if bit_width(source) == bit_width(element) else arith.TruncIOp)(
-            vector, type
-        ).result
-    return (arith.ExtUIOp if unsigned else arith.ExtSIOp)(vector, type).result
+    unsigned = Promotion.between(element_of(vector.type), element) is Promotion.UNSIGNED
+    return converted(vector, element, unsigned=unsigned)
 
 
 class _Contraction:
@@ -109,7 +80,7 @@ class _Contraction:
                     if self.kept
                     else ops.ReductionOp(self.kind, term, total, op.fastmath).result
                 )
-            acc = ops.ExtractOp(op.acc, []) if is_zero_d(type) else part_at(op.acc, position)
+            acc = part_at(op.acc, position)
             rows.append(self.plus(total, acc))
         return from_rows(type, rows) if self.kept else spread(rows[0], type)
 
@@ -122,59 +93,41 @@ class _Contraction:
 
         return lambda point: row(tuple(point[axis] for axis in axes))
 
-    def in_loops(self, rewriter: Rewriter, anchor: Operation) -> None:
+    def in_loops(self, b: Builder) -> SSAValue:
         """The operands go to memory, where a loop can pick their rows."""
-        b, type = Builder(anchor), self.op.result.type
+        type = self.op.result.type
 
         def stored(vector: SSAValue) -> SSAValue:
             buffer = b.scratch(element_of(vector.type), shape_of(vector.type))
-            b.store(emitted(vector), buffer, [0] * rank_of(vector.type))
+            b.store(vector, buffer, [0] * rank_of(vector.type))
             return buffer
 
-        def emitted(value: SSAValue) -> SSAValue:
-            if isinstance(op := value.owner, Operation) and op.parent is None:
-                for operand in op.operands:
-                    emitted(operand)
-                b.emit(op)
-            return value
-
-        def row(buffer: SSAValue, axes: Sequence[int], point: Point) -> SSAValue:
-            at = [point[axis] for axis in axes]
+        def row(buffer: SSAValue, at: Sequence[Index]) -> SSAValue:
             if len(at) == rank_of(buffer.type):
                 return b.broadcast(b.load_scalar(buffer, at), self.lanes)
             return b.load(buffer, [*at, 0], self.lanes)
 
-        def summed(point: Point, axes: Sequence[int], total: SSAValue) -> SSAValue:
-            if not axes:
-                return emitted(self.plus(total, self.term(*(row(*source, point) for source in sources))))
-            return b.fold(
-                0,
-                self.sizes[axes[0]],
-                1,
-                [total],
-                lambda i, sums: [summed({**point, axes[0]: i}, axes[1:], sums[0])],
-            )[0]
+        def add_term(position: Sequence[Index], steps: Sequence[Index], sums: Values) -> Values:
+            point = dict(zip(self.kept, position)) | dict(zip(self.reduced, steps))
+            rows = [row(buffer, [point[axis] for axis in axes]) for buffer, axes in sources]
+            return [self.plus(sums[0], self.term(*rows))]
 
         sources, result = [(stored(vector), axes) for vector, axes in self.inputs()], stored(self.op.acc)
+        loops = [(0, self.sizes[axis], 1) for axis in self.reduced]
         for position in b.nest(shape_of(type)[:-1]):
-            total = summed(
-                dict(zip(self.kept, position)), self.reduced, emitted(neutral(self.kind, row_type(type)))
-            )
-            b.store(
-                emitted(self.plus(total, b.load(result, [*position, 0], self.lanes))), result, [*position, 0]
-            )
-        whole = b.emit(ops.LoadOp(result, b.indices([0] * rank_of(type)), type))
-        b.finish(rewriter)
-        rewriter.replace(anchor, whole.result)
+            (total,) = b.fold_nest(loops, [neutral(self.kind, row_type(type))], partial(add_term, position))
+            b.store(self.plus(total, row(result, position)), result, [*position, 0])
+        return b.placed(ops.LoadOp(result, b.indices([0] * rank_of(type)), type))
 
 
 def _lowered(op: ops.ContractOp, anchor: Operation, mask: SSAValue | None) -> Rewritten:
-    floats = [is_float(element_of(type)) for type in op.operand_types]
-    if not is_compilable(op) or (any(floats) and not floats[-1]):
+    *factors, total = map(element_of, op.operand_types)
+    if not is_compilable(op) or not all(Promotion.between(factor, total) for factor in factors):
         return None
     contraction = _Contraction(op, mask)
     if contraction.kept and math.prod(contraction.sizes) // min(contraction.lanes, 16) > _MAX_UNROLLED_STEPS:
-        return partial(contraction.in_loops, anchor=anchor)
+        b = Builder(anchor)
+        return b.replacement(contraction.in_loops(b))
     return contraction.unrolled()
 
 

@@ -1,31 +1,17 @@
 """Loads and stores of several rows, one row at a time."""
 
-from collections.abc import Sequence
-
-from xdsl.ir import SSAValue
-
 from vecdialect import ops
 from vecdialect.dialects import arith
 from vecdialect.ir.types import element_of, is_vector, rank_of
-from vecdialect.lowering.numbers import offset_by
-from vecdialect.lowering.vector.rows import (
-    Position,
-    from_rows,
-    is_compilable,
-    part_at,
-    row_positions,
-    row_type,
-)
+from vecdialect.lowering.legality import is_compilable
+from vecdialect.rewriting.builder import Builder
+from vecdialect.rewriting.rows import Position, from_rows, row_positions, row_type
 from vecdialect.rewriting.rule import Rewritten, rule
+from vecdialect.rewriting.vectors import part_at
 
 _Access = (
     ops.LoadOp | ops.StoreOp | ops.MaskedLoadOp | ops.MaskedStoreOp | ops.ExpandLoadOp | ops.CompressStoreOp
 )
-
-
-def _row_start(indices: Sequence[SSAValue], position: Position) -> list[SSAValue]:
-    distances = [0] * (len(indices) - len(position) - 1) + [*position, 0]
-    return list(map(offset_by, indices, distances))
 
 
 @rule
@@ -40,16 +26,18 @@ def access_to_rows(op: _Access) -> Rewritten:
     ):
         return None
     first = next(i for i, operand in enumerate(op.operands) if not is_vector(operand.type)) + 1
+    b = Builder(op)
 
     def on_row(position: Position) -> _Access:
         operands = [part_at(value, position) if is_vector(value.type) else value for value in op.operands]
-        operands[first : first + len(op.indices)] = _row_start(op.indices, position)
+        distances = [0] * (len(op.indices) - len(position) - 1) + [*position, 0]
+        operands[first : first + len(op.indices)] = map(b.offset, op.indices, distances)
         # Only the first row is known to be aligned.
         properties = {key: value for key, value in op.properties.items() if key != "alignment"}
-        return op.from_parts(operands, [row_type(type)] * len(op.results), properties, {})
+        return b.emit(op.from_parts(operands, [row_type(type)] * len(op.results), properties, {}))
 
     rows = list(map(on_row, row_positions(type)))
-    return from_rows(type, rows) if op.results else rows
+    return b.replacement(from_rows(type, rows)) if op.results else b.replacement()
 
 
 @rule

@@ -1,4 +1,4 @@
-"""Any op that only moves lanes is some shuffles of rows. The op's meaning says which."""
+"""Any op that only moves lanes is some shuffles of rows. The op's semantics say which."""
 
 from collections.abc import Callable, Sequence
 from functools import cache, partial
@@ -9,11 +9,12 @@ import numpy as np
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from vecdialect import ops
-from vecdialect.backend.llvm.types import row_length
 from vecdialect.dialects import ub
-from vecdialect.ir.types import lane_count, rank_of, shape_of
-from vecdialect.lowering.vector.rows import from_rows, is_compilable, part_at, row_positions, row_type
+from vecdialect.ir.types import lane_count, rank_of, row_length, shape_of
+from vecdialect.lowering.legality import is_compilable
+from vecdialect.rewriting.rows import from_rows, row_positions, row_type
 from vecdialect.rewriting.rule import Rewritten, rule
+from vecdialect.rewriting.vectors import part_at
 from vecdialect.semantics.core.table import POISON_LANE, trace_lanes
 
 Piece = Callable[[], SSAValue]

@@ -9,17 +9,12 @@ from vecdialect.ir.types import (
     is_float,
 )
 from vecdialect.lowering.emulation import fused_in_f64
-from vecdialect.lowering.numbers import combined
-from vecdialect.lowering.vector.rows import (
-    from_rows,
-    is_compilable,
-    part_at,
-    row_positions,
-    row_type,
-    spread,
-)
+from vecdialect.lowering.legality import is_compilable
 from vecdialect.ops.attributes import Kind
+from vecdialect.rewriting.numbers import combined
+from vecdialect.rewriting.rows import from_rows, row_positions, row_type
 from vecdialect.rewriting.rule import Rewritten, rule
+from vecdialect.rewriting.vectors import part_at, spread
 
 
 def _outer_rows(op: ops.OuterProductOp) -> SSAValue:

@@ -5,21 +5,13 @@ from itertools import accumulate
 from xdsl.ir import SSAValue
 
 from vecdialect import ops
-from vecdialect.backend.llvm.types import is_emulated, is_padded
 from vecdialect.dialects import arith
 from vecdialect.ir.types import is_vector, rank_of, shape_of
-from vecdialect.lowering.numbers import combined, neutral
-from vecdialect.lowering.vector.rows import (
-    assembled,
-    inverse,
-    is_compilable,
-    part_at,
-    positions,
-    reshaped,
-    spread,
-    transposed,
-)
+from vecdialect.lowering.legality import is_compilable, is_emulated, is_padded
+from vecdialect.rewriting.numbers import combined, neutral
+from vecdialect.rewriting.rows import assembled, positions
 from vecdialect.rewriting.rule import Rewritten, rule
+from vecdialect.rewriting.vectors import inverse, part_at, reshaped, spread, transposed
 from vecdialect.rules.masks.masking import mask_of_nothing
 
 
@@ -68,7 +60,7 @@ def multi_reduction_to_steps(op: ops.MultiReductionOp) -> Rewritten:
         return total
     rows, totals = transposed(op.source, [*kept, *axes]), list[SSAValue]()
     for lane in positions([shape[axis] for axis in kept]):
-        total = ops.ExtractOp(op.acc, lane).result if is_vector(op.acc.type) else op.acc
+        total = part_at(op.acc, lane)
         for position in positions([shape[axis] for axis in axes[:-1]]):
             total = ops.ReductionOp(kind, part_at(rows, lane + position), total).result
         totals.append(total)
@@ -81,14 +73,13 @@ def scan_to_steps(op: ops.ScanOp) -> Rewritten:
     if not is_compilable(op):
         return None
     if shape_of(op.source.type)[op.axis] == 1 and not op.inclusive.value.data:
-        return [reshaped(op.initial_value, shape_of(op.source.type)), op.initial_value]
+        return [reshaped(op.initial_value, op.source.type), op.initial_value]
     order = [op.axis, *(axis for axis in range(rank_of(op.source.type)) if axis != op.axis)]
     source, inclusive = transposed(op.source, order), bool(op.inclusive.value.data)
-    count, *others = shape_of(source.type)
+    count = shape_of(source.type)[0]
     slices = [part_at(source, (i,)) for i in range(count if inclusive else count - 1)]
     if not inclusive:
-        initial = reshaped(op.initial_value, others)
-        slices.insert(0, initial if others else ops.ExtractOp(initial, []).result)
+        slices.insert(0, reshaped(op.initial_value, slices[0].type))
     totals = list(accumulate(slices, lambda total, next: combined(op.kind.data, total, next)))
     result = assembled(source.type, zip(positions([count]), totals))
     return [transposed(result, inverse(order)), spread(totals[-1], op.initial_value.type)]

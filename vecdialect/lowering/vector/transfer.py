@@ -1,31 +1,20 @@
 """Transfers become transfers of one row, along one dimension of the source."""
 
-from collections.abc import Sequence
+from functools import reduce
 
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import SSAValue
 
 from vecdialect import ops
 from vecdialect.definition.op import ValueLike, value_of
-from vecdialect.dialects import arith, memref, scf, tensor
-from vecdialect.ir.types import element_of, is_memref, is_vector, mask_of, shape_of, vector_type
-from vecdialect.lowering.numbers import offset_by, size_of, type_of
-from vecdialect.lowering.vector.rows import (
-    Position,
-    assembled,
-    from_rows,
-    inverse,
-    is_compilable,
-    part_at,
-    positions,
-    reshaped,
-    row_positions,
-    row_type,
-    spread,
-    transposed,
-)
+from vecdialect.dialects import arith
+from vecdialect.ir.types import element_of, is_vector, mask_of, rank_of, shape_of, vector_type
+from vecdialect.lowering.legality import is_compilable
 from vecdialect.ops.transfer import TransferOp
+from vecdialect.rewriting.builder import Builder, Values
 from vecdialect.rewriting.guard import integer_of
+from vecdialect.rewriting.rows import Position, assembled, from_rows, positions, row_positions, row_type
 from vecdialect.rewriting.rule import Rewritten, rule
+from vecdialect.rewriting.vectors import inverse, part_at, reshaped, spread, transposed
 
 
 def _both(first: ValueLike | None, second: ValueLike | None) -> SSAValue | None:
@@ -54,9 +43,10 @@ def _moves_scalars(op: TransferOp) -> bool:
 def _laid_out_as_result(vector: ValueLike, op: TransferOp, dims: int) -> SSAValue:
     """From the source's layout to that of the leading `dims` dimensions of the transferred vector."""
     order, shape = _order(op), shape_of(op.vector.type)[:dims]
-    in_order = transposed(vector, [*inverse(order), *range(len(order), len(shape_of(type_of(vector))))])
+    in_order = transposed(vector, [*inverse(order), *range(len(order), rank_of(value_of(vector).type))])
     unit = [size if dim in order or dim >= len(op.axes) else 1 for dim, size in enumerate(shape)]
-    return spread(reshaped(in_order, unit), vector_type(element_of(in_order.type), shape))
+    element = element_of(in_order.type)
+    return spread(reshaped(in_order, vector_type(element, unit)), vector_type(element, shape))
 
 
 @rule
@@ -103,21 +93,21 @@ def permuted_write_to_transpose(op: ops.TransferWriteOp) -> Rewritten:
     return ops.TransferWriteOp(vector, op.source, op.indices, axes=axes, inside=inside, mask=op.mask)
 
 
-def _start_of(op: TransferOp, position: Position) -> tuple[list[SSAValue], SSAValue | None]:
+def _start_of(b: Builder, op: TransferOp, position: Position) -> tuple[list[SSAValue], SSAValue | None]:
     """The indices of a part of the vector, and whether they are inside the source, if that is in doubt."""
     indices, inside = list[SSAValue](op.indices), None
     for axis, distance, promised in zip(op.axes, position, op.inside):
         assert axis is not None
-        index = indices[axis] = offset_by(indices[axis], distance)
+        index = indices[axis] = b.offset(indices[axis], distance)
         size, known = shape_of(op.source.type)[axis], integer_of(index)
         if not promised and not (known is not None and 0 <= known < size):
-            inside = _both(inside, arith.CmpiOp(index, size_of(op.source, axis), "ult"))
+            inside = _both(inside, arith.CmpiOp(index, b.index(b.size(op.source, axis)), "ult"))
     return indices, inside
 
 
-def _row_at(op: TransferOp, position: Position) -> tuple[list[SSAValue], SSAValue | None]:
+def _row_at(b: Builder, op: TransferOp, position: Position) -> tuple[list[SSAValue], SSAValue | None]:
     """The indices and the mask of a row. One that is outside the source is masked off."""
-    indices, inside = _start_of(op, position)
+    indices, inside = _start_of(b, op, position)
     present = inside and spread(inside, mask_of(row_type(op.vector.type)))
     return indices, _both(present, op.mask and part_at(op.mask, position))
 
@@ -131,14 +121,14 @@ def read_to_rows(op: ops.TransferReadOp) -> Rewritten:
     """transfer_read(m[i, j])[r] = transfer_read(m[i + r, j], masked off if i + r is out of bounds)"""
     if not _has_rows(op):
         return None
-    type, axes, inside = op.result.type, op.axes[-1:], op.inside[-1:]
+    b, type, axes, inside = Builder(op), op.result.type, op.axes[-1:], op.inside[-1:]
     rows = (
         ops.TransferReadOp(
             op.source, indices, op.padding, row_type(type), axes=axes, inside=inside, mask=mask
         )
-        for indices, mask in (_row_at(op, position) for position in row_positions(type))
+        for indices, mask in (_row_at(b, op, position) for position in row_positions(type))
     )
-    return from_rows(type, rows)
+    return b.replacement(from_rows(type, map(b.emit, rows)))
 
 
 @rule
@@ -146,14 +136,12 @@ def write_to_rows(op: ops.TransferWriteOp) -> Rewritten:
     """transfer_write(x, m[i, j]) = transfer_write(x[r], m[i + r, j]) for each row r that is in bounds"""
     if not _has_rows(op):
         return None
-    writes: list[Operation] = []
+    b, target, axes, inside = Builder(op), op.source, op.axes[-1:], op.inside[-1:]
     for position in row_positions(op.vector.type):
-        (indices, mask), target = _row_at(op, position), writes[-1] if writes and op.results else op.source
-        row = part_at(op.vector, position)
-        writes.append(
-            ops.TransferWriteOp(row, target, indices, axes=op.axes[-1:], inside=op.inside[-1:], mask=mask)
-        )
-    return writes[-1] if op.results else writes
+        (indices, mask), row = _row_at(b, op, position), part_at(op.vector, position)
+        write = b.emit(ops.TransferWriteOp(row, target, indices, axes=axes, inside=inside, mask=mask))
+        target = value_of(write) if op.results else target
+    return b.replacement(target) if op.results else b.replacement()
 
 
 def _moves_vectors(op: TransferOp) -> bool:
@@ -162,25 +150,19 @@ def _moves_vectors(op: TransferOp) -> bool:
     return fits and op.mask is None and _is_plain(op) and is_compilable(op)
 
 
-def _guarded(condition: SSAValue | None, then: Operation, otherwise: Sequence[SSAValue]) -> Operation:
-    if condition is None:
-        return then
-    return scf.IfOp(
-        condition, then.result_types, [then, scf.YieldOp(*then.results)], [scf.YieldOp(*otherwise)]
-    )
-
-
 @rule
 def read_of_vectors_to_loads(op: ops.TransferReadOp) -> Rewritten:
     """transfer_read(m[i], padding)[r] = m[i + r] if that is in bounds, else padding, for vector elements"""
     if not _moves_vectors(op):
         return None
-    load = memref.LoadOp if is_memref(op.source.type) else tensor.ExtractOp
-    parts: list[tuple[Position, ValueLike]] = []
-    for position in positions(shape_of(op.result.type)[: len(op.axes)]):
-        indices, inside = _start_of(op, position)
-        parts.append((position, _guarded(inside, load(op.source, indices), [op.padding])))
-    return assembled(op.result.type, parts)
+    b = Builder(op)
+
+    def element_at(position: Position) -> SSAValue:
+        indices, inside = _start_of(b, op, position)
+        return b.branch(inside or True, lambda: [b.load_scalar(op.source, indices)], lambda: [op.padding])[0]
+
+    places = positions(shape_of(op.result.type)[: len(op.axes)])
+    return b.replacement(assembled(op.result.type, ((place, element_at(place)) for place in places)))
 
 
 @rule
@@ -188,12 +170,12 @@ def write_of_vectors_to_stores(op: ops.TransferWriteOp) -> Rewritten:
     """transfer_write(x, m[i]) = m[i + r] ← x[r] wherever that is in bounds, for vector elements"""
     if not _moves_vectors(op):
         return None
-    stores: list[Operation] = []
-    for position in positions(shape_of(op.vector.type)[: len(op.axes)]):
-        (indices, inside), element = _start_of(op, position), part_at(op.vector, position)
-        if op.results:
-            target = value_of(stores[-1]) if stores else op.source
-            stores.append(_guarded(inside, tensor.InsertOp(element, target, indices), [target]))
-        else:
-            stores.append(_guarded(inside, memref.StoreOp(element, op.source, indices), []))
-    return stores[-1] if op.results else stores
+    b = Builder(op)
+
+    def stored(tensors: Values, position: Position) -> Values:
+        (indices, inside), target = _start_of(b, op, position), tensors[0] if tensors else op.source
+        element = part_at(op.vector, position) if position else op.vector
+        return b.branch(inside or True, lambda: b.store_scalar(element, target, indices), lambda: tensors)
+
+    places = positions(shape_of(op.vector.type)[: len(op.axes)])
+    return b.replacement(*reduce(stored, places, [op.source] if op.results else []))

@@ -2,8 +2,9 @@
 
 from vecdialect.dialects.arith import AndIOp, ConstantOp, ExtSIOp, ExtUIOp, OrIOp, XOrIOp
 from vecdialect.rewriting import Rewritten, producer, rule
+from vecdialect.rewriting.numbers import number
 from vecdialect.rules.arith.integer import either_order, other_operand
-from vecdialect.rules.arith.splats import complemented, splat, splat_integer, splat_like
+from vecdialect.rules.arith.splats import complemented, splat, splat_integer
 
 _ON_BITS = {AndIOp: int.__and__, OrIOp: int.__or__, XOrIOp: int.__xor__}
 
@@ -42,7 +43,7 @@ def merge_bit_patterns(
     first, second = splat_integer(lhs.rhs), splat_integer(op.rhs)
     if type(op) is not type(lhs) or first is None or second is None:
         return None
-    return type(op)(lhs.lhs, splat_like(_ON_BITS[type(op)](first, second), op.rhs))
+    return type(op)(lhs.lhs, number(_ON_BITS[type(op)](first, second), op.rhs.type))
 
 
 @rule

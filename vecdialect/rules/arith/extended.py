@@ -13,7 +13,8 @@ from vecdialect.dialects.arith import (
 from vecdialect.dialects.arith.integer import ExtendedProduct
 from vecdialect.ir.types import element_of, is_index
 from vecdialect.rewriting import Rewriter, Rewritten, rule
-from vecdialect.rules.arith.splats import splat, splat_integer, splat_like
+from vecdialect.rewriting.numbers import number
+from vecdialect.rules.arith.splats import splat, splat_integer
 
 
 @rule
@@ -49,4 +50,4 @@ def signed_product_with_one(op: MulSIExtendedOp, rhs: ConstantOp) -> Rewritten:
     """mulsi_extended(x, 1) = (x, extsi(x < 0)). In `i1` there is no 1: `true` is -1."""
     if splat_integer(op.rhs) != 1 or is_index(element_of(op.rhs.type)):
         return None
-    return [op.lhs, ExtSIOp(CmpiOp(op.lhs, splat_like(0, op.rhs), "slt"), op.high.type)]
+    return [op.lhs, ExtSIOp(CmpiOp(op.lhs, number(0, op.rhs.type), "slt"), op.high.type)]

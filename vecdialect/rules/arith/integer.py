@@ -9,7 +9,8 @@ from vecdialect.definition.elementwise import IntegerBinary
 from vecdialect.dialects.arith import AddiOp, ConstantOp, DivSIOp, DivUIOp, MuliOp, SubiOp
 from vecdialect.dialects.arith.flags import NO_OVERFLOW, common_overflow
 from vecdialect.rewriting import Rewritten, producer, rule
-from vecdialect.rules.arith.splats import integers, splat, splat_integer, splat_like, width_of
+from vecdialect.rewriting.numbers import number
+from vecdialect.rules.arith.splats import integers, splat, splat_integer, width_of
 
 NSW, NUW = IntegerOverflowFlag.NSW, IntegerOverflowFlag.NUW
 
@@ -38,10 +39,10 @@ def _merged(
 def _linear(op: AddiOp | SubiOp, signed: bool) -> tuple[int, SSAValue, int] | None:
     """`s`, `x` and `c` such that `op` is `s * x + c`."""
     sign = 1 if isinstance(op, AddiOp) else -1
-    if (number := splat_integer(op.rhs, signed=signed)) is not None:
-        return 1, op.lhs, sign * number
-    if (number := splat_integer(op.lhs, signed=signed)) is not None:
-        return sign, op.rhs, number
+    if (term := splat_integer(op.rhs, signed=signed)) is not None:
+        return 1, op.lhs, sign * term
+    if (term := splat_integer(op.lhs, signed=signed)) is not None:
+        return sign, op.rhs, term
     return None
 
 
@@ -81,7 +82,7 @@ def merge_offsets(op: AddiOp | SubiOp) -> Rewritten:
         (sign, _, last), (_, _, first) = _linear(op, signed) or outer, _linear(source, signed) or inner
         return (sign * first + last) * (-1 if subtracts else 1)
 
-    offset, flags = splat_like(constant(True), x), _merged(op, source, constant)
+    offset, flags = number(constant(True), x.type), _merged(op, source, constant)
     return SubiOp(offset, x, flags) if negated else (SubiOp if subtracts else AddiOp)(x, offset, flags)
 
 
@@ -110,7 +111,7 @@ def merge_factors(op: MuliOp, lhs: MuliOp, rhs: ConstantOp) -> Rewritten:
     def constant(signed: bool) -> int:
         return (splat_integer(lhs.rhs, signed=signed) or 0) * (splat_integer(op.rhs, signed=signed) or 0)
 
-    return MuliOp(lhs.lhs, splat_like(constant(True), op.rhs), _merged(op, lhs, constant))
+    return MuliOp(lhs.lhs, number(constant(True), op.rhs.type), _merged(op, lhs, constant))
 
 
 @rule

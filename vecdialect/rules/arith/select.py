@@ -13,7 +13,8 @@ from vecdialect.dialects.arith import (
 )
 from vecdialect.ir.types import element_of, is_signless, mask_of
 from vecdialect.rewriting import Rewritten, rule
-from vecdialect.rules.arith.splats import complemented, splat_integer, splat_like
+from vecdialect.rewriting.numbers import number
+from vecdialect.rules.arith.splats import complemented, splat_integer
 
 
 @rule
@@ -68,5 +69,5 @@ def select_one_or_zero(op: SelectOp, lhs: ConstantOp, rhs: ConstantOp) -> Rewrit
     type, arms = op.result.type, (splat_integer(op.lhs, signed=False), splat_integer(op.rhs, signed=False))
     if arms not in ((1, 0), (0, 1)) or not is_signless(element_of(type)) or op.cond.type != mask_of(type):
         return None
-    bit = op.cond if arms[0] else XOrIOp(op.cond, splat_like(1, op.cond))
+    bit = op.cond if arms[0] else XOrIOp(op.cond, number(1, op.cond.type))
     return bit if type == op.cond.type else ExtUIOp(bit, type)

@@ -1,11 +1,9 @@
 """Reading and making constants whose lanes are all the same."""
 
-from typing import cast
-
 from xdsl.dialects.builtin import FloatAttr, FloatData, IntegerAttr, UnrankedTensorType
 from xdsl.ir import Attribute, SSAValue
 
-from vecdialect.dialects.arith import ConstantOp, XOrIOp
+from vecdialect.dialects.arith import XOrIOp
 from vecdialect.ir.constants import DenseConstant, int_attr, splat_element
 from vecdialect.ir.types import DYNAMIC, bit_width, element_of, shape_of
 from vecdialect.rewriting import constant_of, producer
@@ -45,11 +43,6 @@ def splat(number: int, type: Attribute) -> Attribute | None:
         return None
     scalar = int_attr(number, element_of(type))
     return scalar if element_of(type) is type else DenseConstant.splat(type, scalar)
-
-
-def splat_like(number: int, constant: SSAValue) -> ConstantOp:
-    """A new constant of the type that another one has."""
-    return ConstantOp(cast(Attribute, splat(number, constant.type)))
 
 
 def complemented(value: SSAValue) -> SSAValue | None:

@@ -9,7 +9,7 @@ from xdsl.ir import Attribute
 
 from vecdialect.ir.types import is_float
 from vecdialect.ops.attributes import kind_applies
-from vecdialect.ops.reduction import empty_reduction
+from vecdialect.ops.reduction import neutral_element
 from vecdialect.semantics.core.constants import stored_lanes
 from vecdialect.semantics.core.errors import Unsupported
 from vecdialect.semantics.core.scalars import Array, require_arithmetic, signed, unsigned, wrap
@@ -86,12 +86,6 @@ def combine_lanes(kind: Kind, element: Attribute, method: Method, *operands: Lan
     return poison_where(data, method(np.logical_or, *[operand.poisoned() for operand in operands]))
 
 
-def _neutral(kind: Kind, element: Attribute) -> Array:
-    """What changes no result. For a float sum that is -0, since -0 + 0 is 0."""
-    empty = stored_lanes(empty_reduction(kind, element))
-    return -abs(empty) if kind is Kind.ADD and is_float(element) else empty
-
-
 def reduce_lanes(
     kind: Kind,
     element: Attribute,
@@ -103,7 +97,7 @@ def reduce_lanes(
 ) -> Lanes:
     """Combine `acc` with the active lanes along `axes`."""
     if active is not None:
-        source = choose(active.data, source, Lanes(_neutral(kind, element)))
+        source = choose(active.data, source, Lanes(stored_lanes(neutral_element(kind, element))))
         source = poison_where(source.data, source.poison, active.poison)
     rows = source
     if axes != (0,):

@@ -6,14 +6,13 @@ from xdsl.ir import Attribute
 
 from vecdialect.ir.types import Shape, element_of, is_float
 from vecdialect.ops.attributes import Kind
-from vecdialect.ops.contract import ContractOp, FMAOp, OuterProductOp
+from vecdialect.ops.contract import ContractOp, FMAOp, OuterProductOp, Promotion
 from vecdialect.semantics.core.combining import combine_lanes, pairwise, reduce_lanes
 from vecdialect.semantics.core.errors import Unsupported
 from vecdialect.semantics.core.rounding import fused_multiply_add, integer_to_float, round_to
 from vecdialect.semantics.core.scalars import (
     Array,
     is_integral,
-    is_unsigned,
     require_arithmetic,
     signed,
     wrap,
@@ -54,11 +53,11 @@ def promoted(lanes: Lanes, source: Attribute, target: Attribute) -> Lanes:
     require_arithmetic(source)
     if source == target:
         return lanes
-    if is_float(source):
-        if not is_float(target):
-            raise Unsupported("floats cannot be accumulated as integers")
+    if (promotion := Promotion.between(source, target)) is None:
+        raise Unsupported("floats cannot be accumulated as integers")
+    if promotion is Promotion.FLOAT:
         return Lanes(round_to(lanes.data, target), lanes.poison)
-    numbers = lanes.data if is_unsigned(source) else signed(lanes.data, source)
+    numbers = lanes.data if promotion is Promotion.UNSIGNED else signed(lanes.data, source)
     return Lanes((integer_to_float if is_float(target) else wrap)(numbers, target), lanes.poison)
 
 

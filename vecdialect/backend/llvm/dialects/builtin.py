@@ -3,10 +3,11 @@
 from vecdialect.backend.llvm.buffers import View
 from vecdialect.backend.llvm.emitter import Emitter, emits
 from vecdialect.backend.llvm.frames import is_plain
-from vecdialect.backend.llvm.types import CannotCompile, is_padded, part_types
+from vecdialect.backend.llvm.types import CannotCompile, part_types
 from vecdialect.backend.llvm.values import Parts
 from vecdialect.dialects.builtin import UnrealizedConversionCastOp
 from vecdialect.ir.types import element_of, is_float, is_memref, rank_of
+from vecdialect.lowering.legality import is_padded
 
 
 def _changes_only_sign(op: UnrealizedConversionCastOp) -> bool:

@@ -10,18 +10,12 @@ from vecdialect.backend.llvm.calls import call_runtime
 from vecdialect.backend.llvm.constants import constant_parts, define_buffer, dense_of
 from vecdialect.backend.llvm.emitter import Emitter, emits, types_of_parts
 from vecdialect.backend.llvm.lanewise import fastmath_of, lanewise
-from vecdialect.backend.llvm.types import (
-    CannotCompile,
-    is_number,
-    members_of,
-    part_types,
-    scalar_type,
-    size_in_memory,
-)
+from vecdialect.backend.llvm.types import CannotCompile, members_of, part_types, scalar_type, size_in_memory
 from vecdialect.backend.llvm.values import Parts, Value, zero
 from vecdialect.dialects import llvm
 from vecdialect.ir.constants import DenseConstant, float_attr, int_attr, ints, splat_element
 from vecdialect.ir.types import element_of, is_float, is_vector, lane_count
+from vecdialect.lowering.legality import is_number
 
 
 @lanewise

@@ -7,10 +7,10 @@ from vecdialect.backend.llvm.dialects.arith import EXTREMES
 from vecdialect.backend.llvm.emitter import Emitter, emits
 from vecdialect.backend.llvm.lanewise import fastmath_of, lanewise, require_native_floats
 from vecdialect.backend.llvm.masks import lanes_below
-from vecdialect.backend.llvm.types import float_constant, held_type, row_length
+from vecdialect.backend.llvm.types import float_constant, held_type
 from vecdialect.backend.llvm.values import Parts, Value, constant_vector, zero
 from vecdialect.ir.storage import wrap
-from vecdialect.ir.types import element_of, is_float, shape_of
+from vecdialect.ir.types import element_of, is_float, row_length, shape_of
 from vecdialect.ops.attributes import Kind
 
 _INSTRUCTIONS = {Kind.ADD: "add", Kind.MUL: "mul", Kind.AND: "and", Kind.OR: "or", Kind.XOR: "xor"}

@@ -9,9 +9,9 @@ from vecdialect.backend.llvm.buffers import View, alignment_of, from_memory, to_
 from vecdialect.backend.llvm.emitter import Emitter, emits
 from vecdialect.backend.llvm.masks import both, lanes_below
 from vecdialect.backend.llvm.tensors import writable
-from vecdialect.backend.llvm.types import CannotCompile, part_types, refuse, row_length, stored_type
+from vecdialect.backend.llvm.types import CannotCompile, part_types, refuse, stored_type
 from vecdialect.backend.llvm.values import Parts, Value, constant, constant_vector, index, poison, vector
-from vecdialect.ir.types import element_of, is_vector
+from vecdialect.ir.types import element_of, is_vector, row_length
 from vecdialect.ops.transfer import TransferOp
 
 

@@ -8,16 +8,10 @@ from xdsl.ir import Attribute
 from vecdialect import ops
 from vecdialect.backend.llvm.buffers import View, load, padded, store, unpadded, view_of
 from vecdialect.backend.llvm.emitter import Emitter, emits
-from vecdialect.backend.llvm.types import (
-    CannotCompile,
-    is_padded,
-    part_types,
-    row_length,
-    scalar_type,
-    size_in_memory,
-)
+from vecdialect.backend.llvm.types import CannotCompile, part_types, row_length, scalar_type, size_in_memory
 from vecdialect.backend.llvm.values import Parts, Value, index, zero
 from vecdialect.ir.types import bit_width, element_of, is_vector, shape_of
+from vecdialect.lowering.legality import is_padded
 
 
 def _first_row(type: Attribute, position: Sequence[Value]) -> int | None:

@@ -1,0 +1,59 @@
+"""The types that lowered code may have, because LLVM computes with them."""
+
+import math
+
+from xdsl.ir import Attribute, Operation
+
+from vecdialect.ir.storage import storage_bytes
+from vecdialect.ir.types import (
+    bit_width,
+    element_of,
+    is_float,
+    is_index,
+    is_integer,
+    is_scalable,
+    is_vector,
+    lane_count,
+    per_attribute,
+    shape_of,
+)
+
+# Past these, LLVM takes minutes to compile a single op.
+MAX_LANES = 1 << 14
+MAX_ROWS = 1 << 10
+MAX_INTEGER_BITS = 1024
+
+FLOATS = {"f16": "half", "f32": "float", "f64": "double"}
+
+
+def is_number(type: Attribute) -> bool:
+    return is_float(type) or is_integer(type) or is_index(type)
+
+
+def is_emulated(scalar: Attribute) -> bool:
+    """Whether this is a short float that LLVM cannot compute with, but `floats` can widen and round to."""
+    return is_float(scalar) and scalar.name not in FLOATS and bit_width(scalar) < 32
+
+
+@per_attribute
+def is_padded(scalar: Attribute) -> bool:
+    """Whether it is held as it lies in memory, in whole bytes. LLVM miscompiles vectors of, say, `i7`."""
+    return is_number(scalar) and bit_width(scalar) not in (1, 8 * storage_bytes(scalar))
+
+
+@per_attribute
+def vector_fault(type: Attribute) -> str | None:
+    """Why a vector cannot be held as rows, if it cannot."""
+    if is_scalable(type):
+        return "is scalable"
+    if lane_count(type) > MAX_LANES or math.prod(shape_of(type)[:-1]) > MAX_ROWS:
+        return f"has more than {MAX_LANES} lanes or {MAX_ROWS} rows"
+    return None if is_number(element_of(type)) else "has no native form"
+
+
+def is_compilable(op: Operation) -> bool:
+    """If not, the op stays as it is, for the emitter to report."""
+    return all(
+        vector_fault(type) is None and 0 < bit_width(element_of(type)) <= MAX_INTEGER_BITS
+        for type in filter(is_vector, (*op.operand_types, *op.result_types))
+    )
