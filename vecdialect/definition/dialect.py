@@ -14,7 +14,7 @@ def gather(name: str, modules: Iterable[ModuleType], stock: Dialect | None) -> D
     ops = {op.name: op for op in stock.operations} if stock else {}
     attributes = {attribute.name: attribute for attribute in stock.attributes} if stock else {}
     for found in modules:
-        for member in vars(found).values():
+        for member in vars(found).copy().values():  # another thread may import a submodule
             if isinstance(member, type) and str(vars(member).get("name")).startswith(f"{name}."):
                 if issubclass(member, Op):
                     ops[member.name] = member

@@ -79,7 +79,9 @@ class OpTable(Generic[T]):
         self.add(op_classes(function, parameters_of(function)[0]), entry)
 
     def find(self, kind: type[Operation]) -> T | None:
-        if kind not in self._found:
+        try:
+            return self._found[kind]
+        except KeyError:
             modules_about(kind, self._package, self._families)  # they add their entries as they load
-            self._found[kind] = next((self._entries[b] for b in kind.__mro__ if b in self._entries), None)
-        return self._found[kind]
+        entry = self._found[kind] = next((self._entries[b] for b in kind.__mro__ if b in self._entries), None)
+        return entry

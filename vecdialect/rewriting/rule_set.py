@@ -19,7 +19,7 @@ def rules_in(*modules: ModuleType) -> tuple[Rule, ...]:
     return tuple(
         member
         for module in modules
-        for member in vars(module).values()
+        for member in vars(module).copy().values()  # another thread may import a submodule
         if isinstance(member, Rule) and member.function.__module__ == module.__name__
     )
 

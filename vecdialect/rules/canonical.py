@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cache, lru_cache
+from threading import get_ident
 
 from xdsl.ir import Attribute, Operation
 
@@ -28,11 +29,12 @@ def rules_about(kind: type[Operation]) -> tuple[Rule, ...]:
 
 
 def canonical_rules(extra: Iterable[Rule] = (), disabled: Iterable[str] = ()) -> RuleSet:
-    return _rule_set(tuple(extra), tuple(disabled))
+    return _rule_set(tuple(extra), tuple(disabled), get_ident())
 
 
-@lru_cache(maxsize=8)  # a set builds its index as it goes, and a pass may run once for each function
-def _rule_set(extra: tuple[Rule, ...], disabled: tuple[str, ...]) -> RuleSet:
+@lru_cache(maxsize=64)
+def _rule_set(extra: tuple[Rule, ...], disabled: tuple[str, ...], _thread: int) -> RuleSet:
+    """A set builds its index as it goes, so it is kept for the next run, and threads do not share one."""
     known = [rule.name for rule in (*extra, *all_rules())] if disabled else []
     for name in disabled:
         if name not in known:
