@@ -86,9 +86,6 @@ class Emitter(Writer):
         super().__init__(name, ["ptr", *inputs], struct(outputs))
         self.unit, self.context = unit, self.arguments[0]
         self.op: Operation | None = None
-        self.emitted: set[Operation] = set()
-        self.handed_on: set[SSAValue] = set()
-        """The tensors whose buffer has become another's."""
         self.labels: dict[Block, Label] = {}
         self.frame: dict[Operation, int] = {}
         self.scratch_scopes: set[Operation] = set()
@@ -144,7 +141,6 @@ class Emitter(Writer):
         except CannotCompile as reason:
             raise cannot_compile(op, reason) from None
         self.op = outer
-        self.emitted.add(op)
 
     def block(self, block: Block, arguments: Sequence[Value] = ()) -> Parts:
         """Write all but the block's terminator, and return the parts of its operands."""

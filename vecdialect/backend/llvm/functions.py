@@ -6,18 +6,11 @@ from vecdialect.backend.llvm.convention import Convention
 from vecdialect.backend.llvm.emitter import Emitter, Unit, cannot_compile, types_of_parts
 from vecdialect.backend.llvm.heap import allocation_scope
 from vecdialect.backend.llvm.stack import plan_stack
-from vecdialect.backend.llvm.tensors import free_dead_tensors
+from vecdialect.backend.llvm.tensors import TensorEmitter
 from vecdialect.backend.llvm.types import CannotCompile
 from vecdialect.dialects.func import FuncOp
 from vecdialect.ir.internals import walk
 from vecdialect.ir.types import is_tensor
-
-
-class _TensorEmitter(Emitter):
-    def emit(self, op: Operation) -> None:
-        super().emit(op)
-        if op.next_op is not None:
-            free_dead_tensors(self, op)
 
 
 def functions_in(module: Operation) -> list[FuncOp]:
@@ -37,8 +30,8 @@ def emit_module(module: Operation) -> Unit:
 
 def _emit_function(unit: Unit, function: FuncOp) -> None:
     outputs = types_of_parts(function.function_type.outputs)
-    has_tensors = any(is_tensor(type) for op in walk(function) for type in op.result_types)
-    kind = _TensorEmitter if has_tensors else Emitter
+    types = {type for op in walk(function) for type in (*op.operand_types, *op.result_types)}
+    kind = TensorEmitter if any(map(is_tensor, types)) else Emitter
     convention = Convention(types_of_parts(function.function_type.inputs), outputs)
     e = kind(unit, unit.symbol_of(function), convention.inputs, convention.outputs)
     e.frame, e.scratch_scopes = plan_stack(function)
@@ -46,5 +39,7 @@ def _emit_function(unit: Unit, function: FuncOp) -> None:
     with allocation_scope(e, function):
         e.region(function.body, convention.enter(e), lambda results: e.jump(done, results))
         results = e.start(done)
+    if isinstance(e, TensorEmitter):
+        e.free_all()
     convention.leave(e, results)
     e.finish()

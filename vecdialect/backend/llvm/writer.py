@@ -180,6 +180,12 @@ class Writer:
         self._slot_bytes += size + alignment
         return pointer
 
+    def null_slot(self) -> Value:
+        """Room for a pointer, which is null when the function starts."""
+        pointer = self.slot(8)
+        self._slots.append(f"store ptr null, {pointer}")
+        return pointer
+
     def shared_slot(self, size: int) -> Value:
         """Like `slot`, for bytes that are needed only until the next request."""
         self._shared_size = max(self._shared_size, size)

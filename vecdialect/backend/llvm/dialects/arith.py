@@ -9,7 +9,8 @@ from vecdialect.backend.llvm.constants import constant_parts, define_buffer
 from vecdialect.backend.llvm.emitter import Emitter, emits
 from vecdialect.backend.llvm.floats import narrow, widen
 from vecdialect.backend.llvm.lanewise import each_row, fastmath_of, lanewise, register_lanewise
-from vecdialect.backend.llvm.types import CannotCompile, scalar_type
+from vecdialect.backend.llvm.tensors import owned_parts
+from vecdialect.backend.llvm.types import CannotCompile, part_types, scalar_type
 from vecdialect.backend.llvm.values import Parts, Value, constant, retyped
 from vecdialect.dialects import arith
 from vecdialect.ir.types import bit_width, element_of, is_tensor, shape_of
@@ -147,8 +148,19 @@ def compare_floats(e: Emitter, op: arith.CmpfOp, lhs: Value, rhs: Value) -> Valu
 @emits
 def select(e: Emitter, op: arith.SelectOp) -> Parts:
     if element_of(op.cond.type) is op.cond.type:
+        if is_tensor(op.result.type):
+            return _select_tensor(e, op)
         return [e.select(e[op.cond], *pair) for pair in zip(e.parts(op.lhs), e.parts(op.rhs))]
     return each_row(e, op, _select_lanes)
+
+
+def _select_tensor(e: Emitter, op: arith.SelectOp) -> Parts:
+    then, otherwise, done = e.label(), e.label(), e.label(part_types(op.result.type))
+    e.branch(e[op.cond], then, otherwise)
+    for label, chosen in ((then, op.lhs), (otherwise, op.rhs)):
+        e.start(label)
+        e.jump(done, owned_parts(e, op, [chosen]))
+    return e.start(done)
 
 
 def _select_lanes(e: Emitter, op: Operation, condition: Value, lhs: Value, rhs: Value) -> Value:

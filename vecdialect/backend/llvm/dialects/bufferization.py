@@ -5,6 +5,7 @@ from xdsl.dialects import bufferization as stock
 from vecdialect.backend.llvm.buffers import check_same_sizes, copy, sizes_of, view_of
 from vecdialect.backend.llvm.emitter import Emitter, emits
 from vecdialect.backend.llvm.heap import allocate_as
+from vecdialect.backend.llvm.tensors import owned_parts, writable
 from vecdialect.backend.llvm.values import Parts
 
 
@@ -19,7 +20,7 @@ def copy_as(e: Emitter, op: stock.ToTensorOp | stock.ToBufferOp | stock.CloneOp)
 @emits
 def allocate_tensor(e: Emitter, op: stock.AllocTensorOp) -> Parts:
     if op.copy is not None:
-        return e.parts(op.copy)
+        return owned_parts(e, op, [op.copy])
     type = op.tensor.type
     return allocate_as(e, type, sizes_of(e, type, op.dynamic_sizes)).parts(e, type)
 
@@ -29,6 +30,6 @@ def materialize(e: Emitter, op: stock.MaterializeInDestinationOp) -> Parts:
     source, dest = view_of(e, op.source), view_of(e, op.dest)
     check_same_sizes(e, source.sizes, dest.sizes)
     if op.results:
-        return source.parts(e, op.results[0].type)
+        return writable(e, op, op.source).parts(e, op.results[0].type)
     copy(e, source, dest)
     return []

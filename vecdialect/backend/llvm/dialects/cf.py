@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from vecdialect.backend.llvm.emitter import Emitter, emits
+from vecdialect.backend.llvm.tensors import owned_parts
 from vecdialect.dialects import cf
 
 
@@ -12,12 +13,12 @@ def _branch(e: Emitter, op: cf.Branch, terminator: Callable[[Sequence[str]], str
     e.do(terminator([e.edge(step) for step in steps]))
     for step, edge in zip(steps, op.edges):
         e.start(step)
-        e.jump(e.labels[edge.block], e.parts(*edge.arguments))
+        e.jump(e.labels[edge.block], owned_parts(e, op, edge.arguments))
 
 
 @emits
 def jump(e: Emitter, op: cf.BranchOp) -> None:
-    e.jump(e.labels[op.successor], e.parts(*op.arguments))
+    e.jump(e.labels[op.successor], owned_parts(e, op, op.arguments))
 
 
 @emits

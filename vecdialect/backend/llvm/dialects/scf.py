@@ -7,28 +7,18 @@ from xdsl.ir import Region
 from vecdialect.backend.llvm.buffers import padded, unpadded
 from vecdialect.backend.llvm.emitter import Emitter, emits, types_of_parts
 from vecdialect.backend.llvm.heap import allocation_scope
-from vecdialect.backend.llvm.tensors import free_dead_tensors, owned_parts
+from vecdialect.backend.llvm.tensors import owned_parts
 from vecdialect.backend.llvm.values import Parts, Value, index
 from vecdialect.backend.llvm.writer import Label
-from vecdialect.definition.bodies import terminator_of
 from vecdialect.dialects import scf
 from vecdialect.ir.constants import ints
-
-
-def _yielded(e: Emitter, region: Region, arguments: Sequence[Value] = ()) -> Parts:
-    e.block(region.block, arguments)
-    terminator = terminator_of(region)
-    parts = owned_parts(e, terminator, terminator.operands)
-    e.emitted.add(terminator)
-    free_dead_tensors(e, terminator)
-    return parts
 
 
 @emits
 def counted_loop(e: Emitter, op: scf.ForOp) -> Parts:
     def iteration(counter: Value, carried: Parts) -> Parts:
         with allocation_scope(e, op):
-            return _yielded(e, op.body, [padded(e, counter, op.lb.type), *carried])
+            return e.block(op.body.block, [padded(e, counter, op.lb.type), *carried])
 
     below = "slt" if op.unsigned is None else "ult"
     first, end, step = (unpadded(e, e[bound], bound.type) for bound in (op.lb, op.ub, op.step))
@@ -41,7 +31,7 @@ def counted_loop(e: Emitter, op: scf.ForOp) -> Parts:
 def while_loop(e: Emitter, op: scf.WhileOp) -> Parts:
     results = types_of_parts(op.result_types)
     before, after, done = e.label(types_of_parts(op.operand_types)), e.label(results), e.label(results)
-    e.jump(before, e.parts(*op.arguments))
+    e.jump(before, owned_parts(e, op, op.arguments))
     condition, *forwarded = e.block(op.before_region.block, e.start(before))
     e.branch(condition, after, done, forwarded)
     e.jump(before, e.block(op.after_region.block, e.start(after)))
@@ -52,7 +42,7 @@ def _alternatives(e: Emitter, types: list[str], labels: Sequence[Label], regions
     done = e.label(types)
     for label, region in zip(labels, regions):
         e.start(label)
-        e.jump(done, _yielded(e, region) if region.first_block else ())
+        e.jump(done, e.block(region.block) if region.first_block else ())
     return e.start(done)
 
 
