@@ -1,6 +1,7 @@
 """The origin of each lane, found by running the ops' own semantics on lane numbers."""
 
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 from xdsl.ir import Attribute, Operation, SSAValue
@@ -8,10 +9,7 @@ from xdsl.ir import Attribute, Operation, SSAValue
 from vecdialect.dialects.ub import PoisonOp
 from vecdialect.ir.internals import defining_op, operands_of, type_of
 from vecdialect.ir.types import Dim, dims_of, is_scalable, lane_count, per_attribute, shape_of
-from vecdialect.ops import ScalableExtractOp, ScalableInsertOp
-from vecdialect.rewriting.boxes import Box
-from vecdialect.rewriting.chains import Link, link_of
-from vecdialect.rules.updates import source_of
+from vecdialect.ops import InsertOp, InsertStridedSliceOp, ScalableExtractOp, ScalableInsertOp
 from vecdialect.semantics.core.scalars import Array
 from vecdialect.semantics.core.table import POISON_LANE, moves_lanes, trace_lanes
 
@@ -51,8 +49,25 @@ def numbered(type: Attribute, first: int = 0) -> Array:
     return np.arange(first, first + lane_count(type)).reshape(shape_of(type))
 
 
-def window(box: Box) -> tuple[slice, ...]:
-    return tuple(slice(start, start + size) for start, size in zip(box.start, box.extent))
+class Insertion(NamedTuple):
+    """`op` gives `dest` with `source` at the index `where`."""
+
+    op: Operation
+    source: SSAValue
+    dest: SSAValue
+    where: tuple[slice, ...]
+
+
+def insertion_of(value: SSAValue) -> Insertion | None:
+    """The op that gives `value`, if it inserts at a static place. A run of these needs only one array."""
+    op = defining_op(value)
+    if isinstance(op, InsertStridedSliceOp):
+        where = (slice(start, start + size) for start, size in zip(op.start, op.extent))
+    elif isinstance(op, InsertOp) and (position := op.constant_position) is not None:
+        where = (slice(start, start + 1) for start in position)
+    else:
+        return None
+    return Insertion(op, op.source, op.dest, tuple(where))
 
 
 class Provenance:
@@ -66,7 +81,7 @@ class Provenance:
     def of(self, value: SSAValue) -> Array:
         """For each lane of `value`, the number of the source lane that it is, or `POISON_LANE`."""
         known = self._known
-        pending: list[tuple[SSAValue, list[Link] | None]] = [(value, None)]
+        pending: list[tuple[SSAValue, list[Insertion] | None]] = [(value, None)]
         while pending:
             wanted, run = pending.pop()
             op = defining_op(wanted)
@@ -76,12 +91,12 @@ class Provenance:
                 known[wanted] = self._source(wanted)
             elif run is None:
                 run = list(self._private_run(wanted))
-                inputs = [*map(source_of, run), run[-1].dest] if run else operands_of(op)
+                inputs = [*(link.source for link in run), run[-1].dest] if run else operands_of(op)
                 pending += [(wanted, run), *[(operand, None) for operand in reversed(inputs)]]
             elif run:  # one array serves the whole run
                 lanes = known[wanted] = np.array(known[run[-1].dest])
                 for link in reversed(run):
-                    lanes[window(link.box)] = known[source_of(link)]
+                    lanes[link.where] = known[link.source]
             else:
                 known.update(zip(op.results, trace_lanes(op, [known[x] for x in operands_of(op)])))
         return known[value]
@@ -105,9 +120,11 @@ class Provenance:
         self.sources.append(value)
         return numbered(value.type, (len(self.sources) - 1) * MAX_LANES)
 
-    def _private_run(self, value: SSAValue) -> Iterator[Link]:
+    def _private_run(self, value: SSAValue) -> Iterator[Insertion]:
         """The updates that lead to `value`, last first, while no other op inside reads them."""
-        while value not in self._known and (link := link_of(value)) is not None and self._inside(link.op):
+        while (
+            value not in self._known and (link := insertion_of(value)) is not None and self._inside(link.op)
+        ):
             yield link
             value = link.dest
             if not value.has_one_use() and any(

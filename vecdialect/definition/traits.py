@@ -68,3 +68,7 @@ class MovesData(OpTrait):
 
 def moves(*payload: str) -> MovesData:
     return MovesData(payload)
+
+
+class View(OpTrait):
+    """Its result is some or all of the memory of its first operand, a memref."""

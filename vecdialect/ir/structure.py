@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from functools import cache
 
-from xdsl.dialects.builtin import ModuleOp, StringAttr, SymbolRefAttr, UnregisteredOp
-from xdsl.ir import Operation, Region
+from xdsl.dialects.builtin import IntegerAttr, ModuleOp, StringAttr, SymbolRefAttr, UnregisteredOp
+from xdsl.ir import Attribute, Operation, Region, SSAValue
 from xdsl.traits import (
     Commutative,
     ConstantLike,
@@ -16,7 +16,8 @@ from xdsl.traits import (
     SymbolTable,
 )
 
-from vecdialect.ir.internals import children_of, previous_op
+from vecdialect.ir.constants import exact
+from vecdialect.ir.internals import children_of, defining_op, previous_op
 from vecdialect.ir.stock import is_unchecked
 
 
@@ -107,3 +108,16 @@ class Symbols:
             if found is not None:
                 found = self.inside(found, name.data)
         return found
+
+
+def constant_of(value: SSAValue) -> Attribute | None:
+    """The attribute that `value` is, if it is a constant or poison."""
+    op = defining_op(value)
+    constant = None if op is None else op.properties.get("value")
+    return exact(constant) if constant is not None and structure_of(type(op)).constant else None
+
+
+def integer_of(value: SSAValue) -> int | None:
+    """The signed value of a scalar integer or index constant."""
+    constant = constant_of(value)
+    return constant.value.data if type(constant) is IntegerAttr else None

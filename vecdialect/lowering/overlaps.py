@@ -5,16 +5,16 @@ from functools import reduce
 from typing import cast
 
 from xdsl.dialects.builtin import AffineMapAttr, ArrayAttr
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Operation
 from xdsl.ir.affine import AffineMap
 
-from vecdialect.codegen.overlap import are_distinct, may_overlap
-from vecdialect.dialects import memref
+from vecdialect.analysis.aliasing import are_distinct
+from vecdialect.codegen.overlap import copied_if, may_overlap
 from vecdialect.ir.diagnostics import inherit_location
 from vecdialect.ir.internals import walk
-from vecdialect.ir.types import element_of, is_memref, is_vector, rank_of
-from vecdialect.rewriting.builder import Builder, Condition
-from vecdialect.rewriting.rewriter import Listener, Rewriter
+from vecdialect.ir.types import is_memref
+from vecdialect.rewriting.builder import Builder
+from vecdialect.rewriting.rewriter import Listener
 from vecdialect.rewriting.rule import Rewritten, rule
 from vecdialect.rules.canonical import new_rewriter
 
@@ -26,12 +26,12 @@ def isolate_inputs(ops: Iterable[Operation], listeners: Iterable[Listener]) -> N
     def copy_overlapping_inputs(op: Operation) -> Rewritten:
         """op(x, out) = op(a copy of x, out) if x and out may overlap, else op(x, out)"""
         pairs = _pairs_at_risk(op)
-        return (lambda rewriter: _guard(op, pairs, rewriter)) if pairs else None
+        return _on_safe_inputs(op, pairs) if pairs else None
 
     rewriter = new_rewriter(fold_0d=True, listeners=listeners)
     for op in ops:
-        if (edit := copy_overlapping_inputs(op)) is not None:
-            rewriter.apply(copy_overlapping_inputs, op, (), edit)
+        if (result := copy_overlapping_inputs(op)) is not None:
+            rewriter.apply(copy_overlapping_inputs, op, (), result)
 
 
 def _pairs_at_risk(op: Operation) -> list[tuple[int, int]]:
@@ -52,29 +52,13 @@ def _in_place(op: Operation, input: int, output: int) -> bool:
     return bool(maps) and maps[input] == maps[output] == AffineMap.identity(maps[0].num_dims)
 
 
-def _guard(op: Operation, pairs: Sequence[tuple[int, int]], rewriter: Rewriter) -> None:
-    b = Builder(op)
-
-    def overlaps(first: SSAValue, second: SSAValue) -> Condition:
-        return any(is_vector(element_of(x.type)) for x in (first, second)) or may_overlap(b, first, second)
-
-    def again(operands: Sequence[SSAValue]) -> Sequence[SSAValue]:
+def _on_safe_inputs(op: Operation, pairs: Sequence[tuple[int, int]]) -> Rewritten:
+    b, operands, inputs = Builder(op), op.operands, dict(pairs)
+    overlaps = reduce(b.either, (may_overlap(b, operands[i], operands[j]) for i, j in pairs))
+    with copied_if(b, overlaps, list(dict.fromkeys(operands[i] for i in inputs))) as safe:
         twin = op.clone()
-        twin.operands = operands
+        twin.operands = [safe[value] if i in inputs else value for i, value in enumerate(operands)]
         for new, old in zip(walk(twin), walk(op)):
             inherit_location(new, old)
-        return b.emit(twin).results
-
-    def on_copies() -> Sequence[SSAValue]:
-        operands = list(op.operands)
-        for i in dict(pairs):
-            source = operands[i]
-            sizes = [b.size(source, axis) for axis in range(rank_of(source.type))]
-            operands[i] = b.scratch(element_of(source.type), sizes)
-            b.emit(memref.CopyOp(source, operands[i]))
-        return again(operands)
-
-    overlap = reduce(b.either, (overlaps(op.operands[i], op.operands[j]) for i, j in pairs))
-    results = b.branch(overlap, on_copies, lambda: again(op.operands))
-    b.finish(rewriter)
-    rewriter.replace(op, list(results))
+        b.emit(twin)
+    return b.replacement(*twin.results)

@@ -27,7 +27,7 @@ from vecdialect.definition.op import ValueLike
 from vecdialect.dialects import arith, memref, tensor
 from vecdialect.ir import affine
 from vecdialect.ir.constants import Scalar, splat_element
-from vecdialect.ir.types import DYNAMIC, element_of, is_memref, lane_count, shape_of, vector_type
+from vecdialect.ir.types import DYNAMIC, element_of, is_memref, lane_count, rank_of, shape_of, vector_type
 from vecdialect.rewriting.guard import constant_of, integer_of
 from vecdialect.rewriting.numbers import as_scalar, combined
 from vecdialect.rewriting.scopes import Bounds, Condition, Index, Scopes, Values
@@ -113,6 +113,9 @@ class Builder(Scopes):
         """Of a memref or tensor."""
         size, query = shape_of(shaped.type)[axis], memref.DimOp if is_memref(shaped.type) else tensor.DimOp
         return self.pure(query, shaped, self.index(axis)) if size == DYNAMIC else size
+
+    def sizes(self, shaped: SSAValue) -> list[Index]:
+        return [self.size(shaped, axis) for axis in range(rank_of(shaped.type))]
 
     def offset(self, index: SSAValue, distance: Index) -> SSAValue:
         """An index of the old IR, which may be a constant, moved by `distance`."""

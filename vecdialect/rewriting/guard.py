@@ -8,14 +8,14 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import TypeVar, overload
 
-from xdsl.dialects.builtin import IntegerAttr
-from xdsl.ir import Attribute, Operation, Region, SSAValue
+from xdsl.ir import Operation, Region, SSAValue
 
-from vecdialect.ir.constants import exact
 from vecdialect.ir.dominance import reachable_blocks
 from vecdialect.ir.internals import blocks_in, defining_op, operands_of, ops_in, type_of, walk
-from vecdialect.ir.structure import is_graph, structure_of
+from vecdialect.ir.structure import constant_of, integer_of, is_graph
 from vecdialect.ir.types import is_zero_d
+
+__all__ = ["Guard", "active_guard", "constant_of", "integer_of", "producer", "unordered_ops"]
 
 OpT = TypeVar("OpT", bound=Operation)
 OtherT = TypeVar("OtherT", bound=Operation)
@@ -48,19 +48,6 @@ def producer(value: SSAValue | None, kind: type | tuple[type, ...]) -> Operation
     """The op of that kind that defines `value`, if the guard lets a rule look through it."""
     op = None if value is None else defining_op(value)
     return op if op is not None and isinstance(op, kind) and active_guard.get().admits(op) else None
-
-
-def constant_of(value: SSAValue) -> Attribute | None:
-    """The attribute that `value` is, if it is a constant or poison."""
-    op = defining_op(value)
-    constant = None if op is None else op.properties.get("value")
-    return exact(constant) if constant is not None and structure_of(type(op)).constant else None
-
-
-def integer_of(value: SSAValue) -> int | None:
-    """The signed value of a scalar integer or index constant."""
-    constant = constant_of(value)
-    return constant.value.data if type(constant) is IntegerAttr else None
 
 
 def unordered_ops(region: Region) -> list[Operation]:

@@ -39,7 +39,7 @@ class _Scope:
 
 class Scopes:
     def __init__(self, anchor: Operation) -> None:
-        self._anchor, self._stack = anchor, Stack(anchor)
+        self._anchor, self.stack = anchor, Stack(anchor)
         self._scopes = [_Scope(Block(), is_loop=False)]
         self._depths: dict[SSAValue, int] = {}
         self._numbers: dict[int, SSAValue] = {}
@@ -96,7 +96,7 @@ class Scopes:
         """An aligned buffer, which the iterations of the loops around it share."""
         sizes = [self.placed(size) for size in shape if not isinstance(size, int)]
         type = MemRefType(element, [size if isinstance(size, int) else DYNAMIC for size in shape])
-        if not sizes and (slot := self._stack.slot(type)) is not None:
+        if (slot := self.stack.slot(type)) is not None:
             return slot
         depth = self._outermost(sizes)
         (buffer,) = self._append(memref.AllocOp(type, sizes, alignment=CACHE_LINE), depth).results
@@ -155,7 +155,7 @@ class Scopes:
     def replacement(self, *results: ValueLike) -> Rewritten:
         """What a rule returns: all that was built takes the anchor's place, and gives these results."""
         values = list(map(self.placed, results))
-        if not self._inlinings and not self._stack.is_used:
+        if not self._inlinings and not self.stack.is_used:
             return Replacement(values, self._take(values))
 
         def edit(rewriter: Rewriter) -> None:
@@ -166,7 +166,7 @@ class Scopes:
 
     def finish(self, rewriter: Rewriter, keep: Values = ()) -> None:
         """Insert all ahead of the anchor. A pure op is dropped unless it is used, or gives one of `keep`."""
-        self._stack.insert_slots()
+        self.stack.insert_slots()
         for inlining in self._inlinings:
             inlining(rewriter)
         for op in self._take(keep):

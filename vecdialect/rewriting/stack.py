@@ -28,8 +28,8 @@ class Stack:
         return self._slots.first_op is not None
 
     def slot(self, type: MemRefType) -> SSAValue | None:
-        """A new buffer of a static type, or None if it belongs on the heap."""
-        if (entry := self._entry()) is None:
+        """A new buffer, or None if it belongs on the heap."""
+        if DYNAMIC in shape_of(type) or (entry := self._entry()) is None:
             return None
         taken = [op.results[0].type for op in (*_leading_slots(entry), *ops_in(self._slots))]
         if sum(map(_bytes, (type, *taken))) > _BYTES_PER_FUNCTION:

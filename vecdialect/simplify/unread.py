@@ -5,13 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from xdsl.ir import Operation, SSAValue
 
-from vecdialect.analysis.provenance import numbered, window
+from vecdialect.analysis.provenance import insertion_of, numbered
 from vecdialect.dialects.ub import POISON
 from vecdialect.ir.internals import defining_op, operands_of
 from vecdialect.ir.types import lane_count, shape_of
 from vecdialect.rewriting import Rewriter, Rewritten, rule
-from vecdialect.rewriting.chains import link_of
-from vecdialect.rules.updates import source_of
 from vecdialect.semantics.core.scalars import Array
 from vecdialect.semantics.core.table import trace_lanes
 from vecdialect.simplify.components import Component, erase_unused, leaves_component
@@ -49,10 +47,10 @@ def _unread(component: Component) -> list[tuple[Operation, bool]]:
             masks = [np.ones(shape_of(result.type), bool) for result in op.results]
         if not any(mask is not None and mask.any() for mask in masks):
             found.append((op, False))
-        elif (link := link_of(op.results[0])) is not None and masks[0] is not None:
-            box, mask = window(link.box), np.asarray(masks[0])
+        elif (link := insertion_of(op.results[0])) is not None and masks[0] is not None:
+            box, mask = link.where, np.asarray(masks[0])
             if mask[box].any():
-                mark(source_of(link), np.array(mask[box]).reshape(shape_of(source_of(link).type)))
+                mark(link.source, np.array(mask[box]).reshape(shape_of(link.source.type)))
                 mask[box] = False
             else:
                 found.append((op, True))

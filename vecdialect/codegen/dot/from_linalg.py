@@ -4,12 +4,12 @@ from functools import partial
 
 from xdsl.ir import Operation, SSAValue
 
+from vecdialect.analysis.aliasing import are_distinct
 from vecdialect.codegen.dot.contraction import Contraction, Operand
 from vecdialect.codegen.dot.elements import Conversion, summed_as
 from vecdialect.codegen.dot.isolation import isolated
 from vecdialect.codegen.dot.kernels import contract
 from vecdialect.codegen.dot.tiling import Tuning
-from vecdialect.codegen.overlap import are_distinct
 from vecdialect.dialects import linalg, memref
 from vecdialect.dialects.linalg.scalars import arithmetic_of
 from vecdialect.ir.effects import Effect, effects_of

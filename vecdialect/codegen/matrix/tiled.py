@@ -1,9 +1,9 @@
 """Emits a planned product through the tile builder."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 
-from xdsl.dialects.builtin import MemRefType
 from xdsl.ir import Operation, SSAValue
 
 from vecdialect.codegen.dot.block_panel import multiply_in_tiles
@@ -13,18 +13,12 @@ from vecdialect.codegen.dot.tiling import Tuning
 from vecdialect.codegen.matrix.accesses import Access
 from vecdialect.codegen.matrix.fusion import Leaf, Tiling
 from vecdialect.codegen.matrix.shapes import Grid, Shaped
-from vecdialect.codegen.overlap import may_overlap
+from vecdialect.codegen.overlap import copied_if, may_overlap
 from vecdialect.definition.elementwise import Elementwise
-from vecdialect.dialects import memref
 from vecdialect.ir.internals import operands_of
-from vecdialect.ir.layouts import strided_layout
-from vecdialect.ir.storage import storage_bytes
-from vecdialect.ir.types import DYNAMIC, element_of, is_vector, lane_count
+from vecdialect.ir.types import element_of, is_vector, lane_count
 from vecdialect.rewriting.builder import Builder, Values
 from vecdialect.rewriting.vectors import splat_of
-
-# Up to this many bytes, room for a copy is set aside whether or not the copy is made.
-_ALWAYS_RESERVED = 64 * 1024
 
 
 class TileEmitter:
@@ -34,6 +28,7 @@ class TileEmitter:
         self._b, self._tiling, self._tuning, self._lines_of = b, tiling, tuning, lines_of
         self._buffers: dict[Access | Shaped, SSAValue] = {}
         self._target: SSAValue | None = None
+        self._copies = ExitStack()
 
     def into_store(self) -> None:
         b, tiling, store = self._b, self._tiling, self._tiling.store
@@ -51,6 +46,7 @@ class TileEmitter:
         tail = partial(self._tail, leaves) if has_tail else None
         result = _oriented(b, target, tiling.transposed)
         multiply_in_tiles(b, Product(factors[0], factors[1], result, tail=tail), self._tuning)
+        self._copies.close()
 
     def into_lines(self, grid: Grid) -> Values:
         b = self._b
@@ -78,24 +74,11 @@ class TileEmitter:
         if store is None or self._target is None:
             return view
         overlaps = load.pointer is store.pointer or may_overlap(b, view, self._target)
-        (lines, length), element = load.grid, load.element
-        is_small = lines * length * storage_bytes(element) <= _ALWAYS_RESERVED
-        spare = b.scratch(element, [lines if is_small else b.select(overlaps, lines, 0), length])
+        return self._copies.enter_context(copied_if(b, overlaps, [view], copy=self._copy))[view]
 
-        def copied() -> SSAValue:
-            copy_matrix(b, Matrix.of(b, view), Matrix.of(b, spare), self._tuning.lanes_for(element))
-            return spare
-
-        if overlaps is True:
-            return copied()
-        either = view.type
-        if load.stride != length:
-            either = MemRefType(element, load.grid, strided_layout([DYNAMIC, 1], 0))
-
-        def merged(buffer: SSAValue) -> Values:
-            return [buffer] if buffer.type == either else b.emit(memref.CastOp(buffer, either)).results
-
-        return b.branch(overlaps, lambda: merged(copied()), lambda: merged(view))[0]
+    def _copy(self, b: Builder, source: SSAValue, target: SSAValue) -> None:
+        lanes = self._tuning.lanes_for(element_of(source.type))
+        copy_matrix(b, Matrix.of(b, source), Matrix.of(b, target), lanes)
 
     def _tail(
         self,

@@ -24,6 +24,7 @@ from vecdialect.definition.shaped import (
     quoted,
     shapes_may_be_equal,
 )
+from vecdialect.definition.traits import View, moves
 from vecdialect.dialects.memref.types import (
     ANY_MEMREF,
     STRIDED_MEMREF,
@@ -61,6 +62,7 @@ def _layouts_may_be_equal(lhs: MemRefType, rhs: MemRefType) -> bool:
 
 class CastOp(Cast, stock.CastOp):
     name = "memref.cast"
+    traits = traits_def(Pure(), moves("source"), View())
     result_name = "cast"
 
     source = fields.operand(ANY_MEMREF)
@@ -116,7 +118,7 @@ class TransposeOp(Named):
     name = "memref.transpose"
     format = "$source $permutation attr-dict : type($source) to type($result)"
     result_name = "transpose"
-    traits = traits_def(Pure())
+    traits = traits_def(Pure(), View())
 
     source = fields.operand(STRIDED_MEMREF)
     permutation = fields.prop(_BARE_MAP)
@@ -150,7 +152,7 @@ class ViewOp(Named, stock.ViewOp):
     name = "memref.view"
     format = "$source[$byte_shift][$sizes] attr-dict : type($source) to type($result)"
     result_name = "view"
-    traits = traits_def(Pure())
+    traits = traits_def(Pure(), View())
 
     source = fields.operand(_BYTES)
     byte_shift = fields.operand(AN_INDEX)

@@ -14,6 +14,7 @@ from vecdialect.definition.op import Op, ValueLike, value_of
 from vecdialect.definition.properties import PropertyKind, is_integer_of
 from vecdialect.definition.shaped import Dim, Named, is_any_memref, quoted, with_dimensions
 from vecdialect.definition.state import State
+from vecdialect.definition.traits import View
 from vecdialect.dialects.memref.types import ANY_MEMREF, STRIDED_MEMREF, memref_like
 from vecdialect.ir.constants import bits_of, int_attr
 from vecdialect.ir.types import INDEX, rank_of
@@ -104,7 +105,7 @@ class AssumeAlignmentOp(Named, stock.AssumeAlignmentOp):
     name = "memref.assume_alignment"
     format = "$memref, $alignment attr-dict : type($memref)"
     result_name = "assume_align"
-    traits = traits_def(Pure())
+    traits = traits_def(Pure(), View())
 
     memref = fields.operand(MEMREF)
     alignment = fields.prop(_POSITIVE)

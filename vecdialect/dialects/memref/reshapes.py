@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from xdsl.dialects import memref as stock
 from xdsl.dialects.builtin import MemRefType
 from xdsl.ir import Attribute
+from xdsl.irdl import traits_def
+from xdsl.traits import Pure
 
 from vecdialect.definition import fields
 from vecdialect.definition.constraints import AN_INDEX
@@ -13,6 +15,7 @@ from vecdialect.definition.op import Op, ValueLike, value_of
 from vecdialect.definition.reassociation import Collapse, Expand, Groups, collapsed_shape, groups_attr
 from vecdialect.definition.shaped import quoted
 from vecdialect.definition.slicing import Index
+from vecdialect.definition.traits import View, moves
 from vecdialect.dialects.memref.types import STRIDED_MEMREF, memref_like, strided
 from vecdialect.ir.constants import i64_array, ints
 from vecdialect.ir.layouts import has_identity_layout, strided_layout, times
@@ -61,6 +64,7 @@ def _check_ones(op: Op, groups: Groups, expanded: Attribute) -> None:
 
 class CollapseShapeOp(Collapse, stock.CollapseShapeOp):
     name = "memref.collapse_shape"
+    traits = traits_def(Pure(), moves("src"), View())
     result_name = "collapse_shape"
 
     src = fields.operand(STRIDED_MEMREF)
@@ -86,6 +90,7 @@ class CollapseShapeOp(Collapse, stock.CollapseShapeOp):
 
 class ExpandShapeOp(Expand, stock.ExpandShapeOp):
     name = "memref.expand_shape"
+    traits = traits_def(Pure(), moves("src"), View())
     result_name = "expand_shape"
 
     src = fields.operand(STRIDED_MEMREF)

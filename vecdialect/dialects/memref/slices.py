@@ -15,7 +15,7 @@ from vecdialect.definition.op import ValueLike, value_of
 from vecdialect.definition.shaped import plain_error, quoted
 from vecdialect.definition.slicing import Box, Index, Slicing, kept_dims, read_list
 from vecdialect.definition.state import State
-from vecdialect.definition.traits import moves
+from vecdialect.definition.traits import View, moves
 from vecdialect.dialects.memref.types import (
     ANY_MEMREF,
     STRIDED_MEMREF,
@@ -44,7 +44,7 @@ class SubviewOp(Slicing, stock.SubviewOp):
     name = "memref.subview"
     format = "$sourcecustom<box> attr-dict : type($source) to type($result)"
     result_name = "subview"
-    traits = traits_def(Pure(), moves("source"))
+    traits = traits_def(Pure(), moves("source"), View())
 
     source = fields.operand(MEMREF)
     offsets = fields.variadic_operand(AN_INDEX)
@@ -111,7 +111,7 @@ class ReinterpretCastOp(Slicing, stock.ReinterpretCastOp):
     name = "memref.reinterpret_cast"
     format = "$source to custom<box> attr-dict : type($source) to type($result)"
     result_name = "reinterpret_cast"
-    traits = traits_def(Pure())
+    traits = traits_def(Pure(), View())
 
     source = fields.operand(ANY_MEMREF)
     offsets = fields.variadic_operand(AN_INDEX)
