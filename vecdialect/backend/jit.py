@@ -11,7 +11,7 @@ from vecdialect.backend.llvm.functions import emit_module, functions_in
 from vecdialect.backend.native.effort import has_products, has_scalar_loops
 from vecdialect.backend.native.engine import Code, target_machine
 from vecdialect.backend.native.library import Function, Library
-from vecdialect.backend.native.signature import Draft, Signature
+from vecdialect.backend.native.signature import Draft, Signature, written_values
 from vecdialect.definition.verifier import verify
 from vecdialect.dialects.registry import as_ir
 from vecdialect.ir.diagnostics import inherit_location
@@ -62,9 +62,9 @@ def jit(source: str | Operation, *, cpu: str = "host") -> CompiledModule:
         functions = sorted(functions_in(module), key=lambda function: function.parent_op() is module)
         drafts = {function.sym_name.data: Draft(function) for function in functions}
         unit, code = _compile(module, cpu, ())
+        written = written_values(module, unit.symbols)
         exports = {
-            name: (unit.name_of(draft.function), draft.completed(unit.symbols))
-            for name, draft in drafts.items()
+            name: (unit.name_of(draft.function), draft.completed(written)) for name, draft in drafts.items()
         }
     return CompiledModule(Library(unit, code, [export for export, _ in exports.values()]), exports)
 
@@ -102,6 +102,7 @@ def _compile(
     tuned = set(filter(has_products, functions))
     optimize = any(has_scalar_loops(function) for function in functions if function not in tuned)
     lower(module, cpu, listeners)
+    tuned |= set(functions_in(module)) - set(functions)  # the kernels that products share
     unit = emit_module(module)
     spared = list(map(unit.name_of, tuned)) if optimize else None
     return unit, Code(unit.text(), cpu, triple, optimize_all_but=spared)

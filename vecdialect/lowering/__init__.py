@@ -13,6 +13,7 @@ from xdsl.ir import Operation
 from vecdialect.definition.op_table import modules_about, modules_of
 from vecdialect.ir.internals import walk
 from vecdialect.ir.target import Target
+from vecdialect.lowering.legality import has_large_vector
 from vecdialect.rewriting.driver import rewrite
 from vecdialect.rewriting.rewriter import Listener
 from vecdialect.rewriting.rule import Rule
@@ -35,13 +36,16 @@ def lower(module: Operation, cpu: str, listeners: Iterable[Listener] = ()) -> No
     if "memref.copy" in names:
         copies = [op for op in walk(module) if op.name == "memref.copy"]
         import_module(f"{__name__}.overlaps").isolate_inputs(copies, listeners)
-    if any(name.startswith("llvm.intr.matrix.") for name in names):
+    if has_matrices := any(name.startswith("llvm.intr.matrix.") for name in names):
         matrix = import_module("vecdialect.codegen.matrix")
         matrix.lower_matrix_intrinsics(
             module, matrix.MatrixOptions(allow_contract=True, target=cpu), listeners=listeners
         )
     if any(name.startswith(("linalg.", "vector.contract")) for name in names):
         import_module(f"{__name__}.products").lower_products(module, Target.named(cpu), listeners)
+    # The code for matrix intrinsics is tuned to slice flat vectors with shuffles.
+    if not has_matrices and any(map(has_large_vector, walk(module))):
+        import_module(f"{__name__}.large_vectors").keep_in_tensors(module, listeners)
     rewrite(
         module,
         RuleSet(discover=_rules_about),

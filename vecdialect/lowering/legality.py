@@ -23,6 +23,9 @@ MAX_LANES = 1 << 14
 MAX_ROWS = 1 << 10
 MAX_INTEGER_BITS = 1024
 
+# A vector with more lanes would not stay in registers anyway.
+MAX_LANES_IN_ROWS = 1 << 10
+
 FLOATS = {"f16": "half", "f32": "float", "f64": "double"}
 
 
@@ -49,6 +52,16 @@ def vector_fault(type: Attribute) -> str | None:
     if lane_count(type) > MAX_LANES or math.prod(shape_of(type)[:-1]) > MAX_ROWS:
         return f"has more than {MAX_LANES} lanes or {MAX_ROWS} rows"
     return None if is_number(element_of(type)) else "has no native form"
+
+
+@per_attribute
+def is_large(type: Attribute) -> bool:
+    """Whether this is a vector that is better kept in memory."""
+    return is_vector(type) and vector_fault(type) is None and lane_count(type) > MAX_LANES_IN_ROWS
+
+
+def has_large_vector(op: Operation) -> bool:
+    return any(map(is_large, op.operand_types)) or any(map(is_large, op.result_types))
 
 
 def is_compilable(op: Operation) -> bool:

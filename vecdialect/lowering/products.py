@@ -12,6 +12,7 @@ from vecdialect.ir.internals import walk
 from vecdialect.ir.target import Target
 from vecdialect.ir.types import DYNAMIC, shape_of
 from vecdialect.lowering.linalg import loops_along, maps_of
+from vecdialect.lowering.outlining import share_equal_products
 from vecdialect.lowering.overlaps import isolate_inputs
 from vecdialect.rewriting.builder import Builder
 from vecdialect.rewriting.rewriter import Listener
@@ -21,6 +22,7 @@ from vecdialect.rules.canonical import new_rewriter
 def lower_products(module: Operation, target: Target, listeners: Iterable[Listener]) -> None:
     for op in _structured_ops(module):
         _assert_sizes_agree(op)
+    share_equal_products(module)
     lower_dot(module, Tuning(target), listeners=listeners)
     isolate_inputs(_structured_ops(module), listeners)
 

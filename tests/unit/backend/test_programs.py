@@ -1,65 +1,25 @@
 """Native code gives what the interpreter gives."""
 
-import io
-from contextlib import redirect_stdout
 from pathlib import Path
 
 import ml_dtypes
 import numpy as np
 import pytest
+from both_engines import assert_agrees, held
 from random_programs import generate
 
-from vecdialect import interpret, jit, parse
+from vecdialect import jit, parse
 from vecdialect.backend.jit import emit
 from vecdialect.dialects.func import FuncOp
 from vecdialect.execution.checking.rewrites import RewriteChecker
 from vecdialect.ir.types import element_of, is_index, shape_of
 from vecdialect.lowering import lowering_rules
 from vecdialect.rewriting.rewriter import Listener
-from vecdialect.semantics.core.scalars import dtype_of, is_integral, wrap
+from vecdialect.semantics.core.scalars import dtype_of, is_integral
 from vecdialect.semantics.core.values import element_shape, scalar_of
 
 FILES = sorted((Path(__file__).parents[2] / "mlir" / "backend").glob("*.mlir"))
 SHORT_FLOATS = ["bf16", "f16", "f8E4M3FN", "f8E5M2", "f8E4M3FNUZ", "f8E3M4", "f6E2M3FN", "f4E2M1FN"]
-
-
-def held(numbers, type):
-    scalar = scalar_of(type)
-    flat = (
-        wrap(np.array(numbers, object), scalar)
-        if is_integral(scalar)
-        else np.array(numbers).astype(dtype_of(scalar))
-    )
-    return flat.reshape(*shape_of(type), *element_shape(element_of(type)), 1)[..., 0]
-
-
-def outcome(function, arguments):
-    """The results, the arguments afterwards, and what was printed."""
-    arguments, printed = [argument.copy() for argument in arguments], io.StringIO()
-    with redirect_stdout(printed):
-        results = function(*arguments)
-    results = results if isinstance(results, tuple) else () if results is None else (results,)
-    return [*results, *arguments], printed.getvalue()
-
-
-def assert_same_lanes(actual, expected):
-    """Bit for bit, but for the lanes that are poison and the payload of a NaN."""
-    assert (actual.dtype, actual.shape) == (expected.dtype, expected.shape)
-    defined = ~np.ma.getmaskarray(expected)
-    actual, expected = np.asarray(actual)[defined], np.asarray(np.ma.getdata(expected))[defined]
-    if actual.dtype.kind not in "biuO":
-        with np.errstate(invalid="ignore"):
-            actual, expected = actual.astype(float), expected.astype(float)
-        np.testing.assert_array_equal(np.signbit(actual[actual == 0]), np.signbit(expected[actual == 0]))
-    np.testing.assert_array_equal(actual, expected)
-
-
-def assert_agrees(module, compiled, name, arguments):
-    actual, shown = outcome(compiled[name], arguments)
-    expected, wanted = outcome(lambda *given: interpret(module, name, *given), arguments)
-    assert shown == wanted
-    for pair in zip(actual, expected, strict=True):
-        assert_same_lanes(*(np.asanyarray(x, object if isinstance(x, int) else None) for x in pair))
 
 
 def narrowest_cpu():
@@ -135,3 +95,25 @@ def test_short_floats_round_as_in_the_interpreter(short):
         doubles = np.array([tie, -tie, tie * (1 + 2.0**-40), tie * (2.0**-40 - 1)])
         with np.errstate(over="ignore"):
             assert_agrees(module, compiled, "f", [doubles, doubles.astype(np.float32)])
+
+
+def test_equal_products_share_one_kernel():
+    type = "memref<20x20xi32>"
+
+    def text(repeats):
+        steps = f"""linalg.matmul ins(%a, %b : {type}, {type}) outs(%c : {type})
+          linalg.matmul ins(%b, %c : {type}, {type}) outs(%a : {type})
+          linalg.fill ins(%x : i32) outs(%b : {type})
+          linalg.matmul ins(%a, %a : {type}, {type}) outs(%b : {type})
+        """
+        return f"func.func @f(%a: {type}, %b: {type}, %c: {type}, %x: i32) {{ {steps * repeats} return }}"
+
+    few, many = (emit(parse(text(repeats)), "llvm").count("\n") for repeats in (2, 8))
+    assert many < 1.5 * few
+    module, matrices = parse(text(2)), np.random.default_rng(0).integers(-9, 9, (3, 20, 20), np.int32)
+    compiled = jit(module)
+    assert dir(compiled) == ["f"]
+    assert_agrees(module, compiled, "f", [*matrices, np.array(5, np.int32)])
+    matrices.flags.writeable = False
+    with pytest.raises(ValueError, match="read-only"):
+        compiled.f(*matrices, 5)

@@ -10,9 +10,9 @@ from vecdialect.backend.native.work import brief_below
 from vecdialect.dialects.func import CallOp, FuncOp
 from vecdialect.ir.diagnostics import Origin, origin_of
 from vecdialect.ir.effects import Effect, effects_of
-from vecdialect.ir.internals import blocks_in, operands_of, successors_of, users_of
+from vecdialect.ir.internals import blocks_in, operands_of, successors_of, users_of, walk
 from vecdialect.ir.structure import Symbols, structure_of
-from vecdialect.ir.types import element_of, is_tensor, lane_count
+from vecdialect.ir.types import element_of, is_tensor, lane_count, per_attribute
 from vecdialect.rewriting.guard import integer_of
 
 
@@ -43,10 +43,10 @@ class Draft:
         self.function, self._brief_below = function, brief_below(function)
         self._pointees = list(map(_pointee, function.body.blocks[0].args))
 
-    def completed(self, symbols: Symbols) -> Signature:
+    def completed(self, written: set[SSAValue]) -> Signature:
         function = self.function
         parameters = [
-            Parameter(value.type, _may_be_written(value, symbols), *pointee)
+            Parameter(value.type, value in written, *pointee)
             for value, pointee in zip(function.body.blocks[0].args, self._pointees)
         ]
         results, brief = list(function.function_type.outputs), max(self._brief_below, brief_below(function))
@@ -74,20 +74,30 @@ def _extent(access: Any, type: Attribute) -> int:
     return rows + (columns - 1) * max(integer_of(access.stride) or 0, 0)
 
 
-def _may_be_written(argument: SSAValue, symbols: Symbols) -> bool:
-    """Whether an op writes to the argument, or to any value that may be a view of it."""
-    seen: set[SSAValue] = set()
-    pending = [argument]
-    while pending:
-        value = pending.pop()
-        if value in seen or is_plain(value.type) or is_tensor(value.type):
-            continue
-        seen.add(value)
-        for user in users_of(value):
+def written_values(module: Operation, symbols: Symbols) -> set[SSAValue]:
+    """The values that an op writes to, itself or through any value that may be a view of it."""
+    pending: list[SSAValue] = []
+    sources: dict[SSAValue, list[SSAValue]] = {}
+    for user in walk(module):
+        for value in filter(_is_reference, operands_of(user)):
             if _writes(user, value):
-                return True
-            pending += _views(user, value, symbols)
-    return False
+                pending.append(value)
+            for view in filter(_is_reference, _views(user, value, symbols)):
+                sources.setdefault(view, []).append(value)
+    written: set[SSAValue] = set()
+    while pending:
+        written.add(value := pending.pop())
+        pending += sources.pop(value, ())
+    return written
+
+
+def _is_reference(value: SSAValue) -> bool:
+    return _may_refer(value.type)
+
+
+@per_attribute
+def _may_refer(type: Attribute) -> bool:
+    return not (is_plain(type) or is_tensor(type))
 
 
 def _writes(op: Operation, value: SSAValue) -> bool:

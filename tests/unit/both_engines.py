@@ -1,0 +1,50 @@
+"""Runs a function natively and in the interpreter, and compares all that it does."""
+
+import io
+from contextlib import redirect_stdout
+
+import numpy as np
+
+from vecdialect import interpret
+from vecdialect.ir.types import element_of, shape_of
+from vecdialect.semantics.core.scalars import dtype_of, is_integral, wrap
+from vecdialect.semantics.core.values import element_shape, scalar_of
+
+
+def held(numbers, type):
+    scalar = scalar_of(type)
+    flat = (
+        wrap(np.array(numbers, object), scalar)
+        if is_integral(scalar)
+        else np.array(numbers).astype(dtype_of(scalar))
+    )
+    return flat.reshape(*shape_of(type), *element_shape(element_of(type)), 1)[..., 0]
+
+
+def outcome(function, arguments):
+    """The results, the arguments afterwards, and what was printed."""
+    arguments, printed = [argument.copy() for argument in arguments], io.StringIO()
+    with redirect_stdout(printed):
+        results = function(*arguments)
+    results = results if isinstance(results, tuple) else () if results is None else (results,)
+    return [*results, *arguments], printed.getvalue()
+
+
+def assert_same_lanes(actual, expected):
+    """Bit for bit, but for the lanes that are poison and the payload of a NaN."""
+    assert (actual.dtype, actual.shape) == (expected.dtype, expected.shape)
+    defined = ~np.ma.getmaskarray(expected)
+    actual, expected = np.asarray(actual)[defined], np.asarray(np.ma.getdata(expected))[defined]
+    if actual.dtype.kind not in "biuO":
+        with np.errstate(invalid="ignore"):
+            actual, expected = actual.astype(float), expected.astype(float)
+        np.testing.assert_array_equal(np.signbit(actual[actual == 0]), np.signbit(expected[actual == 0]))
+    np.testing.assert_array_equal(actual, expected)
+
+
+def assert_agrees(module, compiled, name, arguments):
+    actual, shown = outcome(compiled[name], arguments)
+    expected, wanted = outcome(lambda *given: interpret(module, name, *given), arguments)
+    assert shown == wanted
+    for pair in zip(actual, expected, strict=True):
+        assert_same_lanes(*(np.asanyarray(x, object if isinstance(x, int) else None) for x in pair))

@@ -1,0 +1,92 @@
+"""Builds loops over a vector that is kept in a tensor of the same shape."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from xdsl.dialects.builtin import TensorType
+from xdsl.ir import Attribute, Operation, SSAValue
+
+from vecdialect import ops
+from vecdialect.definition.op import ValueLike, value_of
+from vecdialect.dialects import tensor, ub
+from vecdialect.ir.types import element_of, rank_of, shape_of, vector_type
+from vecdialect.ops.transfer import Axes
+from vecdialect.rewriting.builder import Builder, Index, Values
+
+_TILE_LANES = 16
+
+At = Sequence[Index]
+
+
+def tensor_for(vector: Attribute) -> TensorType:
+    return TensorType(element_of(vector), shape_of(vector))
+
+
+class Tiles(Builder):
+    """A tile is a piece of one row. `bridges` gains the ops that go between a whole vector and its tensor."""
+
+    def __init__(self, anchor: Operation, bridges: set[Operation]) -> None:
+        super().__init__(anchor)
+        self._bridges = bridges
+
+    def empty(self, like: Attribute) -> SSAValue:
+        return self.placed(tensor.EmptyOp(tensor_for(like)))
+
+    def stored(self, vector: SSAValue) -> SSAValue:
+        bridge = self.write(vector, self.empty(vector.type), [0] * rank_of(vector.type))
+        self._bridges.add(bridge)
+        return bridge.results[0]
+
+    def loaded(self, whole: ValueLike) -> SSAValue:
+        type = value_of(whole).type
+        bridge = self.read(whole, [0] * rank_of(type), shape_of(type))
+        self._bridges.add(bridge)
+        return bridge.result
+
+    def read(
+        self, whole: ValueLike, at: At, shape: Sequence[int], axes: Axes | None = None
+    ) -> ops.TransferReadOp:
+        element, inside = element_of(value_of(whole).type), [True] * len(shape)
+        padding, type = self.pure(ub.PoisonOp, element), vector_type(element, shape)
+        return self.emit(ops.TransferReadOp(whole, self.indices(at), padding, type, axes=axes, inside=inside))
+
+    def write(self, part: ValueLike, whole: SSAValue, at: At) -> ops.TransferWriteOp:
+        inside = [True] * rank_of(value_of(part).type)
+        return self.emit(ops.TransferWriteOp(part, whole, self.indices(at), inside=inside))
+
+    def tile(self, whole: SSAValue, at: At, lanes: int) -> SSAValue:
+        return self.read(whole, at, [lanes]).result
+
+    def fold_lanes(
+        self, shape: Sequence[int], values: Values, body: Callable[[At, Values], Iterable[ValueLike]]
+    ) -> Values:
+        return self.fold_nest([(0, size, 1) for size in shape], values, body)
+
+    def fold_tiles(
+        self, shape: Sequence[int], values: Values, body: Callable[[At, int, Values], Iterable[ValueLike]]
+    ) -> Values:
+        """Carry `values` through `body(start, lanes, values)` for each tile, in row-major order."""
+        rest = shape[-1] % _TILE_LANES
+        end = shape[-1] - rest
+
+        def on_row(row: At, values: Values) -> Iterable[ValueLike]:
+            values = self.fold(0, end, _TILE_LANES, values, lambda i, now: body([*row, i], _TILE_LANES, now))
+            return body([*row, end], rest, values) if rest else values
+
+        return self.fold_lanes(shape[:-1], values, on_row)
+
+    def from_tiles(
+        self, types: Sequence[Attribute], tiles: Callable[[At, int], Iterable[ValueLike]]
+    ) -> list[SSAValue]:
+        """Vectors of one shape, of which `tiles(start, lanes)` gives a tile each."""
+
+        def fill(at: At, lanes: int, wholes: Values) -> list[Operation]:
+            return [self.write(tile, whole, at) for tile, whole in zip(tiles(at, lanes), wholes)]
+
+        wholes = self.fold_tiles(shape_of(types[0]), list(map(self.empty, types)), fill)
+        return list(map(self.loaded, wholes))
+
+    def from_lanes(self, type: Attribute, lane: Callable[[At], SSAValue]) -> SSAValue:
+        def fill(at: At, wholes: Values) -> Values:
+            return self.store_scalar(lane(at), wholes[0], at)
+
+        return self.loaded(self.fold_lanes(shape_of(type), [self.empty(type)], fill)[0])
