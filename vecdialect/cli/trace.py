@@ -10,14 +10,14 @@ from vecdialect.ir.diagnostics import origin_of
 from vecdialect.ir.internals import walk
 from vecdialect.rewriting.rewriter import Listener, Rewrite
 from vecdialect.rewriting.rule import Rule
+from vecdialect.text.module_printer import ModulePrinter
 from vecdialect.text.names import Names
-from vecdialect.text.printer import Printer
 
 _COLOURS = {"-": 31, "+": 32}
 _LINES_PER_OP = 12
 
 
-class _LastingNames(Printer):
+class _LastingNames(ModulePrinter):
     """Values keep the names that they had when the pass began. New ones are `%new0`, `%new1`, ..."""
 
     def __init__(self, module: Operation) -> None:

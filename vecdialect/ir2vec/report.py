@@ -10,11 +10,11 @@ from vecdialect.ir2vec.embedder import Embeddings
 from vecdialect.ir2vec.keys import ARGUMENTS, TYPES
 from vecdialect.ir2vec.vocabulary import SECTIONS, Vector, Vocabulary
 from vecdialect.text.attribute_printer import printed_key
+from vecdialect.text.module_printer import ModulePrinter
 from vecdialect.text.names import Names
-from vecdialect.text.printer import Printer
 
 
-class _HeadPrinter(Printer):
+class _HeadPrinter(ModulePrinter):
     """Prints an op without the ops inside it."""
 
     def region(self, region: Region, **_: bool) -> str:
