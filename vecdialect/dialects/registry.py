@@ -20,7 +20,7 @@ from vecdialect.definition.op_table import modules_of
 from vecdialect.definition.verifier import verify
 from vecdialect.ir.constants import exact
 from vecdialect.ir.diagnostics import Source
-from vecdialect.ir.internals import override_dialect, walk
+from vecdialect.ir.internals import override_dialect, tables_by_exact_class, walk
 from vecdialect.ir.limits import bulk_work
 from vecdialect.ir.structure import name_of
 from vecdialect.text.module_reader import ModuleReader, upgrade
@@ -53,6 +53,15 @@ def register(context: Context) -> None:
     """Make `context` use our dialects in place of xDSL's."""
     for name in DIALECTS:
         override_dialect(context, name, partial(load_dialect, name))
+    _join_xdsl_tables()
+
+
+def _join_xdsl_tables() -> None:
+    """Give each of our classes the entries of the xDSL class that it derives from."""
+    for table in tables_by_exact_class():
+        for stock, entry in list(table.items()):
+            if (ours := _our_op(stock.name)) is not None and issubclass(ours, stock):
+                table.setdefault(ours, entry)
 
 
 def new_context(*, allow_unregistered: bool = False) -> Context:
@@ -103,6 +112,10 @@ def _our_ops(dialect: str) -> dict[str, type[Op]]:
     return {op.name: op for op in ops if issubclass(op, Op)}
 
 
+def _our_op(name: str) -> type[Op] | None:
+    return _our_ops(name.partition(".")[0]).get(name)
+
+
 @cache
 def _is_current(kind: type[Operation]) -> bool:
     return issubclass(kind, Op) and not issubclass(kind, OutdatedOp)
@@ -119,6 +132,7 @@ def adopt(root: Operation) -> None:
     """
     if _change_classes(root):
         verify(root)
+        _join_xdsl_tables()
 
 
 def adopt_new(root: Operation) -> None:
@@ -134,8 +148,7 @@ def _change_classes(root: Operation) -> list[Op]:
         _correct_linalg(root)
         others = _not_ours(root)
     for op in others:
-        name = name_of(op)
-        kind = _our_ops(name.partition(".")[0]).get(name)
+        kind = _our_op(name_of(op))
         if kind is None:
             continue
         op.__class__ = kind

@@ -174,6 +174,10 @@ class DenseConstant(_Refinement, DenseIntOrFPElementsAttr):
         """xDSL's union constraints look an attribute up by this, so no subclass would pass them."""
         return DenseIntOrFPElementsAttr
 
+    @classmethod
+    def new(cls, params: Sequence[Attribute]) -> "DenseConstant":
+        return _from_stock(DenseIntOrFPElementsAttr.new(params))
+
     def __reduce__(self) -> tuple[Any, ...]:
         return DenseConstant.from_raw, (self.type, self.raw)
 

@@ -5,6 +5,7 @@ xDSL's public constructors and iterators check and wrap at every step, which cos
 itself. These functions leave the IR in exactly the state that the public ones would.
 """
 
+import sys
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from operator import attrgetter
@@ -261,6 +262,24 @@ def override_dialect(context: Context, name: str, load: Callable[[], Dialect]) -
             context._loaded_attrs.pop(attribute.name, None)
             context._loaded_types.pop(attribute.name, None)
         context.load_registered_dialect(name)
+
+
+_TABLES_BY_CLASS = {
+    "xdsl.transforms.varith_transformations": "ARITH_TO_VARITH_TYPE_MAP",
+    "xdsl.backend.x86.lowering.convert_arith_to_x86": "X86_OP_BY_ARITH_BINARY_OP",
+}
+
+
+def tables_by_exact_class() -> list[dict[type[Operation], object]]:
+    """Where xDSL's passes and interpreter look up `type(op)`, and so miss a subclass.
+
+    Only those that are already imported count: to import the others would slow every start-up.
+    """
+    tables = [getattr(sys.modules.get(module), name, {}) for module, name in _TABLES_BY_CLASS.items()]
+    if (interpreter := sys.modules.get("xdsl.interpreter")) is not None:
+        for functions in interpreter.InterpreterFunctions.__subclasses__():
+            tables += [getattr(functions, name, {}) for name in ("__impl_dict", "__callable_impl_dict")]
+    return tables
 
 
 # The parser and the printer, for the xDSL bridge.

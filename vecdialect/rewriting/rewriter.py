@@ -9,6 +9,8 @@ from typing import Any, TypeVar, cast
 from xdsl.dialects.builtin import IntegerAttr
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 
+from vecdialect.definition.op import Op
+from vecdialect.dialects.registry import adopt_new
 from vecdialect.ir.diagnostics import LocatedError, inherit_location
 from vecdialect.ir.internals import (
     defining_op,
@@ -168,7 +170,7 @@ class Rewriter:
         return detached(tops), values
 
     def _commit(self, root: Operation, new_ops: list[Operation], values: Sequence[SSAValue]) -> None:
-        if new_ops and root.attributes and type(new_ops[-1]) is type(root):
+        if new_ops and root.attributes and new_ops[-1].name == root.name:
             new_ops[-1].attributes = root.attributes | new_ops[-1].attributes
         # A masking op holds one op, so what feeds the replacement goes ahead of it.
         outside = cast(Operation, root.parent_op()) if is_masked(root) else root
@@ -184,6 +186,8 @@ class Rewriter:
         for inner in walk(op) if op.regions else (op,):
             if getattr(inner, "origin", None) is None:
                 inherit_location(inner, source)
+            if not isinstance(inner, Op):
+                adopt_new(inner)
             for listener in self.listeners:
                 listener.inserted(inner)
 

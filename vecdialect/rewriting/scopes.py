@@ -10,6 +10,7 @@ from xdsl.dialects.builtin import MemRefType
 from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue
 
 from vecdialect.definition.op import ValueLike, value_of
+from vecdialect.definition.slicing import Index
 from vecdialect.dialects import memref, scf
 from vecdialect.ir.constants import Scalar, bits_of
 from vecdialect.ir.internals import defining_op, discard, is_unused, link, operands_of, ops_in, unlink
@@ -22,7 +23,6 @@ from vecdialect.rewriting.stack import Stack
 
 OpT = TypeVar("OpT", bound=Operation)
 
-Index = int | SSAValue
 Condition = bool | SSAValue
 Values = Sequence[SSAValue]
 Bounds = tuple[Index, Index, Index]

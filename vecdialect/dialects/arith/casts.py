@@ -111,7 +111,7 @@ class Rounding(FloatCast, Narrowing):
 
     @property
     def rounding(self) -> str:
-        """The rounding mode as it is spelled."""
+        """The rounding mode as it is written."""
         return ROUNDING_MODES[0 if self.roundingmode is None else self.roundingmode.value.data]
 
 

@@ -5,7 +5,6 @@ and else with their sign; above 64 bits they are Python integers. Floats are Num
 A type that neither has is held as opaque bytes; `wide_floats` computes with some of those.
 """
 
-from importlib import import_module
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -48,8 +47,10 @@ def dtype_of(element: Attribute) -> np.dtype[Any]:
         return np.dtype(f"V{storage_bytes(element)}")
     if not is_float(element):
         raise Unsupported(f"values of type '{printed(element)}' have no meaning here")
+    import ml_dtypes  # slow to load, and few programs have these types
+
     name = "bfloat16" if element.name == "bf16" else f"float{element.name[1]}_{element.name[2:].lower()}"
-    return np.dtype(getattr(import_module("ml_dtypes"), name))
+    return np.dtype(getattr(ml_dtypes, name))
 
 
 @per_attribute
