@@ -6,6 +6,8 @@ from typing import Any, Literal
 
 from xdsl.ir import Operation
 
+from vecdialect.backend.checks.hoisting import hoist_checks
+from vecdialect.backend.checks.insertion import insert_checks
 from vecdialect.backend.llvm.emitter import Unit
 from vecdialect.backend.llvm.functions import emit_module, functions_in
 from vecdialect.backend.native.effort import has_products, has_scalar_loops
@@ -49,11 +51,12 @@ class CompiledModule:
         return list(self._names)
 
 
-def jit(source: str | Operation, *, cpu: str = "host") -> CompiledModule:
+def jit(source: str | Operation, *, cpu: str = "host", bounds_checks: bool = True) -> CompiledModule:
     """Compile MLIR text, or a module, which is left as it is.
 
     Args:
         cpu: `host`, or the name of a narrower instruction set that this machine also runs, such as `avx2`.
+        bounds_checks: Whether an access outside its buffer, or to freed or read-only memory, stops the call.
     """
     target_machine(cpu)
     with bulk_work():
@@ -61,7 +64,7 @@ def jit(source: str | Operation, *, cpu: str = "host") -> CompiledModule:
         # Where modules nest, the outermost function of a name wins.
         functions = sorted(functions_in(module), key=lambda function: function.parent_op() is module)
         drafts = {function.sym_name.data: Draft(function) for function in functions}
-        unit, code = _compile(module, cpu, ())
+        unit, code = _compile(module, cpu, (), bounds_checks=bounds_checks)
         written = written_values(module, unit.symbols)
         exports = {
             name: (unit.name_of(draft.function), draft.completed(written)) for name, draft in drafts.items()
@@ -96,13 +99,21 @@ def _own_copy(source: str | Operation) -> Operation:
 
 
 def _compile(
-    module: Operation, cpu: str, listeners: Iterable[Listener], triple: str | None = None
+    module: Operation,
+    cpu: str,
+    listeners: Iterable[Listener],
+    triple: str | None = None,
+    *,
+    bounds_checks: bool = True,
 ) -> tuple[Unit, Code]:
     functions = functions_in(module)
     tuned = set(filter(has_products, functions))
     optimize = any(has_scalar_loops(function) for function in functions if function not in tuned)
+    if bounds_checks:
+        insert_checks(module)
     lower(module, cpu, listeners)
     tuned |= set(functions_in(module)) - set(functions)  # the kernels that products share
-    unit = emit_module(module)
+    hoist_checks(module)
+    unit = emit_module(module, bounds_checks=bounds_checks)
     spared = list(map(unit.name_of, tuned)) if optimize else None
     return unit, Code(unit.text(), cpu, triple, optimize_all_but=spared)

@@ -26,9 +26,15 @@ class Effect(Flag):
     ALLOC = auto()
     FREE = auto()
     UNKNOWN = READ | WRITE | ALLOC | FREE
+    STOP = auto()
+
+
+class MayStop(NoMemoryEffect):
+    """Leaves memory alone, but may end the run with an error, and so is never dead."""
 
 
 _OF_TRAIT: dict[type[MemoryEffect], Effect] = {
+    MayStop: Effect.STOP,
     NoMemoryEffect: Effect.NONE,
     MemoryReadEffect: Effect.READ,
     MemoryWriteEffect: Effect.WRITE,

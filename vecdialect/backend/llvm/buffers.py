@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from xdsl.dialects.builtin import Signedness
 from xdsl.ir import Attribute, SSAValue
 
+from vecdialect.backend.llvm.allocations import NOWHERE, Allocation
 from vecdialect.backend.llvm.emitter import Emitter
 from vecdialect.backend.llvm.types import (
     MAX_UNRANKED_RANK,
+    allocation_types,
     is_unranked,
     keeps_sign,
     layout_of,
@@ -19,7 +22,7 @@ from vecdialect.backend.llvm.types import (
 )
 from vecdialect.backend.llvm.values import IntOrValue, Parts, Value, constant, element_in, index, vector
 from vecdialect.backend.llvm.writer import Writer
-from vecdialect.ir.storage import part_of, storage_bytes
+from vecdialect.ir.storage import part_of, signedness_of, storage_bytes
 from vecdialect.ir.types import DYNAMIC, element_of, shape_of
 from vecdialect.lowering.legality import is_padded
 
@@ -33,25 +36,35 @@ class View:
     offset: Value
     sizes: Sequence[Value]
     strides: Sequence[Value]
+    allocation: Allocation = NOWHERE
+    """A tensor needs none."""
 
     @staticmethod
-    def dense(w: Writer, element: Attribute, base: Value, sizes: Sequence[IntOrValue]) -> "View":
+    def dense(
+        w: Writer,
+        element: Attribute,
+        base: Value,
+        sizes: Sequence[IntOrValue],
+        allocation: Allocation = NOWHERE,
+    ) -> "View":
         strides = [index(1)]
         for size in reversed(sizes[1:]):
             strides.append(w.mul(strides[-1], size))
-        return View(element, base, index(0), list(map(index, sizes)), strides[: len(sizes)][::-1])
+        return View(element, base, index(0), list(map(index, sizes)), strides[: len(sizes)][::-1], allocation)
 
     def parts(self, w: Writer, type: Attribute) -> Parts:
         """This view as a value of `type`."""
+        allocation = self.allocation if allocation_types(type) else ()
         if not is_unranked(type):
             fields = (self.offset, *self.sizes, *self.strides)
-            return [self.base, *(field for field, known in zip(fields, layout_of(type)) if known == DYNAMIC)]
+            dynamic = (field for field, known in zip(fields, layout_of(type)) if known == DYNAMIC)
+            return [self.base, *dynamic, *allocation]
         if len(self.sizes) > MAX_UNRANKED_RANK:
             raise refuse(type, f"holds at most {MAX_UNRANKED_RANK} dimensions")
         lists = [constant(vector(MAX_UNRANKED_RANK, "i64"), 1)] * 2
         for i, pair in enumerate(zip(self.sizes, self.strides)):
             lists = [w.with_lane(entries, entry, i) for entries, entry in zip(lists, pair)]
-        return [self.base, self.offset, index(len(self.sizes)), *lists]
+        return [self.base, self.offset, index(len(self.sizes)), *lists, *allocation]
 
     def position(self, w: Writer, indices: Sequence[IntOrValue]) -> Value:
         position = self.offset
@@ -85,15 +98,46 @@ class View:
 
 def view_of(e: Emitter, value: SSAValue, rank: int | None = None) -> View:
     """A ranked memref or tensor, or an unranked memref that is taken to have this `rank`."""
-    base, *rest = e.parts(value)
+    (base, *rest), allocation = e.parts(value), allocation_of(e, value)
     if is_unranked(value.type):
         if rank is None or rank > MAX_UNRANKED_RANK:
             raise refuse(value.type, "has no rank")
-        sizes, strides = ([e.lane(entries, i) for i in range(rank)] for entries in rest[2:])
-        return View(element_of(value.type), base, rest[0], sizes, strides)
+        sizes, strides = ([e.lane(entries, i) for i in range(rank)] for entries in rest[2:4])
+        return View(element_of(value.type), base, rest[0], sizes, strides, allocation)
     dynamic, rank = iter(rest), len(shape_of(value.type))
     offset, *fields = (next(dynamic) if known == DYNAMIC else index(known) for known in layout_of(value.type))
-    return View(element_of(value.type), base, offset, fields[:rank], fields[rank:])
+    return View(element_of(value.type), base, offset, fields[:rank], fields[rank:], allocation)
+
+
+def allocation_of(e: Emitter, value: SSAValue) -> Allocation:
+    return Allocation(*e.parts(value)[-2:]) if allocation_types(value.type) else NOWHERE
+
+
+def reach(w: Writer, sizes: Sequence[Value], strides: Sequence[Value]) -> tuple[Value, Value]:
+    """From the first element of a box that is not empty, the distance to its lowest and past its highest."""
+    low, high = index(0), index(1)
+    for size, stride in zip(sizes, strides):
+        distance = w.saturated("mul", w.add(size, -1), stride)
+        if stride.number is None:
+            down, up = (w.intrinsic(extreme, distance, index(0)) for extreme in ("smin", "smax"))
+        else:
+            down, up = (distance, 0) if stride.number < 0 else (0, distance)
+        low, high = w.saturated("add", low, down), w.saturated("add", high, up)
+    return low, high
+
+
+def lane_offsets(e: Emitter, offsets: SSAValue) -> Parts:
+    """The rows of a gather's or scatter's offsets, as signed numbers of at most 64 bits."""
+    unsigned = signedness_of(element_of(offsets.type)) is Signedness.UNSIGNED
+    return [
+        e.resize(row, "i64") if unsigned or int(row.element[1:]) > 64 else row for row in e.parts(offsets)
+    ]
+
+
+def check_sizes(e: Emitter, sizes: Sequence[IntOrValue], message: str = "a size is negative") -> None:
+    for size in map(index, sizes):
+        if size.number is None or size.number < 0:
+            e.check(e.compare("sge", size, 0), message)
 
 
 def sizes_of(e: Emitter, type: Attribute, dynamic_sizes: Sequence[SSAValue]) -> Parts:

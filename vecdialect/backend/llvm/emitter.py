@@ -25,9 +25,8 @@ EmitT = TypeVar("EmitT", bound=Emit)
 
 EMITTERS = OpTable[Emit](f"{__package__}.dialects")
 
-# Each call from Python has a context of four words, which every function takes as its first argument.
-FAULT, HEAP, SCRATCH, STACK_LIMIT = 0, 8, 16, 24
-CONTEXT_BYTES = 32
+# Each call from Python has a context of a few words, which every function takes as its first argument.
+FAULT, HEAP, SCRATCH, STACK_LIMIT, RECORDS, SPARE_RECORDS, EXPOSED, CONTEXT_BYTES = range(0, 64, 8)
 
 
 def register(kinds: Iterable[type[Operation]], emit: Emit) -> None:
@@ -56,6 +55,8 @@ class Unit:
     frame_bytes: dict[str, int] = field(default_factory=dict[str, int])
     """The most stack that each function takes, by its symbol."""
     has_calls: bool = False
+    traces_addresses: bool = False
+    """Whether a pointer that is made from an integer must find its allocation."""
     symbols: Symbols = field(default_factory=Symbols)
     _names: dict[Operation, str] = field(default_factory=dict[Operation, str])
 

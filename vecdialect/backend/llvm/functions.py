@@ -18,8 +18,8 @@ def functions_in(module: Operation) -> list[FuncOp]:
     return [op for op in walk(module) if isinstance(op, FuncOp) and op.body.first_block is not None]
 
 
-def emit_module(module: Operation) -> Unit:
-    unit = Unit()
+def emit_module(module: Operation, *, bounds_checks: bool = True) -> Unit:
+    unit = Unit(traces_addresses=bounds_checks and any(op.name == "llvm.inttoptr" for op in walk(module)))
     for function in functions_in(module):
         try:
             _emit_function(unit, function)
@@ -34,7 +34,7 @@ def _emit_function(unit: Unit, function: FuncOp) -> None:
     kind = TensorEmitter if any(map(is_tensor, types)) else Emitter
     convention = Convention(types_of_parts(function.function_type.inputs), outputs)
     e = kind(unit, unit.symbol_of(function), convention.inputs, convention.outputs)
-    e.frame, e.scratch_scopes = plan_stack(function)
+    e.frame, e.scratch_scopes = plan_stack(function, escapes_by_address=unit.traces_addresses)
     done = e.label(outputs)
     with allocation_scope(e, function):
         e.region(function.body, convention.enter(e), lambda results: e.jump(done, results))

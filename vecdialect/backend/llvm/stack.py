@@ -4,7 +4,10 @@ import math
 
 from xdsl.ir import Operation
 
+from vecdialect.backend.llvm.frames import is_plain
 from vecdialect.backend.llvm.types import CannotCompile, layout_of, size_in_memory
+from vecdialect.definition.shaped import is_any_tensor
+from vecdialect.dialects.func import FuncOp
 from vecdialect.ir.internals import walk
 from vecdialect.ir.types import DYNAMIC, element_of
 
@@ -16,15 +19,20 @@ _SCOPES = {"func.func", "scf.for", "memref.alloca_scope"}
 _ONCE = {"scf.if", "scf.index_switch", "scf.execute_region"}
 
 
-def plan_stack(function: Operation) -> tuple[dict[Operation, int], set[Operation]]:
-    """The bytes of each alloca that has a place, and the scopes that hold one which has none."""
+def plan_stack(
+    function: Operation, *, escapes_by_address: bool
+) -> tuple[dict[Operation, int], set[Operation]]:
+    """The bytes of each alloca that has a place, and the scopes that hold one which has none.
+
+    One that may be referred to after its scope has none, since only a record on the heap can tell that.
+    """
     placed: dict[Operation, int] = {}
     scopes: set[Operation] = set()
     room = MAX_FRAME_BYTES
     for op in walk(function):
         if op.name == "memref.alloca":
             scope, repeats = _scope_of(op)
-            size = None if repeats else _size_of(op)
+            size = None if repeats or escapes_by_address or _passes_on_memory(scope) else _size_of(op)
             if size is not None and size <= room:
                 placed[op], room = size, room - size
             else:
@@ -43,6 +51,11 @@ def _scope_of(op: Operation) -> tuple[Operation, bool]:
             return parent, repeats
         repeats |= parent.name not in _ONCE
         op = parent
+
+
+def _passes_on_memory(scope: Operation) -> bool:
+    types = scope.function_type.outputs if isinstance(scope, FuncOp) else scope.result_types
+    return not all(is_plain(type) or is_any_tensor(type) for type in types)
 
 
 def _size_of(op: Operation) -> int | None:

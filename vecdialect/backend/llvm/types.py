@@ -7,7 +7,10 @@
 | Vector | One LLVM vector for each innermost row. A 0-D vector has one lane |
 | Memref, tensor | The buffer's address, then the offset, sizes and strides that the type leaves open |
 | Unranked memref, tensor | Address, offset and rank, then vectors of sizes and of strides |
+| Pointer | The address |
 | LLVM struct, array | The parts of each member |
+
+A memref or pointer has two more parts at its end, which name its allocation: see `allocations`.
 """
 
 import math
@@ -22,6 +25,7 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute
 
 from vecdialect.backend.llvm.values import Value, constant, retyped, vector
+from vecdialect.definition.shaped import is_any_memref
 from vecdialect.ir.floats import F64, format_of
 from vecdialect.ir.layouts import row_major_strides, strides_and_offset
 from vecdialect.ir.storage import part_of, signedness_of, storage_bytes, wrap
@@ -113,6 +117,11 @@ def members_of(type: Attribute) -> list[Attribute] | None:
 
 
 @per_attribute
+def allocation_types(type: Attribute) -> list[str]:
+    return ["ptr", "i64"] if is_any_memref(type) or type.name == "llvm.ptr" else []
+
+
+@per_attribute
 def part_types(type: Attribute) -> list[str]:
     if is_vector(type):
         if (fault := vector_fault(type)) is not None:
@@ -120,12 +129,12 @@ def part_types(type: Attribute) -> list[str]:
         return [vector(row_length(type), held_type(element_of(type)))] * math.prod(shape_of(type)[:-1])
     if is_memref(type) or is_tensor(type):
         size_in_memory(element_of(type))
-        return ["ptr"] + ["i64"] * layout_of(type).count(DYNAMIC)
+        return ["ptr"] + ["i64"] * layout_of(type).count(DYNAMIC) + allocation_types(type)
     if is_unranked(type):
-        return ["ptr", "i64", "i64"] + [vector(MAX_UNRANKED_RANK, "i64")] * 2
+        return ["ptr", "i64", "i64"] + [vector(MAX_UNRANKED_RANK, "i64")] * 2 + allocation_types(type)
     if (members := members_of(type)) is not None:
         return [part for member in members for part in part_types(member)]
-    return [held_type(type)]
+    return [held_type(type), *allocation_types(type)]
 
 
 @per_attribute

@@ -4,6 +4,7 @@ from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import count
+from typing import Literal
 
 from vecdialect.backend.llvm.frame_size import SMALL_FRAME_BYTES, frame_size
 from vecdialect.backend.llvm.values import (
@@ -133,6 +134,21 @@ class Writer:
         if 0 in (lhs.number, rhs.number) or None not in (lhs.number, rhs.number):
             return index((lhs.number or 0) * (rhs.number or 0))
         return lhs if rhs.number == 1 else rhs if lhs.number == 1 else self.binary("mul", lhs, rhs)
+
+    def saturated(self, operation: Literal["add", "mul"], lhs: IntOrValue, rhs: IntOrValue) -> Value:
+        """The signed sum or product, or the nearest number that fits."""
+        lhs, rhs = index(lhs), index(rhs)
+        if lhs.number is not None and rhs.number is not None:
+            exact = lhs.number + rhs.number if operation == "add" else lhs.number * rhs.number
+            return index(max(-(2**63), min(exact, 2**63 - 1)))
+        if operation == "add":
+            is_plain = 0 in (lhs.number, rhs.number)
+            return (
+                self.add(lhs, rhs) if is_plain else self.pure("i64", f"call i64 @llvm.sadd.sat({lhs}, {rhs})")
+            )
+        if {lhs.number, rhs.number} & {0, 1}:
+            return self.mul(lhs, rhs)
+        return self.pure("i64", f"call i64 @llvm.smul.fix.sat({lhs}, {rhs}, i32 0)")
 
     # Vectors.
 

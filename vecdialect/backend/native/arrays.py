@@ -1,21 +1,31 @@
 """Python values to and from the bytes of a `Frame`. All that can be wrong with an argument is told here."""
 
 import ctypes
+import sys
 from collections.abc import Sequence
 from numbers import Complex, Integral, Real
 from typing import Any, cast
 
 import numpy as np
+from numpy.lib.array_utils import byte_bounds
 from xdsl.ir import Attribute
 
+from vecdialect.backend.llvm.allocations import FREED, OUTSIDE, RECORD_BYTES
 from vecdialect.backend.llvm.frames import is_plain
-from vecdialect.backend.llvm.types import MAX_UNRANKED_RANK, is_unranked, layout_of, size_in_memory
+from vecdialect.backend.llvm.types import (
+    MAX_UNRANKED_RANK,
+    allocation_types,
+    is_unranked,
+    layout_of,
+    size_in_memory,
+)
 from vecdialect.backend.native.signature import Parameter
 from vecdialect.definition.shaped import is_any_tensor
 from vecdialect.execution.interpreter.arguments import contents, to_value
 from vecdialect.ir.layouts import has_identity_layout
 from vecdialect.ir.types import DYNAMIC, element_of, is_float, shape_of
 from vecdialect.semantics.core.buffers import Buffer, MemRef, Pointer, RuntimeValue, row_major, span
+from vecdialect.semantics.core.errors import UndefinedBehaviour
 from vecdialect.semantics.core.scalars import Array, dtype_of, from_bytes, is_integral, to_bytes
 from vecdialect.semantics.core.values import Lanes, element_shape, fill_in, scalar_of
 from vecdialect.text.attribute_printer import printed
@@ -116,8 +126,23 @@ def _descriptor(type: Attribute, array: Array) -> list[int]:
     return [address - offset * size_in_memory(element), *dynamic]
 
 
-def encode(parameter: Parameter, given: object) -> tuple[bytes, Array]:
-    """The bytes of an argument, and the array that they may point into."""
+def _pointing_into(array: Array, type: Attribute, words: list[int]) -> tuple[bytes, object]:
+    low, high = byte_bounds(array) if array.size else (0, 0)
+    record = np.array([0, low, high, array.flags.writeable], np.int64)
+    allocation = [record.ctypes.data, 0] if allocation_types(type) else []
+    return np.array(words + allocation, np.int64).tobytes(), (array, record)
+
+
+def _live_bytes(record: int, key: int) -> range:
+    raw = ctypes.string_at(record, RECORD_BYTES) if record else bytes(RECORD_BYTES)
+    valid, low, high, _ = np.frombuffer(raw, np.int64).tolist()
+    if key != valid:
+        raise UndefinedBehaviour(FREED)
+    return range(low, high)
+
+
+def encode(parameter: Parameter, given: object) -> tuple[bytes, object]:
+    """The bytes of an argument, and what they may point into."""
     type = parameter.type
     if is_plain(type):
         array = _lanes(type, given)
@@ -129,11 +154,11 @@ def encode(parameter: Parameter, given: object) -> tuple[bytes, Array]:
             raise ValueError("the array is not contiguous")
         if array.size < parameter.extent:
             raise ValueError(f"expected at least {parameter.extent} elements, got {array.size}")
-        return np.int64(array.ctypes.data).tobytes(), array
+        return _pointing_into(array, type, [array.ctypes.data])
     if is_any_tensor(type):
         given = np.require(_lanes(type, given), requirements=["C", "A"])
     array = _in_place(parameter, given, scalar_of(type))
-    return np.array(_descriptor(type, array), np.int64).tobytes(), array
+    return _pointing_into(array, type, _descriptor(type, array))
 
 
 def decode(type: Attribute, raw: bytes) -> RuntimeValue:
@@ -142,8 +167,14 @@ def decode(type: Attribute, raw: bytes) -> RuntimeValue:
     if is_plain(type):
         return Lanes(from_bytes(raw, element).reshape(shape_of(type)))
     base, *words = np.frombuffer(raw, np.int64).tolist()
+    live = range(sys.maxsize)
+    if allocation_types(type):
+        *words, record, key = words
+        live = _live_bytes(record, key)
     if type.name == "llvm.ptr":  # the runtime takes pointers to strings only
-        return Pointer(Buffer(np.frombuffer(ctypes.string_at(base) + b"\0" if base else b"", np.int8)))
+        room = live.stop - base if base and base in live else 0
+        text: bytes = (ctypes.c_char * room).from_address(base).value
+        return Pointer(Buffer(np.frombuffer((text + b"\0")[:room], np.int8)))
     if is_unranked(type):
         offset, rank, *lists = words
         sizes, strides = lists[:rank], lists[MAX_UNRANKED_RANK:][:rank]
@@ -151,6 +182,8 @@ def decode(type: Attribute, raw: bytes) -> RuntimeValue:
         offset, *fields = fill_in(layout_of(type), words)
         sizes, strides = fields[: len(fields) // 2], fields[len(fields) // 2 :]
     used, unit, scalar = span(offset, sizes, strides), size_in_memory(element), scalar_of(type)
+    if used and not (base + used.start * unit in live and base + used.stop * unit - 1 in live):
+        raise UndefinedBehaviour(OUTSIDE)
     first, dtype = min(used.start, 0), dtype_of(scalar)
     memory: Any = (ctypes.c_char * ((used.stop - first) * unit)).from_address(base + first * unit)
     flat = from_bytes(bytes(memory), scalar) if dtype.hasobject else np.frombuffer(memory, dtype)

@@ -6,13 +6,14 @@ arguments, and hands any others to Python, which explains what is wrong or goes 
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial, reduce
 
 import numpy as np
 from xdsl.ir import Attribute
 
-from vecdialect.backend.llvm import heap
-from vecdialect.backend.llvm.buffers import View, load, store
+from vecdialect.backend.llvm import allocations, heap
+from vecdialect.backend.llvm.buffers import View, load, reach, store
 from vecdialect.backend.llvm.convention import Convention
 from vecdialect.backend.llvm.emitter import CONTEXT_BYTES, FAULT, Unit, types_of_parts
 from vecdialect.backend.llvm.frame_size import SMALL_FRAME_BYTES
@@ -177,16 +178,38 @@ class QuickEntry(Writer):
         self._expect(kind, reference(np.ndarray))
         dense = not is_memref(type) or has_identity_layout(type)
         flags = cpython.ALIGNED | cpython.C_CONTIGUOUS * dense | cpython.WRITEABLE * parameter.written
-        self._expect(self.binary("and", self._field("i32", given, cpython.FLAGS), flags), flags)
+        present = self._field("i32", given, cpython.FLAGS)
+        self._expect(self.binary("and", present, flags), flags)
+        writable = self.resize(self.binary("and", present, cpython.WRITEABLE), "i64")
         dtype = self._field("ptr", given, cpython.DTYPE)
         self._expect(self._field("i8", dtype, cpython.BYTE_ORDER), ord(">"), "ne")
         if element := element_of(type) if is_memref(type) else parameter.pointee:
             # Unpickled arrays have a dtype object of their own, but the same scalar type.
             self._expect(self._field("ptr", dtype, cpython.SCALAR_TYPE), reference(dtype_of(element).type))
         if is_memref(type):
-            return self._view(type, given).parts(self, type)
-        self._expect(self._count(given), parameter.extent, "sge")
-        return [self._field("ptr", given, cpython.DATA)]
+            view = self._view(type, given)
+            return replace(view, allocation=self._allocation(view, writable)).parts(self, type)
+        count, data = self._count(given), self._field("ptr", given, cpython.DATA)
+        self._expect(count, parameter.extent, "sge")
+        unit = size_in_memory(element) if element else self._item_size(dtype)
+        return [data, *allocations.in_frame(self, data, self.mul(count, unit), writable)]
+
+    def _allocation(self, view: View, writable: Value) -> allocations.Allocation:
+        """All that an array spans."""
+        low, high = reach(self, view.sizes, view.strides)
+        size = self.mul(self.add(high, self.mul(low, -1)), size_in_memory(view.element))
+        for length in view.sizes:
+            size = self.select(self.compare("eq", length, 0), index(0), size)
+        first = self.advance(view.address(self), low, view.unit)
+        return allocations.in_frame(self, first, size, writable)
+
+    def _item_size(self, dtype: Value) -> Value:
+        """Of the usual dtypes. Where a dtype keeps its size differs between releases of NumPy."""
+        scalar, size = self._field("ptr", dtype, cpython.SCALAR_TYPE), index(0)
+        for usual in map(np.dtype, "?bBhHiIlLqQefd"):
+            size = self.select(self.compare("eq", scalar, reference(usual.type)), index(usual.itemsize), size)
+        self._expect(size, 0, "ne")
+        return size
 
     def _count(self, array: Value) -> Value:
         rank, sizes = (

@@ -21,7 +21,7 @@ from vecdialect.backend.native.signature import Signature
 from vecdialect.backend.native.stacks import STACK_TOO_SMALL, StackNeeds
 from vecdialect.execution.interpreter.arguments import from_value
 from vecdialect.execution.interpreter.printing import Console
-from vecdialect.ir.diagnostics import LocatedError
+from vecdialect.ir.diagnostics import LocatedError, Origin
 from vecdialect.lowering.legality import is_number
 from vecdialect.semantics.core.buffers import AddressSpace, Buffer, RuntimeValue
 from vecdialect.semantics.core.errors import UndefinedBehaviour
@@ -35,9 +35,12 @@ class Fault(UndefinedBehaviour, ValueError):
     """Native code has stopped, at a failed assertion or where it would have crashed."""
 
 
-def _values_in(frame: Frame, address: int) -> list[RuntimeValue]:
+def _values_in(frame: Frame, address: int, origin: Origin | None) -> list[RuntimeValue]:
     places = zip(frame.types, frame.offsets, frame.sizes)
-    return [decode(type, ctypes.string_at(address + offset, size)) for type, offset, size in places]
+    try:
+        return [decode(type, ctypes.string_at(address + offset, size)) for type, offset, size in places]
+    except UndefinedBehaviour as error:
+        raise Fault(error.message, origin) from None
 
 
 class _RealAddresses(AddressSpace):
@@ -57,7 +60,9 @@ class _Server:
         service = self._services[number]
         try:
             with np.errstate(all="ignore"):
-                result = service.function(self._console, *_values_in(service.arguments, frame))
+                result = service.function(
+                    self._console, *_values_in(service.arguments, frame, service.origin)
+                )
         except LocatedError as error:
             raise type(error)(error.message, service.origin) from None
         if types := service.results.types:
@@ -127,7 +132,8 @@ class Function:
         results: list[object] = []
 
         def collect() -> None:
-            results.extend(map(from_value, _values_in(self._results, address), self._results.types))
+            values = _values_in(self._results, address, self._signature.origin)
+            results.extend(map(from_value, values, self._results.types))
 
         entry = self._general  # held, in case another thread compiles one too
         if fault := _GeneralEntry(entry[ENTRY])(frame, collect):

@@ -4,8 +4,8 @@ from xdsl.dialects import llvm as stock
 from xdsl.dialects.builtin import BytesAttr, StringAttr, TensorType, i8
 from xdsl.ir import Attribute
 
-from vecdialect.backend.llvm import heap
-from vecdialect.backend.llvm.buffers import load, padded, store, unpadded
+from vecdialect.backend.llvm import addresses, allocations, heap
+from vecdialect.backend.llvm.buffers import allocation_of, load, padded, store, unpadded
 from vecdialect.backend.llvm.calls import call_runtime
 from vecdialect.backend.llvm.constants import constant_parts, define_buffer, dense_of
 from vecdialect.backend.llvm.emitter import Emitter, emits, types_of_parts
@@ -65,7 +65,7 @@ def _size(type: Attribute) -> int:
 
 @emits
 def element_pointer(e: Emitter, op: stock.GEPOp) -> Parts:
-    pointer, type, dynamic = e[op.ptr], op.elem_type, iter(op.ssa_indices)
+    pointer, type, dynamic = e.parts(op.ptr)[0], op.elem_type, iter(op.ssa_indices)
     for depth, entry in enumerate(ints(op.rawConstantIndices)):
         if depth:
             if not isinstance(type, stock.LLVMArrayType):
@@ -73,12 +73,15 @@ def element_pointer(e: Emitter, op: stock.GEPOp) -> Parts:
             type = type.type
         steps = e.resize(e[next(dynamic)], "i64", signed=True) if entry == stock.GEP_USE_SSA_VAL else entry
         pointer = e.advance(pointer, steps, f"[{_size(type)} x i8]")
-    return [pointer]
+    return [pointer, *allocation_of(e, op.ptr)]
 
 
 @emits
 def allocate_bytes(e: Emitter, op: stock.AllocaOp) -> Parts:
-    return [heap.allocate(e, i8, [e.resize(e[op.size], "i64", signed=True), _size(op.elem_type)]).base]
+    view = heap.allocate(
+        e, i8, [e.resize(e[op.size], "i64", signed=True), _size(op.elem_type)], recorded=True
+    )
+    return [view.base, *view.allocation]
 
 
 @emits
@@ -87,21 +90,28 @@ def address_of(e: Emitter, op: stock.AddressOfOp) -> Parts:
     value = found.properties.get("value") if isinstance(found, stock.GlobalOp) else None
     if isinstance(value, StringAttr | BytesAttr):
         data = value.data.encode(errors="surrogateescape") if isinstance(value, StringAttr) else value.data
-        value = DenseConstant.from_raw(TensorType(i8, [len(data) + 1]), data + b"\0")
+        value = DenseConstant.from_raw(TensorType(i8, [len(data)]), data)
     elif (scalar := splat_element(value)) is value and scalar is not None:
         value = DenseConstant.splat(TensorType(scalar.type, []), scalar)
     if found is None or value is None:
         raise CannotCompile("the global has no string or numbers as its value")
-    return [define_buffer(e.unit, e.unit.symbol_of(found), dense_of(value).type, value)]
+    type = dense_of(value).type
+    base = define_buffer(e.unit, e.unit.symbol_of(found), type, value)
+    size = size_in_memory(element_of(type)) * lane_count(type)
+    return [base, *allocations.of_global(e, base, size, writable="constant" not in found.properties)]
 
 
 @emits
-def convert_address(e: Emitter, op: stock.PtrToIntOp | stock.IntToPtrOp) -> Parts:
-    (source,), (result,) = op.operands, op.results
-    converted = e.cast(
-        op.name.removeprefix("llvm."), unpadded(e, e[source], source.type), scalar_type(result.type)
-    )
-    return [padded(e, converted, result.type)]
+def to_integer(e: Emitter, op: stock.PtrToIntOp) -> Parts:
+    addresses.expose(e, allocation_of(e, op.input))
+    type = op.output.type
+    return [padded(e, e.cast("ptrtoint", e.parts(op.input)[0], scalar_type(type)), type)]
+
+
+@emits
+def to_pointer(e: Emitter, op: stock.IntToPtrOp) -> Parts:
+    pointer = e.cast("inttoptr", unpadded(e, e[op.input], op.input.type), scalar_type(op.output.type))
+    return [pointer, *addresses.allocation_at(e, pointer)]
 
 
 @emits
@@ -132,9 +142,9 @@ def call(e: Emitter, op: stock.CallOp) -> Parts:
 
 @emits
 def load_from(e: Emitter, op: stock.LoadOp) -> Parts:
-    return load(e, op.results[0].type, e[op.ptr], volatile="volatile_" in op.properties)
+    return load(e, op.results[0].type, e.parts(op.ptr)[0], volatile="volatile_" in op.properties)
 
 
 @emits
 def store_to(e: Emitter, op: stock.StoreOp) -> None:
-    store(e, op.value.type, e[op.ptr], e.parts(op.value), volatile="volatile_" in op.properties)
+    store(e, op.value.type, e.parts(op.ptr)[0], e.parts(op.value), volatile="volatile_" in op.properties)

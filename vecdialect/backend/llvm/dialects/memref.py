@@ -6,10 +6,12 @@ from dataclasses import replace
 from xdsl.dialects.builtin import UnitAttr
 from xdsl.ir import Attribute
 
-from vecdialect.backend.llvm import heap, shapes
+from vecdialect.backend.llvm import addresses, allocations, heap, shapes
 from vecdialect.backend.llvm.buffers import (
     View,
+    allocation_of,
     check_same_sizes,
+    check_sizes,
     copy,
     from_memory,
     padded,
@@ -35,7 +37,7 @@ from vecdialect.backend.llvm.values import Parts, Value, constant, struct
 from vecdialect.dialects import memref
 from vecdialect.ir.constants import bits_of
 from vecdialect.ir.layouts import has_identity_layout
-from vecdialect.ir.types import element_of, rank_of, shape_of
+from vecdialect.ir.types import element_of, lane_count, rank_of, shape_of
 
 register([memref.CastOp, memref.MemorySpaceCastOp], shapes.cast)
 register([memref.DimOp], shapes.dimension)
@@ -51,22 +53,23 @@ def allocate(e: Emitter, op: memref.AllocOp | memref.AllocaOp) -> Parts:
     sizes = sizes_of(e, type, op.dynamic_sizes)
     chain = HEAP if isinstance(op, memref.AllocOp) else SCRATCH
     if op in e.frame:
-        return [e.slot(e.frame[op], max(alignment, heap.ALIGNMENT))]
+        base = e.slot(e.frame[op], max(alignment, heap.ALIGNMENT))
+        return [base, *allocations.in_frame(e, base, e.frame[op])]
     return heap.allocate_as(e, type, sizes, alignment, chain).parts(e, type)
 
 
 @emits
 def reallocate(e: Emitter, op: memref.ReallocOp) -> Parts:
     old, type = view_of(e, op.source), op.result.type
-    new = heap.allocate(e, old.element, sizes_of(e, type, op.operands[1:]), alignment_asked(op))
+    new = heap.allocate_as(e, type, sizes_of(e, type, op.operands[1:]), alignment_asked(op))
     copy(e, replace(old, sizes=[e.intrinsic("smin", old.sizes[0], new.sizes[0])]), new)
-    heap.release(e, old.base)
+    heap.free(e, old.allocation)
     return new.parts(e, type)
 
 
 @emits
 def deallocate(e: Emitter, op: memref.DeallocOp) -> None:
-    heap.release(e, e.parts(op.memref)[0])
+    heap.free(e, allocation_of(e, op.memref))
 
 
 @emits
@@ -84,7 +87,9 @@ def get_global(e: Emitter, op: memref.GetGlobalOp) -> Parts:
         raise refuse(type, "is a global with a layout")
     contents = None if isinstance(contents, UnitAttr) else contents
     base = define_buffer(e.unit, e.unit.symbol_of(found), type, contents, alignment_asked(found))
-    return View.dense(e, element_of(type), base, shape_of(type)).parts(e, type)
+    size = size_in_memory(element_of(type)) * lane_count(type)
+    allocation = allocations.of_global(e, base, size, writable=found.constant is None)
+    return View.dense(e, element_of(type), base, shape_of(type), allocation).parts(e, type)
 
 
 @emits
@@ -185,7 +190,9 @@ def subview(e: Emitter, op: memref.SubviewOp) -> Parts:
 def reinterpret(e: Emitter, op: memref.ReinterpretCastOp) -> Parts:
     (offset,), sizes, strides = map(e.all, op.box)
     type = op.result.type
-    return View(element_of(type), e.parts(op.source)[0], offset, sizes, strides).parts(e, type)
+    check_sizes(e, sizes)
+    base, allocation = e.parts(op.source)[0], allocation_of(e, op.source)
+    return View(element_of(type), base, offset, sizes, strides, allocation).parts(e, type)
 
 
 @emits
@@ -195,18 +202,21 @@ def transpose(e: Emitter, op: memref.TransposeOp) -> Parts:
 
 @emits
 def view_bytes(e: Emitter, op: memref.ViewOp) -> Parts:
-    type, start = op.result.type, view_of(e, op.source).address(e, [e[op.byte_shift]])
-    return View.dense(e, element_of(type), start, sizes_of(e, type, op.sizes)).parts(e, type)
+    type, source = op.result.type, view_of(e, op.source)
+    start, sizes = source.address(e, [e[op.byte_shift]]), sizes_of(e, type, op.sizes)
+    check_sizes(e, sizes)
+    return View.dense(e, element_of(type), start, sizes, source.allocation).parts(e, type)
 
 
 @emits
 def metadata(e: Emitter, op: memref.ExtractStridedMetaDataOp) -> Parts:
     view = view_of(e, op.source)
-    return [view.base, view.offset, *view.sizes, *view.strides]
+    return [view.base, *view.allocation, view.offset, *view.sizes, *view.strides]
 
 
 @emits
 def address(e: Emitter, op: memref.ExtractAlignedPointerAsIndexOp) -> Parts:
+    addresses.expose(e, allocation_of(e, op.source))
     return [e.cast("ptrtoint", e.parts(op.source)[0], "i64")]
 
 

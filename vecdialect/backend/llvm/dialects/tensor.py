@@ -1,16 +1,16 @@
 """Tensors, each in a dense buffer. `tensors` decides when one is reused or freed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial, reduce
 from itertools import product
 
 from vecdialect.backend.llvm import shapes
-from vecdialect.backend.llvm.buffers import View, copy, sizes_of, view_of
+from vecdialect.backend.llvm.buffers import View, check_same_sizes, copy, sizes_of, view_of
 from vecdialect.backend.llvm.emitter import Emitter, emits, register
 from vecdialect.backend.llvm.heap import allocate
 from vecdialect.backend.llvm.tensors import duplicate, writable
-from vecdialect.backend.llvm.values import Parts, constant, index
+from vecdialect.backend.llvm.values import Parts, Value, constant, index
 from vecdialect.dialects import tensor
 from vecdialect.ir.constants import ints
 from vecdialect.ir.types import element_of, shape_of
@@ -59,7 +59,7 @@ def pad(e: Emitter, op: tensor.PadOp) -> Parts:
     source, (low, high) = view_of(e, op.source), map(e.all, op.padding)
     for amount in (*low, *high):
         e.check(e.compare("sge", amount, 0), "the padding is negative")
-    view = allocate(e, source.element, [reduce(e.add, sizes) for sizes in zip(low, source.sizes, high)])
+    view = allocate(e, source.element, [_total(e, sizes) for sizes in zip(low, source.sizes, high)])
 
     def fill(point: Parts) -> None:
         beyond = (
@@ -71,7 +71,11 @@ def pad(e: Emitter, op: tensor.PadOp) -> Parts:
 
     e.for_each(view.sizes, fill)
     copy(e, source, _box_at(e, view, low, source))
-    return view.parts(e, op.result.type)
+    return shapes.as_type(e, view, op.result.type)
+
+
+def _total(e: Emitter, sizes: Iterable[Value]) -> Value:
+    return reduce(partial(e.saturated, "add"), sizes)
 
 
 def _box_at(e: Emitter, whole: View, offsets: Parts, part: View) -> View:
@@ -82,14 +86,14 @@ def _box_at(e: Emitter, whole: View, offsets: Parts, part: View) -> View:
 def concatenate(e: Emitter, op: tensor.ConcatOp) -> Parts:
     sources, axis = [view_of(e, source) for source in op.inputs], op.dim.value.data
     sizes = list(sources[0].sizes)
-    sizes[axis] = reduce(e.add, (source.sizes[axis] for source in sources))
+    sizes[axis] = _total(e, (source.sizes[axis] for source in sources))
     view, offsets = allocate(e, sources[0].element, sizes), [index(0)] * len(sizes)
     for source in sources:
         for dim in set(range(len(sizes))) - {axis}:
             e.check_equal(source.sizes[dim], sizes[dim], "the operands differ in shape")
         copy(e, source, _box_at(e, view, offsets, source))
         offsets[axis] = e.add(offsets[axis], source.sizes[axis])
-    return view.parts(e, op.result.type)
+    return shapes.as_type(e, view, op.result.type)
 
 
 @emits
@@ -112,8 +116,10 @@ def extract_slice(e: Emitter, op: tensor.ExtractSliceOp) -> Parts:
 
 @emits
 def insert_slice(e: Emitter, op: tensor.InsertSliceOp) -> Parts:
-    view = writable(e, op, op.dest)
-    copy(e, view_of(e, op.source), view.box(e, *map(e.all, op.box)).dims(op.kept))
+    source, view = view_of(e, op.source), writable(e, op, op.dest)
+    target = view.box(e, *map(e.all, op.box)).dims(op.kept)
+    check_same_sizes(e, source.sizes, target.sizes)
+    copy(e, source, target)
     return view.parts(e, op.result.type)
 
 
@@ -131,10 +137,15 @@ def _for_each_slice(
     keeps_units = len(slices.sizes) == batch + len(whole.sizes)
     inner = [batch + dim for dim in free] if keeps_units else range(batch, len(slices.sizes))
 
+    check_same_sizes(e, slices.sizes[:batch], coordinates.sizes[:batch])
+    check_same_sizes(e, slices.dims(inner).sizes, whole.dims(free).sizes)
+    check_same_sizes(e, [slices.sizes[batch + dim] for dim in dims if keeps_units], [index(1)] * len(dims))
+
     def at(point: Parts) -> None:
         start = [index(0)] * len(whole.sizes)
         for i, dim in enumerate(dims):
             start[dim] = e.resize(coordinates.read(e, [*point, i])[0], "i64", signed=True)
+            e.check(e.compare("ult", start[dim], whole.sizes[dim]), "an index is out of bounds")
         part = replace(whole, offset=whole.position(e, start)).dims(free)
         move(part, replace(slices, offset=slices.position(e, point)).dims(inner))
 

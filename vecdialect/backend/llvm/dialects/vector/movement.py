@@ -126,4 +126,5 @@ def _regrouped(e: Emitter, row: Value, source: Attribute, target: Attribute) -> 
 
 @emits
 def type_cast(e: Emitter, op: ops.TypeCastOp) -> Parts:
-    return [view_of(e, op.memref).address(e)]
+    view = view_of(e, op.memref)
+    return [view.address(e), *view.allocation]

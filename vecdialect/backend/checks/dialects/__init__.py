@@ -1,0 +1,1 @@
+"""The checks that each op needs, by dialect."""

@@ -1,0 +1,19 @@
+from vecdialect.backend.checks.insertion import Site, checks
+from vecdialect.dialects import tensor
+
+
+@checks
+def element(site: Site, op: tensor.ExtractOp | tensor.InsertOp) -> None:
+    site.element(op.tensor if isinstance(op, tensor.ExtractOp) else op.dest, op.indices)
+
+
+@checks
+def extract_slice(site: Site, op: tensor.ExtractSliceOp) -> None:
+    site.slice(op.source, op)
+
+
+@checks
+def insert_slice(site: Site, op: tensor.InsertSliceOp | tensor.ParallelInsertSliceOp) -> None:
+    if isinstance(op, tensor.ParallelInsertSliceOp):  # the op around it holds nothing but insertions
+        site.anchor = op.parent_op() or op
+    site.slice(op.dest, op)
