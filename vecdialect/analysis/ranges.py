@@ -242,7 +242,7 @@ def _same_shape(shaped: SSAValue, depth: int = 0) -> SSAValue | None:
     loop = op.parent_op() if isinstance(op, Block) else op
     if not isinstance(loop, scf.ForOp) or depth > _MAX_DEPTH:
         return None
-    place = shaped.index if isinstance(shaped, OpResult) else list(loop.carried).index(shaped)
+    place = shaped.index if isinstance(shaped, OpResult) else list[SSAValue](loop.carried).index(shaped)
     # A loop keeps the shape of what it carries if it yields an update of that.
     yielded: SSAValue | None = terminator_of(loop.body).operands[place]
     while yielded is not None and yielded is not loop.carried[place]:

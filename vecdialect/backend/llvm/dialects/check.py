@@ -232,14 +232,15 @@ def transfer(e: Emitter, op: ops.TransferCheck) -> None:
 def _is_masked_to_fit(e: Emitter, op: ops.TransferCheck, mask: SSAValue, view: View) -> Value:
     """Whether each lane that is on keeps the promises. The mask has the source's order of dimensions."""
     rows, lengths = e.parts(mask), op.numbers("lanes")
-    *leading, last = [dim for dim, length in enumerate(lengths) if length] or [None]
+    along = [dim for dim, length in enumerate(lengths) if length]
+    leading = along[:-1]
     positions = list(product(*(range(lengths[dim]) for dim in leading)))
 
     def on_along(dim: int) -> Value:
-        if dim == last:
-            return _any(e, rows)
-        if dim not in leading:
+        if dim not in along:
             return constant(vector(1, "i1"), 1)
+        if dim not in leading:
+            return _any(e, rows)
         groups: list[Parts] = [[] for _ in range(lengths[dim])]
         for position, row in zip(positions, rows):
             groups[position[leading.index(dim)]].append(row)
