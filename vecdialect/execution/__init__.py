@@ -1,1 +1,1 @@
-"""Runs programs on the meanings in `semantics`, and checks that two of them agree."""
+"""Runs programs on the ops' semantics, and checks that two of them agree."""

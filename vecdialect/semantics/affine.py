@@ -122,7 +122,7 @@ def vector_load(op: ops.VectorLoadOp, memref: MemRef, indices: Subscripts) -> La
 
 @semantics
 def vector_store(op: ops.VectorStoreOp, value: Lanes, memref: MemRef, indices: Subscripts) -> None:
-    write(*locate(memref, _subscripts(op.map)(indices), value.data.shape), value)
+    write(*locate(memref, _subscripts(op.map)(indices), lane_shape(op.value.type)), value)
 
 
 @semantics

@@ -4,7 +4,6 @@ from vecdialect.dialects.builtin import UnrealizedConversionCastOp
 from vecdialect.ir.types import bit_width, dims_of, element_of, is_memref, rank_of
 from vecdialect.semantics.core.buffers import Aggregate, MemRef, Pointer, RuntimeValue
 from vecdialect.semantics.core.errors import UndefinedBehaviour, Unsupported
-from vecdialect.semantics.core.operands import number_of
 from vecdialect.semantics.core.scalars import is_integral, wrap
 from vecdialect.semantics.core.table import semantics
 from vecdialect.semantics.core.values import Lanes
@@ -31,7 +30,7 @@ def unrealized_conversion_cast(
             and not is_memref(target)
         ):
             return [Lanes(wrap(value.data, new), value.poison)]
-    raise Unsupported("this conversion has no meaning here")
+    raise Unsupported("this conversion is not supported")
 
 
 def _described(descriptor: Aggregate, op: UnrealizedConversionCastOp) -> MemRef:
@@ -40,7 +39,7 @@ def _described(descriptor: Aggregate, op: UnrealizedConversionCastOp) -> MemRef:
     def number(*path: int) -> int:
         if not isinstance(field := descriptor.fields.get(path), Lanes):
             raise UndefinedBehaviour(f"field {list(path)} of the descriptor is not set")
-        return number_of(field)
+        return field.number()
 
     type, pointer = op.results[0].type, descriptor.fields.get((1,))
     if not isinstance(pointer, Pointer):

@@ -8,7 +8,7 @@ from vecdialect.semantics.core.values import Lanes, poison_of
 @semantics
 def poison(op: PoisonOp) -> Lanes:
     if is_memref(op.result.type):
-        raise Unsupported("a poison memref has no meaning here")
+        raise Unsupported("a poison memref is not supported")
     return poison_of(op.result.type)
 
 

@@ -77,7 +77,7 @@ def _convert(found: re.Match[bytes], rest: Iterator[object]) -> bytes:
                 )
                 return text.replace(b"inf", b"nan").replace(b"INF", b"NAN") if math.isnan(value) else text
         case _:
-            raise Unsupported(f"the conversion {found[0].decode(errors='replace')!r} has no meaning here")
+            raise Unsupported(f"the conversion {found[0].decode(errors='replace')!r} is not supported")
     return (b"%" + flags + b"*" + (b"" if precision < 0 else b".%d" % precision) + kind) % (width, value)
 
 

@@ -185,9 +185,7 @@ class Machine:
             if self.steps > self.max_steps:
                 raise OutOfSteps(f"the run takes more than {self.max_steps} ops")
             if not steps:  # most blocks of a large module never run
-                steps.extend(
-                    _dropping(self.step(op), dead[op]) if op in dead else self.step(op) for op in ops
-                )
+                steps[:] = [_dropping(self.step(op), dead.get(op, ())) for op in ops]
             outcome = step = None
             try:
                 for step in steps:
@@ -228,7 +226,7 @@ def _dropping(step: Step, keys: Sequence[int]) -> Step:
             del frame[key]
         return outcome
 
-    return run
+    return run if keys else step
 
 
 def _explained(error: Exception) -> EvaluationError:

@@ -96,7 +96,7 @@ class MemRef:
         compact = not is_memref(type) or has_identity_layout(type)
         layout = (row_major(sizes), 0) if compact else strides_and_offset(type)
         if layout is None:
-            raise Unsupported("only strided layouts have a meaning here")
+            raise Unsupported("only strided layouts are supported")
         given = iter(symbols)
         offset = next(given, 0) if layout[1] == DYNAMIC else layout[1]
         strides = [next(given, DYNAMIC) if stride == DYNAMIC else stride for stride in layout[0]]

@@ -9,7 +9,7 @@ from vecdialect.ir.structure import name_of
 
 
 class EvaluationError(LocatedError):
-    """Meanings raise these without a place; whoever runs the op supplies it."""
+    """Semantics raise these without a place; whoever runs the op supplies it."""
 
     verdict = ""
 
@@ -28,7 +28,7 @@ class UndefinedBehaviour(EvaluationError):
 
 
 class Unsupported(EvaluationError):
-    """The program may be right, but it needs an op, a type or a size that has no meaning here."""
+    """The program may be right, but it needs an op, a type or a size that is not supported."""
 
     verdict = "cannot be run"
 

@@ -1,7 +1,7 @@
-"""The forms in which a meaning can ask for an operand, by annotating its parameter."""
+"""The forms in which semantics can ask for an operand, by annotating a parameter."""
 
 from collections.abc import Callable, Sequence
-from operator import attrgetter
+from operator import attrgetter, methodcaller
 from typing import Annotated, Any, TypeAlias
 
 import numpy as np
@@ -25,12 +25,8 @@ def defined(lanes: Lanes, role: str) -> Array:
     return lanes.data
 
 
-def number_of(lanes: Lanes) -> int:
-    return int(lanes.data if lanes.poison is None else defined(lanes, "an index"))
-
-
 def numbers_of(values: Sequence[Lanes]) -> Shape:
-    return tuple([int(lanes.data) if lanes.poison is None else number_of(lanes) for lanes in values])
+    return tuple([lanes.number() for lanes in values])
 
 
 def _signed(element: Attribute) -> Convert:
@@ -74,6 +70,6 @@ Double: TypeAlias = Annotated[Array, _double]
 # For these, poison is undefined behaviour.
 SignedDivisor: TypeAlias = Annotated[Array, _divisor(_signed)]
 UnsignedDivisor: TypeAlias = Annotated[Array, _divisor(_unsigned)]
-Subscript: TypeAlias = Annotated[int, _always(number_of)]
+Subscript: TypeAlias = Annotated[int, _always(methodcaller("number"))]
 Subscripts: TypeAlias = Annotated[Shape, _always(numbers_of)]
 Mask: TypeAlias = Annotated[Array, _always(_mask)]

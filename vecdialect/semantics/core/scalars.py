@@ -46,7 +46,7 @@ def dtype_of(element: Attribute) -> np.dtype[Any]:
     if element.name in _OPAQUE_FLOATS or part_of(element) is not element:
         return np.dtype(f"V{storage_bytes(element)}")
     if not is_float(element):
-        raise Unsupported(f"values of type '{printed(element)}' have no meaning here")
+        raise Unsupported(f"values of type '{printed(element)}' are not supported")
     import ml_dtypes  # slow to load, and few programs have these types
 
     name = "bfloat16" if element.name == "bf16" else f"float{element.name[1]}_{element.name[2:].lower()}"

@@ -1,4 +1,4 @@
-"""The table of meanings. A function enters it by a decorator, for the op that annotates its first parameter.
+"""The table of semantics. A decorator enters a function for the op that annotates its first parameter.
 
 | Decorator    | The function takes                       | Poison                              |
 |--------------|------------------------------------------|-------------------------------------|
@@ -36,7 +36,7 @@ from vecdialect.semantics.core.wide_floats import bind_wide
 F = TypeVar("F", bound=Callable[..., Any])
 
 Bound: TypeAlias = Callable[..., Any]
-"""An op's meaning as a function of its operands' values. It gives None, one value, or a sequence of them."""
+"""An op's semantics as a function of its operands' values, which gives None, one value, or a sequence."""
 
 POISON_LANE = -1
 
@@ -78,7 +78,7 @@ def semantics(function: F) -> F:
 
 
 def defined_as(function: F) -> F:
-    """The function takes the op and stand-ins for its operands, and builds an op that means the same."""
+    """The function takes the op and stand-ins for its operands, and builds an equivalent op."""
     return _enter(function, lambda build, op: bind(build(op, Block(arg_types=op.operand_types).args)))
 
 
@@ -94,10 +94,14 @@ def moves_lanes(op: Operation) -> bool:
     return (entry := _table.find(type(op))) is not None and entry.bind is _bind_movement
 
 
+def is_lanewise(op: Operation) -> bool:
+    return (entry := _table.find(type(op))) is not None and entry.bind is _bind_lanewise
+
+
 def bind(op: Operation) -> Bound:
     entry = _table.find(type(op))
     if entry is None:
-        raise Unsupported("it has no meaning here")
+        raise Unsupported("it has no semantics")
     return entry.bind(entry.function, op)
 
 
@@ -192,7 +196,7 @@ def _bind_lanewise(function: Callable[..., Any], op: Operation) -> Bound:
 
     def general(*operands: Any) -> list[Lanes] | Lanes:
         if not isinstance(operands[0], Lanes):
-            raise Unsupported("it has no meaning on memrefs")
+            raise Unsupported("it has no semantics on memrefs")
         if not in_registers and len({operand.data.shape for operand in operands}) > 1:
             raise UndefinedBehaviour("the operands differ in shape")
         results = as_tuple(function(op, *[convert(x) for convert, x in zip(converts, operands)]))

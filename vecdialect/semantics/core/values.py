@@ -19,7 +19,7 @@ from vecdialect.ir.types import (
     per_attribute,
     shape_of,
 )
-from vecdialect.semantics.core.errors import TooLarge, Unsupported
+from vecdialect.semantics.core.errors import TooLarge, UndefinedBehaviour, Unsupported
 from vecdialect.semantics.core.scalars import Array, dtype_of
 
 MAX_LANES = 1 << 30
@@ -55,6 +55,12 @@ class Lanes:
 
     def has_poison(self) -> bool:
         return self.poison is not None and bool(np.count_nonzero(self.poison))
+
+    def number(self) -> int:
+        """The value of an index. A subclass may give whatever acts like an `int`."""
+        if self.poison is not None and self.has_poison():
+            raise UndefinedBehaviour("an index is poison")
+        return int(self.data)
 
     def moved(self, move: Callable[[Array], Array]) -> "Lanes":
         """Rearrange the lanes; their poison goes with them."""

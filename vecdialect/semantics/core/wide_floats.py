@@ -1,7 +1,7 @@
 """Arithmetic on tf32, f80 and f128, which NumPy lacks: a lane at a time, on exact fractions.
 
-An op's meaning runs twice. On fractions it gives the number; on stand-ins that keep only the sign and
-class of each operand, it gives the infinities, the NaNs and the sign of a zero.
+An op's semantics run twice. On fractions they give the number; on stand-ins that keep only the sign and
+class of each operand, they give the infinities, the NaNs and the sign of a zero.
 """
 
 import math
@@ -12,13 +12,13 @@ from typing import Any
 import numpy as np
 from xdsl.ir import Operation
 
+from vecdialect.definition.traits import Rational
+from vecdialect.dialects.arith.comparison import CmpfOp
 from vecdialect.ir.floats import FloatFormat, format_of
 from vecdialect.ir.types import element_of
 from vecdialect.semantics.core.errors import Unsupported
 from vecdialect.semantics.core.scalars import Array, from_bits, to_bits
 from vecdialect.semantics.core.values import Lanes, poison_where
-
-_RATIONAL = tuple(f"arith.{name}" for name in ("addf", "subf", "mulf", "divf", "negf", "extf", "truncf"))
 
 
 def _exact(bits: int, format: FloatFormat) -> Fraction | float:
@@ -36,7 +36,8 @@ def _stand_in(bits: int, format: FloatFormat) -> np.float64:
 
 def bind_wide(function: Callable[..., Any], op: Operation) -> Callable[..., Lanes]:
     source, target = element_of(op.operands[0].type), element_of(op.results[0].type)
-    if op.name != "arith.cmpf" and (op.name not in _RATIONAL or "roundingmode" in op.properties):
+    compares = isinstance(op, CmpfOp)
+    if not compares and (not op.has_trait(Rational) or "roundingmode" in op.properties):
         raise Unsupported(
             "on tf32, f80 and f128 there are only the four basic operations, comparisons and casts"
         )
@@ -57,7 +58,7 @@ def bind_wide(function: Callable[..., Any], op: Operation) -> Callable[..., Lane
         return format_of(target).from_float(rough)
 
     def run(*operands: Lanes) -> Lanes:
-        kernel = np.frompyfunc(compare if op.name == "arith.cmpf" else compute, len(operands), 1)
+        kernel = np.frompyfunc(compare if compares else compute, len(operands), 1)
         patterns: Array = np.asarray(kernel(*[to_bits(lanes.data, source) for lanes in operands]), object)
         return poison_where(from_bits(patterns, target), *[lanes.poison for lanes in operands])
 

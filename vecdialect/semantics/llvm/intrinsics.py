@@ -38,7 +38,7 @@ def call_intrinsic(op: ops.CallIntrinsicOp, args: Sequence[Lanes]) -> Lanes:
             return poison_where(_flushed(_flushed(_flushed(a) * _flushed(b)) + _flushed(c)), *poisons)
         if name.split(".")[:2] in (["llvm", "fma"], ["llvm", "fmuladd"]):
             return poison_where(fused_multiply_add(a, b, c, element), *poisons)
-    raise Unsupported(f"the intrinsic {name!r} has no meaning here")
+    raise Unsupported(f"the intrinsic {name!r} has no semantics")
 
 
 def _columns(matrix: Lanes, rows: int) -> Lanes:

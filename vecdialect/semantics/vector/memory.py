@@ -54,7 +54,7 @@ def load(op: ops.LoadOp, base: MemRef, indices: Subscripts) -> Lanes:
 
 @semantics
 def store(op: ops.StoreOp, vector: Lanes, base: MemRef, indices: Subscripts) -> None:
-    write(*locate(base, indices, vector.data.shape), vector)
+    write(*locate(base, indices, lane_shape(op.vector.type)), vector)
 
 
 def _load_lanes(base: Shaped, indices: Shape, distances: Array, mask: Array, pass_thru: Lanes) -> Lanes:

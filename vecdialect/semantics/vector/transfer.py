@@ -50,7 +50,7 @@ def _require_same_elements(op: TransferOp, lanes: Shape) -> None:
     if stored is not element and (
         element_of(stored) != element or lanes[len(op.axes) :] != element_shape(stored)
     ):
-        raise Unsupported("a transfer between different element types has no meaning here")
+        raise Unsupported("a transfer between different element types is not supported")
 
 
 def _window(

@@ -1,13 +1,26 @@
 """A loop whose iterations run at once leaves what it leaves when they run one by one."""
 
+import contextlib
+import itertools
 import random
 
 import numpy as np
 import pytest
+from xdsl.dialects.builtin import f32, i8
+from xdsl.ir import Block
+from xdsl.utils.exceptions import VerifyException
 
 from vecdialect import interpret, parse
+from vecdialect.definition.elementwise import Elementwise
+from vecdialect.dialects.registry import load_dialect
+from vecdialect.execution.interpreter.batching import loops
+from vecdialect.execution.interpreter.batching.grids import batches
 from vecdialect.execution.interpreter.interpret import Machine, argument_values
 from vecdialect.ir.diagnostics import LocatedError
+from vecdialect.semantics.core.errors import UndefinedBehaviour
+from vecdialect.semantics.core.scalars import dtype_of
+from vecdialect.semantics.core.table import evaluate
+from vecdialect.semantics.core.values import Lanes
 
 MATRIX = "memref<12x12xi32>"
 ROW = "vector<2xi32>"
@@ -103,6 +116,29 @@ def test_random_nests():
             memref.store %mixed, %a[%i, %j] : {MATRIX}""",
             True,
         ),
+        (
+            f"""%row = vector.load %b[%j, %i] : {MATRIX}, vector<2x3xi32>
+            %turned = vector.transpose %row, [1, 0] : vector<2x3xi32> to vector<3x2xi32>
+            %x = vector.extract %turned[2, 1] : i32 from vector<3x2xi32>
+            memref.store %x, %a[%i, %j] : {MATRIX}""",
+            True,
+        ),
+        *(
+            (
+                f"""%k = affine.apply affine_map<(j) -> ({column})>(%j)
+                %row = vector.transfer_read %a[%i, %k], %seven : {MATRIX}, vector<4xi32>
+                %x = vector.reduction <add>, %row : vector<4xi32> into i32
+                memref.store %x, %b[%i, %j] : {MATRIX}""",
+                column == "j ceildiv 2",
+            )
+            for column in ("j ceildiv 2", "j + 6", "j mod 2 + 9", "10", "j mod 2 - 2", "j * 8589934592")
+        ),
+        (  # a load that runs on into the next row
+            f"""%row = vector.load %a[%zero, %six] : {MATRIX}, vector<8xi32>
+            %x = vector.reduction <add>, %row : vector<8xi32> into i32
+            memref.store %x, %a[%i, %j] : {MATRIX}""",
+            False,
+        ),
         (f"scf.for %k = %zero to %j step %one {{ memref.store %seven, %b[%i, %k] : {MATRIX} }}", False),
         (f"memref.store %seven, %b[%i, %j] : {MATRIX}\n vector.print %i : index", False),
     ],
@@ -123,6 +159,52 @@ def test_parallel_loops(loop):
     assert is_batched(
         f"{loop} {{ %x = memref.load %a[%j, %i] : {MATRIX}\n memref.store %x, %b[%i, %j] : {MATRIX} }}"
     )
+
+
+@pytest.mark.parametrize("at_once", [1, 2, 5, 7, 1000])
+@pytest.mark.parametrize("together", [(), (1,), (0, 2), (0, 1, 2)])
+def test_batches_hold_each_point_once(together, at_once):
+    visits = np.zeros((3, 4, 5), int)
+    for indices in batches(visits.shape, together, at_once):
+        assert np.broadcast(*indices).size <= at_once
+        visits[indices] += 1
+    assert (visits == 1).all()
+
+
+def test_a_last_batch_of_one_iteration(monkeypatch):
+    monkeypatch.setattr(loops, "LANES_AT_ONCE", 5)
+    assert is_batched(f"""affine.for %i = 0 to 6 {{ affine.for %j = 0 to 6 {{
+      %x = affine.load %b[%j, %i] : {MATRIX}
+      affine.store %x, %a[%i, %j] : {MATRIX}
+    }} }}""")
+
+
+def elementwise_ops():
+    """Each elementwise op whose operands may all be `i8`, or all `f32`."""
+    for kind in (*load_dialect("arith").operations, *load_dialect("math").operations):
+        if issubclass(kind, Elementwise) and len(fields := kind.layout.operands.fields) > 1:
+            for type in (i8, f32):
+                op = kind.from_parts(Block(arg_types=[type] * len(fields)).args, [type], {}, {})
+                with contextlib.suppress(VerifyException):
+                    op.verify_()
+                    yield pytest.param(op, type, id=f"{op.name}-{type}")
+
+
+@pytest.mark.parametrize(("op", "type"), list(elementwise_ops()))
+def test_elementwise_semantics_broadcast(op, type):
+    numbers = [1, -1, 3, 127, -128] if type == i8 else [0, -0.0, 2.5, np.nan, -np.inf]
+    data = np.array(numbers, dtype_of(type))
+    for shapes in itertools.permutations([(5, 1), (1, 5), ()], len(op.operands)):
+        sparse = [Lanes(data.reshape(shape) if shape else data[2]) for shape in shapes]
+        dense = [Lanes(array) for array in np.broadcast_arrays(*[lanes.data for lanes in sparse])]
+        results = []
+        for operands in (sparse, dense):
+            try:
+                (result,) = evaluate(op, operands)
+                results.append((result.poisoned().tolist(), result.data[~result.poisoned()].tobytes()))
+            except UndefinedBehaviour as error:
+                results.append(error.message)
+        assert results[0] == results[1]
 
 
 def test_an_error_leaves_the_iterations_before_it_done():

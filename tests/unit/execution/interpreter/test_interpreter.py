@@ -88,7 +88,7 @@ def test_wrong_calls():
         interpret(function("%x: f32", ""), "f")
 
 
-# Meanings that MLIR's runner cannot confirm
+# Semantics that MLIR's runner cannot confirm
 
 
 def test_scalable_vectors():
@@ -239,7 +239,7 @@ def test_constant_memory_cannot_be_written():
         interpret(function(f"%m: {M}", f"memref.store %pad, %m[%c0, %c0] : {M}"), "f", array)
 
 
-def test_what_has_no_meaning_fails_only_when_it_is_reached():
+def test_what_has_no_semantics_fails_only_when_it_is_reached():
     body = "scf.if %go { %x = arith.constant 1.0 : f128  %y = math.sin %x : f128 }"
     assert interpret(function("%go: i1", body), "f", False) is None
     with pytest.raises(Unsupported, match="only the four basic operations"):

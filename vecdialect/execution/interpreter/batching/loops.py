@@ -10,22 +10,23 @@ from xdsl.ir import Operation, SSAValue
 from vecdialect.dialects import affine, scf
 from vecdialect.dialects.affine.maps import input_count
 from vecdialect.dialects.affine.parallel import grouped
+from vecdialect.execution.interpreter.batching.grids import LANES_AT_ONCE, batches
+from vecdialect.execution.interpreter.batching.indices import Varying
 from vecdialect.execution.interpreter.batching.memory import Transaction
-from vecdialect.execution.interpreter.batching.ops import Batch, access_of, can_batch
+from vecdialect.execution.interpreter.batching.ops import Access, Batch, accessed, can_batch
 from vecdialect.execution.interpreter.machine import Frame
 from vecdialect.ir.constants import ints
 from vecdialect.ir.internals import operands_of, ops_in, walk
 from vecdialect.ir.types import Shape, is_index, lane_count
 from vecdialect.semantics.affine import results_of
+from vecdialect.semantics.core.buffers import row_major
 from vecdialect.semantics.core.errors import EvaluationError
 from vecdialect.semantics.core.operands import numbers_of
-from vecdialect.semantics.core.values import Lanes
 
 _MIN_ITERATIONS = 16
 _WATCHED_PER_ITERATION = 4096
 """Fewer iterations, or more elements to watch for each, do not repay the watch."""
 _MAX_COUNT = 1 << 30
-_LANES_AT_ONCE = 1 << 15
 
 
 def _is_counted(op: Operation) -> bool:
@@ -82,13 +83,13 @@ class Nest:
     @cached_property
     def _memrefs(self) -> tuple[list[SSAValue], list[SSAValue]]:
         """Those that are read, and those that are written."""
-        found = [(bool(op.results), access.memref) for op in walk(self._root) if (access := access_of(op))]
+        found = [(bool(op.results), accessed(op)) for op in walk(self._root) if isinstance(op, Access)]
         return [memref for reads, memref in found if reads], [memref for reads, memref in found if not reads]
 
     @cached_property
     def _at_once(self) -> int:
         widest = max((lane_count(value.type) for op in walk(self._root) for value in op.results), default=1)
-        return max(_LANES_AT_ONCE // widest, 1)
+        return max(LANES_AT_ONCE // widest, 1)
 
     def run(self, frame: Frame) -> bool:
         """Run every iteration and say so, or change nothing. Errors are left to the ordinary run."""
@@ -108,15 +109,15 @@ class Nest:
 
     def _run_together(self, ranges: Sequence[range], frame: Frame, memory: Transaction) -> None:
         blocks, sizes = [loop.regions[0].block for loop in self._loops], list(map(len, ranges))
-        body, count = self._batch.block(blocks[-1]), math.prod(sizes)
+        body, strides = self._batch.block(blocks[-1]), row_major(sizes)
         counters = [counter for block in blocks for counter in block.args]
         self._batch.memory = memory
         try:
-            for first in range(0, count, self._at_once):
-                numbers = np.arange(first, min(first + self._at_once, count))
-                memory.iterations = numbers.astype(np.int32) + 1
-                for counter, steps, position in zip(counters, ranges, np.unravel_index(numbers, sizes)):
-                    frame[id(counter)] = Lanes(steps.start + steps.step * position.astype(np.int64))
+            for positions in batches(sizes, range(len(sizes)), self._at_once):
+                numbers = sum(position * stride for position, stride in zip(positions, strides))
+                memory.iterations = np.asarray(numbers + 1, np.int32)
+                for counter, steps, position in zip(counters, ranges, positions):
+                    frame[id(counter)] = Varying(steps.start + steps.step * position)
                 body(frame, ())
         except (EvaluationError, MemoryError):
             memory.undo()

@@ -1,30 +1,16 @@
 """Memory as a batch of iterations sees it: watched for dependences, and restored if there is one."""
 
+import math
 from collections.abc import Sequence
+from typing import Any, NoReturn
 
 import numpy as np
 
+from vecdialect.execution.interpreter.batching.indices import CannotBatch, bounds_of
+from vecdialect.ir.types import Shape
 from vecdialect.semantics.core.buffers import Buffer, MemRef
-from vecdialect.semantics.core.errors import Unsupported
 from vecdialect.semantics.core.scalars import Array
 from vecdialect.semantics.core.values import Lanes, poison_where
-
-
-class CannotBatch(Unsupported):
-    """The iterations have to run one at a time."""
-
-
-def addresses_of(memref: MemRef, indices: Sequence[Array], count: int, shape: Sequence[int]) -> Array:
-    """For each of `count` iterations, where in the buffer the box of `shape` at its `indices` lies."""
-    leading = len(indices) - len(shape)
-    starts = np.full(count, memref.offset)
-    for index, size, stride, length in zip(indices, memref.sizes, memref.strides, [1] * leading + [*shape]):
-        if int(index.min()) < 0 or int(index.max()) + length > size:
-            raise CannotBatch("an index is out of bounds")
-        starts += index * stride if size > 1 else 0
-    for length, stride in zip(shape, memref.strides[leading:]):
-        starts = starts[..., None] + np.arange(length) * (stride if length > 1 else 0)
-    return starts
 
 
 class Transaction:
@@ -44,8 +30,14 @@ class Transaction:
         self.iterations: Array = np.zeros(0, np.int32)
         """The numbers of the iterations that are running, none of them 0."""
 
-    def _claim(self, buffer: Buffer, addresses: Array) -> None:
-        owners, ours = self._owners[buffer], self.iterations.reshape(-1, *[1] * (addresses.ndim - 1))
+    def claim(self, buffer: Buffer, addresses: Array, shape: Shape) -> None:
+        """Each iteration is about to touch a box of `shape`."""
+        if (owners := self._owners.get(buffer)) is None:
+            return
+        if addresses.size != self.iterations.size * math.prod(shape):
+            raise CannotBatch("two iterations touch one element")
+        ours = self.iterations.reshape(-1, 1)
+        addresses = addresses.reshape(len(ours), -1)
         before = owners.take(addresses)
         if (before == ours).all():
             return
@@ -55,18 +47,51 @@ class Transaction:
             raise CannotBatch("two iterations touch one element")
         self._saved.append((buffer, addresses[fresh], _gathered(buffer, addresses[fresh])))
 
-    def read(self, buffer: Buffer, addresses: Array) -> Lanes:
-        if buffer in self._owners:
-            self._claim(buffer, addresses)
-        return _gathered(buffer, addresses)
-
-    def write(self, buffer: Buffer, addresses: Array, lanes: Lanes) -> None:
-        self._claim(buffer, addresses)
-        _scatter(buffer, addresses, lanes)
-
     def undo(self) -> None:
         for saved in self._saved:
             _scatter(*saved)
+
+
+class Watched(MemRef):
+    """Stands for a memref in the semantics of an access, which may move one box of `shape` an iteration."""
+
+    __slots__ = ("_buffer", "_shape", "_transaction")
+
+    def __init__(self, memref: MemRef, shape: Shape, transaction: Transaction) -> None:
+        self.element, self.offset = memref.element, memref.offset
+        self.sizes, self.strides = memref.sizes, memref.strides
+        self._buffer, self._shape, self._transaction = memref.buffer, shape, transaction
+
+    @property
+    def buffer(self) -> NoReturn:  # pyright: ignore[reportIncompatibleVariableOverride]
+        raise CannotBatch("the access goes by address, which is not watched")
+
+    def _claimed(self, where: tuple[Any, ...]) -> Array:
+        """The addresses of a box, which the semantics have found to be in bounds."""
+        addresses: Any = self.offset
+        leading, steps = len(where) - len(self._shape), list[Array]()
+        for axis, (index, size, stride) in enumerate(zip(where, self.sizes, self.strides)):
+            first, stride = index if axis < leading else index.start, stride if size > 1 else 0
+            if axis >= leading:
+                length = self._shape[axis - leading]
+                # The iterations go the same way, so a box that is cut short in one is so in all.
+                if bounds_of(index.stop)[1] != bounds_of(first)[1] + length:
+                    raise CannotBatch("only a part of the vector is in bounds")
+                steps.append(np.arange(length) * stride)
+            addresses = addresses + getattr(first, "data", first) * stride
+        addresses = np.asarray(addresses)
+        for step in steps:
+            addresses = addresses[..., None] + step
+        self._transaction.claim(self._buffer, addresses, self._shape)
+        return addresses
+
+    def read(self, where: Any = (...,)) -> Lanes:
+        return _gathered(self._buffer, self._claimed(where))
+
+    def write(self, where: Any, lanes: Lanes) -> None:
+        addresses = self._claimed(where)
+        # In a batch of one iteration, the lanes may have its axes and the addresses not.
+        _scatter(self._buffer, addresses.reshape(self._transaction.iterations.shape + self._shape), lanes)
 
 
 def _gathered(buffer: Buffer, addresses: Array) -> Lanes:

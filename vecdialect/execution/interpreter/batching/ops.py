@@ -1,21 +1,17 @@
-"""The ops that a batch can run. A value that differs between iterations has one more axis, in front."""
+"""The ops that a batch of loop iterations can run, and how each is brought to its ordinary semantics."""
 
-from collections.abc import Sequence
 from functools import singledispatch
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from xdsl.ir import Operation, SSAValue
-from xdsl.ir.affine import AffineBinaryOpExpr, AffineBinaryOpKind, AffineExpr, AffineMap
 
-from vecdialect.definition.elementwise import Elementwise
 from vecdialect.dialects import affine, memref, scf
-from vecdialect.dialects.affine.accesses import AccessOp
-from vecdialect.execution.interpreter.batching.memory import CannotBatch, Transaction, addresses_of
+from vecdialect.execution.interpreter.batching.grids import broadcasts
+from vecdialect.execution.interpreter.batching.indices import CannotBatch, Varying
+from vecdialect.execution.interpreter.batching.memory import Transaction, Watched
 from vecdialect.execution.interpreter.machine import Frame, Machine, Step
-from vecdialect.ir.affine import constant_of, evaluate
 from vecdialect.ir.internals import operands_of
-from vecdialect.ir.structure import structure_of
 from vecdialect.ir.types import (
     Shape,
     element_of,
@@ -23,43 +19,33 @@ from vecdialect.ir.types import (
     is_memref,
     is_scalable,
     is_vector,
+    lane_count,
     rank_of,
     shape_of,
 )
 from vecdialect.ops import memory as vector
-from vecdialect.ops.broadcast import BroadcastOp
 from vecdialect.ops.reduction import ReductionOp
 from vecdialect.ops.transfer import TransferOp
-from vecdialect.semantics.core.operands import defined
+from vecdialect.semantics.affine import results_of
+from vecdialect.semantics.core.operands import numbers_of
 from vecdialect.semantics.core.scalars import Array, is_integral, is_opaque
-from vecdialect.semantics.core.table import as_tuple, bind
-from vecdialect.semantics.core.values import Lanes
+from vecdialect.semantics.core.table import POISON_LANE, bind, moves_lanes, trace_lanes
+from vecdialect.semantics.core.values import Lanes, index_value, poison_where
 
-_MAX_AFFINE_INPUT = 1 << 31
 _Control = scf.ForOp | scf.IfOp | scf.YieldOp | affine.ForOp | affine.IfOp | affine.YieldOp
+_ScalarAccess = memref.LoadOp | memref.StoreOp | affine.LoadOp | affine.StoreOp
+Access = (
+    _ScalarAccess | vector.LoadOp | vector.StoreOp | affine.VectorLoadOp | affine.VectorStoreOp | TransferOp
+)
+"""Reads a box of elements into its result, or else writes its first operand to one."""
 
 
-class Access(NamedTuple):
-    """A box of elements is read into `value`, or written from it if the op has no result."""
-
-    memref: SSAValue
-    indices: Sequence[SSAValue]
-    value: SSAValue
-    map: AffineMap | None = None
+def accessed(op: Access) -> SSAValue:
+    return op.operands[0 if op.results else 1]
 
 
-def access_of(op: Operation) -> Access | None:
-    match op:
-        case memref.LoadOp() | memref.StoreOp():
-            return Access(op.memref, op.indices, (op.results or op.operands)[0])
-        case vector.LoadOp() | vector.StoreOp():
-            return Access(op.base, op.indices, (op.results or op.operands)[0])
-        case AccessOp() if not isinstance(op, affine.PrefetchOp):
-            return Access(op.memref, op.indices, (op.results or op.operands)[0], op.map.data)
-        case TransferOp() if op.is_minor_identity and op.mask is None and is_memref(op.source.type):
-            return Access(op.source, op.indices, op.vector)
-        case _:
-            return None
+def _moved(op: Access) -> SSAValue:
+    return (op.results or op.operands)[0]
 
 
 def _is_plain(value: SSAValue) -> bool:
@@ -68,42 +54,29 @@ def _is_plain(value: SSAValue) -> bool:
     return (is_float(scalar) or is_integral(scalar)) and not is_opaque(scalar) and not is_scalable(value.type)
 
 
-def _reach(expr: AffineExpr) -> float:
-    """A bound on the magnitude of `expr` and its parts."""
-    if not isinstance(expr, AffineBinaryOpExpr):
-        return _MAX_AFFINE_INPUT if (number := constant_of(expr)) is None else max(abs(number), 1)
-    if expr.kind is AffineBinaryOpKind.Mul:
-        return _reach(expr.lhs) * _reach(expr.rhs)
-    if expr.kind is AffineBinaryOpKind.Add or (constant_of(expr.rhs) or 0) > 0:
-        return _reach(expr.lhs) + _reach(expr.rhs)
-    return np.inf
-
-
-def _fits_int64(map: AffineMap | None) -> bool:
-    return map is None or all(_reach(expr) < 1 << 63 for expr in map.results)
-
-
 def can_batch(op: Operation) -> bool:
-    if (access := access_of(op)) is not None:
-        value, source = access.value, access.memref.type
+    if isinstance(op, TransferOp) and not (
+        op.is_minor_identity and op.mask is None and is_memref(op.source.type)
+    ):
+        return False
+    if isinstance(op, Access):
+        value, source = _moved(op), accessed(op).type
         fits = element_of(value.type) == element_of(source) and rank_of(value.type) <= rank_of(source)
-        return fits and _is_plain(value) and _fits_int64(access.map)
+        return fits and _is_plain(value)
     if isinstance(op, memref.DimOp):
         return True
     values = [*operands_of(op), *op.results]
     if not all(map(_is_plain, values)):
         return False
-    match op:
-        case scf.ParallelOp() | scf.ReduceOp() | affine.ParallelOp():
-            return not op.results
-        case ReductionOp():
-            return rank_of(op.vector.type) == 1
-        case Elementwise():
-            return len({shape_of(value.type) for value in values}) == 1
-        case affine.ApplyOp():
-            return _fits_int64(op.map.data)
-        case _:
-            return structure_of(type(op)).constant or isinstance(op, BroadcastOp | _Control)
+    if broadcasts(op):
+        return len({shape_of(value.type) for value in values}) == 1
+    if moves_lanes(op):
+        return len(op.operands) == len(op.results) == 1
+    if isinstance(op, scf.ParallelOp | scf.ReduceOp | affine.ParallelOp):
+        return not op.results
+    if isinstance(op, ReductionOp):
+        return rank_of(op.vector.type) == 1
+    return isinstance(op, affine.ApplyOp | _Control)
 
 
 class Batch(Machine):
@@ -112,32 +85,44 @@ class Batch(Machine):
     memory: Transaction
 
     def step(self, op: Operation) -> Step:
-        if (access := access_of(op)) is not None:
-            return self._access(access, stores=not op.results)
-        return _batched(op, super().step(op))
+        if isinstance(op, Access):
+            return self._access(op)
+        if broadcasts(op):
+            return super().step(op)
+        return _movement(op) if moves_lanes(op) else _batched(op, super().step(op))
 
-    def _access(self, access: Access, *, stores: bool) -> Step:
-        source, value, shape = id(access.memref), id(access.value), shape_of(access.value.type)
-        keys = list(map(id, access.indices))
+    def _access(self, op: Access) -> Step:
+        semantics, keys = bind(op), list(map(id, operands_of(op)))
+        value, shape, position = id(_moved(op)), shape_of(_moved(op).type), 0 if op.results else 1
+        indices = slice(position + 1, position + 1 + len(op.indices))
 
         def run(frame: Frame) -> None:
-            memory, indices = self.memory, [defined(frame[key], "an index") for key in keys]
-            if access.map is not None:
-                indices = _results_of(access.map, indices)
-            addresses = addresses_of(frame[source], indices, memory.iterations.size, shape)
-            if stores:
-                memory.write(frame[source].buffer, addresses, frame[value])
-            else:
-                frame[value] = memory.read(frame[source].buffer, addresses)
+            operands = [frame[key] for key in keys]
+            operands[position] = Watched(operands[position], shape, self.memory)
+            operands[indices] = map(Varying.of, operands[indices])
+            if any(padding.shape for padding in operands[indices.stop :]):
+                raise CannotBatch("the padding varies")
+            if (read := semantics(*operands)) is not None:
+                frame[value] = read
 
         return run
 
 
-def _results_of(map: AffineMap, inputs: list[Any]) -> list[Array]:
-    computes = any(isinstance(expr, AffineBinaryOpExpr) for expr in map.results)
-    if computes and any(max(-int(x.min()), int(x.max())) > _MAX_AFFINE_INPUT for x in inputs):
-        raise CannotBatch("an index is too large")
-    return [np.asarray(evaluate(expr, inputs, inputs[map.num_dims :])) for expr in map.results]
+def _movement(op: Operation) -> Step:
+    """Its semantics, run on lane numbers, say which lanes to pick in each iteration."""
+    (source,), (result,) = operands_of(op), op.results
+    shape, count = shape_of(source.type), lane_count(source.type)
+    (picks,) = trace_lanes(op, [np.arange(count).reshape(shape)])
+    poison = picks == POISON_LANE
+
+    def picked(array: Array) -> Array:
+        return np.reshape(array, (*array.shape[: array.ndim - len(shape)], count)).take(picks, axis=-1)
+
+    def run(frame: Frame) -> None:
+        lanes: Lanes = frame[id(source)].moved(picked)
+        frame[id(result)] = poison_where(lanes.data, lanes.poison, poison)
+
+    return run
 
 
 @singledispatch
@@ -160,25 +145,14 @@ def _spread(lanes: Lanes, shape: Shape) -> Lanes:
 
 @_batched.register
 def _reduction(op: ReductionOp, alone: Step) -> Step:
-    meaning, keys, result = bind(op), list(map(id, operands_of(op))), id(op.results[0])
+    """Its semantics reduce the first axis, whatever others there are."""
+    semantics, keys, result = bind(op), list(map(id, operands_of(op))), id(op.results[0])
 
     def run(frame: Frame) -> None:
         source, *acc = (frame[key] for key in keys)
-        batch = max([source.shape[:-1], *[lanes.shape for lanes in acc]], key=len)
-        rows = _spread(source, batch + source.shape[-1:]).moved(np.transpose)
-        frame[result] = meaning(rows, *[_spread(lanes, batch) for lanes in acc])
-
-    return run
-
-
-@_batched.register
-def _elementwise(op: Elementwise, alone: Step) -> Step:
-    meaning, keys, results = bind(op), list(map(id, operands_of(op))), list(map(id, op.results))
-
-    def run(frame: Frame) -> None:
-        operands: list[Lanes] = [frame[key] for key in keys]
-        shape = max((lanes.shape for lanes in operands), key=len)
-        frame.update(zip(results, as_tuple(meaning(*[_spread(lanes, shape) for lanes in operands]))))
+        batch = np.broadcast_shapes(source.shape[:-1], *[lanes.shape for lanes in acc])
+        rows = _spread(source, batch + source.shape[-1:]).moved(lambda array: np.moveaxis(array, -1, 0))
+        frame[result] = semantics(rows, *[_spread(lanes, batch) for lanes in acc])
 
     return run
 
@@ -188,18 +162,9 @@ def _apply(op: affine.ApplyOp, alone: Step) -> Step:
     keys, result = list(map(id, operands_of(op))), id(op.results[0])
 
     def run(frame: Frame) -> None:
-        frame[result] = Lanes(*_results_of(op.map.data, [defined(frame[key], "an index") for key in keys]))
+        index: Any = results_of(op.map.data, numbers_of([Varying.of(frame[key]) for key in keys]))[0]
+        if isinstance(index, int) and index.bit_length() > 63:
+            raise CannotBatch("the index overflows")
+        frame[result] = index_value(index) if isinstance(index, int) else index
 
     return run
-
-
-@_batched.register
-def _broadcast(op: BroadcastOp, alone: Step) -> Step:
-    source, result, shape = shape_of(op.source.type), id(op.results[0]), shape_of(op.results[0].type)
-    padded = (1,) * (len(shape) - len(source)) + source
-
-    def spread(array: Array) -> Array:
-        batch = array.shape[: array.ndim - len(source)]
-        return np.broadcast_to(array.reshape(batch + padded), batch + shape)
-
-    return lambda frame: frame.__setitem__(result, frame[id(op.source)].moved(spread))

@@ -12,7 +12,7 @@ from xdsl.ir.affine import AffineDimExpr, AffineMap
 
 from vecdialect.dialects import linalg
 from vecdialect.dialects.linalg.structured import LinalgStructuredOperation
-from vecdialect.execution.interpreter.grids import batches, works_on_arrays
+from vecdialect.execution.interpreter.batching.grids import batches, works_on_arrays
 from vecdialect.execution.interpreter.machine import Control, Frame, Machine, control
 from vecdialect.ir.affine import evaluate
 from vecdialect.ir.constants import ints
@@ -73,7 +73,7 @@ def _loop_nest(op: Operation, maps: Sequence[AffineMap], count: int, machine: Ma
     body = machine.region(region)
     together = [
         loop
-        for loop in range(maps[0].num_dims if works_on_arrays(region.block) else 0)
+        for loop in range(maps[0].num_dims if works_on_arrays(region.block, linalg.IndexOp) else 0)
         if all(AffineDimExpr(loop) in map.results for map in maps[count:])
     ]
 

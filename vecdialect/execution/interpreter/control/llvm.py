@@ -11,7 +11,6 @@ from vecdialect.execution.interpreter.machine import Control, Frame, Machine, co
 from vecdialect.semantics.core.buffers import Buffer, MemRef, Pointer
 from vecdialect.semantics.core.constants import lanes_of
 from vecdialect.semantics.core.errors import Unsupported
-from vecdialect.semantics.core.operands import number_of
 from vecdialect.semantics.core.scalars import Array, wrap
 from vecdialect.semantics.core.values import Lanes
 
@@ -33,7 +32,7 @@ def _contents(value: Attribute | None) -> Array:
         raw = value.data.encode(errors="surrogateescape") if isinstance(value, StringAttr) else value.data
         return np.frombuffer(raw, np.int8).copy()
     if value is None or (type := getattr(value, "type", None)) is None:
-        raise Unsupported("only a global with a string or numbers as its value has a meaning here")
+        raise Unsupported("only a global with a string or numbers as its value is supported")
     return lanes_of(value, type).data.flatten()
 
 
@@ -64,6 +63,6 @@ def ptrtoint(op: ops.PtrToIntOp, machine: Machine) -> Control:
 @control
 def inttoptr(op: ops.IntToPtrOp, machine: Machine) -> Control:
     def run(_: Frame, address: Lanes) -> Pointer:
-        return machine.console.addresses.pointer_to(number_of(address))
+        return machine.console.addresses.pointer_to(address.number())
 
     return run

@@ -12,7 +12,7 @@ from vecdialect.ir.constants import ints
 from vecdialect.ir.internals import operands_of, ops_in
 from vecdialect.ir.types import INDEX, bit_width
 from vecdialect.semantics.core.errors import UndefinedBehaviour
-from vecdialect.semantics.core.operands import defined, number_of, numbers_of
+from vecdialect.semantics.core.operands import defined, numbers_of
 from vecdialect.semantics.core.scalars import dtype_of, fills_dtype, signed, unsigned, wrap
 from vecdialect.semantics.core.table import evaluate
 from vecdialect.semantics.core.values import Lanes, fill_in
@@ -83,7 +83,7 @@ def index_switch(op: scf.IndexSwitchOp, machine: Machine) -> Control:
     default = machine.region(op.default_region)
 
     def run(frame: Frame, index: Lanes) -> Sequence[Any]:
-        return cases.get(number_of(index), default)(frame, ())
+        return cases.get(index.number(), default)(frame, ())
 
     return run
 

@@ -4,7 +4,7 @@ import numpy as np
 from xdsl.ir import Attribute, Region
 
 from vecdialect.dialects import tensor as ops
-from vecdialect.execution.interpreter.grids import works_on_arrays
+from vecdialect.execution.interpreter.batching.grids import works_on_arrays
 from vecdialect.execution.interpreter.machine import Control, Frame, Machine, control
 from vecdialect.ir.constants import ints
 from vecdialect.ir.types import shape_of
