@@ -6,10 +6,11 @@ Undefined behaviour is never folded. Each rule removes an op.
 
 import math
 from importlib import import_module
+from itertools import islice
 from typing import Any, cast
 
 from xdsl.dialects.builtin import FloatAttr, IntegerAttr
-from xdsl.ir import Attribute, Operation
+from xdsl.ir import Attribute, Operation, SSAValue
 
 from vecdialect import ops
 from vecdialect.definition.elementwise import Elementwise
@@ -33,7 +34,7 @@ from vecdialect.rewriting.rule import Rewritten, rule
 MAX_FOLDED_LANES = 1 << 16
 """No fold builds or visits more lanes than this. A splat that stays a splat counts as one."""
 MAX_COPIED_LANES = 256
-"""As in MLIR, a larger constant is not copied for an insert while something else uses it."""
+"""A larger constant is not copied while something else uses it. MLIR has this limit for inserts only."""
 
 # fmt: off
 Inserting = ops.InsertOp | ops.InsertStridedSliceOp
@@ -77,6 +78,27 @@ def _is_small(*types: Attribute) -> bool:
 
 def _is_negative_zero(lane: Scalar | None) -> bool:
     return lane is not None and lane.value.data == 0 and bits_of(lane) != 0
+
+
+def copies_live_constant(op: Operation) -> bool:
+    """Whether a fold of `op` would add a large constant beside the one that it is made from.
+
+    The users of a constant may each take their share of its lanes, as when it is cut into rows.
+    """
+    lanes = lane_count(op.results[0].type)
+    if lanes <= MAX_COPIED_LANES:
+        return False
+
+    def stays(value: SSAValue) -> bool:
+        shares = max(lane_count(value.type) // lanes, 1)
+        others = (use for use in value.uses if use.operation is not op)
+        return next(islice(others, shares - 1, None), None) is not None
+
+    return any(stays(value) for value in operands_of(op) if _is_large(value))
+
+
+def _is_large(value: SSAValue) -> bool:
+    return lane_count(value.type) > MAX_COPIED_LANES and splat_element(constant_of(value)) is None
 
 
 def _copy_is_wasteful(op: Inserting) -> bool:
@@ -138,11 +160,9 @@ def constant_moved(op: Rearranging) -> Rewritten:
             return None
     elif any(map(_is_poison, constants)):
         return None
-    return (
-        None
-        if isinstance(op, Inserting) and _copy_is_wasteful(op)
-        else _folding().fold_movement(op, constants)
-    )
+    if copies_live_constant(op) or (isinstance(op, Inserting) and _copy_is_wasteful(op)):
+        return None
+    return _folding().fold_movement(op, constants)
 
 
 @rule
@@ -171,7 +191,7 @@ def constant_computed(op: Elementwise) -> Rewritten:
     if constants is None or any(map(_is_poison, constants)) or op.name.startswith("llvm."):
         return None
     one_lane = all(splat_element(constant) is not None for constant in constants)
-    if not one_lane and not _is_small(op.results[0].type):
+    if not one_lane and (not _is_small(op.results[0].type) or copies_live_constant(op)):
         return None
     if op.results[0].type != with_element(op.operands[-1].type, element_of(op.results[0].type)):
         return None  # a tensor of less static shape, which no constant has
@@ -187,6 +207,9 @@ def constant_combined(op: Combining | ops.ScanOp) -> Rewritten:
         or any(map(_is_poison, constants))
         or not _is_small(*op.operand_types, *op.result_types)
     ):
+        return None
+    grows = lane_count(op.results[0].type) > max(MAX_COPIED_LANES, *map(lane_count, op.operand_types))
+    if copies_live_constant(op) or (grows and None in map(splat_element, constants)):
         return None
     if isinstance(op, ops.ReductionOp) and op.acc is None and _is_negative_zero(splat_element(constants[0])):
         return None  # their sum is -0, but MLIR's lowering starts from +0
@@ -205,5 +228,5 @@ def constant_bitcast(op: ops.BitcastOp) -> Rewritten:
         return None  # its width is the target's to choose
     if splat_element(constant) is not None and (splat := _folding().fold_splat_bitcast(op, constant)):
         return splat
-    small = _is_small(op.source.type, op.result.type)
+    small = _is_small(op.source.type, op.result.type) and not copies_live_constant(op)
     return _folding().fold_computation(op, [constant], one_lane=False) if small else None

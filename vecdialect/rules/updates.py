@@ -14,10 +14,12 @@ from vecdialect.ops.common import POISON_INDEX
 from vecdialect.rewriting import Rewriter, constant_of
 from vecdialect.rewriting.boxes import Box
 from vecdialect.rewriting.chains import Link, describes, is_continued, link_of
-from vecdialect.rules.constants import MAX_FOLDED_LANES
+from vecdialect.rules.constants import MAX_COPIED_LANES, MAX_FOLDED_LANES
 from vecdialect.rules.movement import linearize
 
 Update = InsertOp | InsertStridedSliceOp
+
+_LANES_PER_LINK = 16
 
 
 def box_at(position: Sequence[int], whole: Attribute) -> Box:
@@ -58,20 +60,25 @@ def fold_constant_run(op: Update, previous: Update) -> Attribute | Operation | N
     type = op.dest.type
     if constant_of(op.source) is not None and not op.operands[2:]:
         return None if is_continued(op.result) else _constant_run(op.result)
-    if (dest := _constant_run(op.dest)) is None:
+    is_shared = lane_count(type) > MAX_COPIED_LANES and not op.dest.has_one_use()
+    if is_shared or (dest := _constant_run(op.dest)) is None:
         return None
     operands = [op.source, *Rewriter.current().materialize(dest, type).results, *op.operands[2:]]
     return op.from_parts(operands, [type], dict(op.properties), {})
 
 
 def _constant_run(value: SSAValue) -> DenseConstant | None:
+    """The constant that the run ends in. A large one is made only if no other copy of it stays in use."""
     type = value.type
+    is_large = lane_count(type) > MAX_COPIED_LANES
     writes: list[tuple[Box, bytes]] = []
     while (link := link_of(value)) is not None:
         if link.box.anchors or (written := _stored_bytes(source_of(link))) is None:
             return None
         writes.append((link.box, written))
         value = link.dest
+        if is_large and not value.has_one_use() and not _is_long_run(value, writes):
+            return None
     if is_scalable(type) or lane_count(type) > MAX_FOLDED_LANES or (base := _stored_bytes(value)) is None:
         return None
     shape, width = shape_of(type), storage_bytes(element_of(type))
@@ -86,6 +93,11 @@ def _constant_run(value: SSAValue) -> DenseConstant | None:
                 written * (length // width) if splat else written[number * length : (number + 1) * length]
             )
     return DenseConstant.from_raw(type, bytes(lanes))
+
+
+def _is_long_run(start: SSAValue, writes: list[tuple[Box, bytes]]) -> bool:
+    """Whether a run that begins at `start` has so many links that their text outweighs its constant."""
+    return link_of(start) is None and len(writes) * _LANES_PER_LINK >= lane_count(start.type)
 
 
 def _stored_bytes(value: SSAValue) -> bytes | None:

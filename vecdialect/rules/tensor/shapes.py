@@ -17,6 +17,7 @@ from vecdialect.dialects.tensor.types import tensor_like
 from vecdialect.ir.constants import DenseConstant
 from vecdialect.ir.types import DYNAMIC, is_tensor, shape_of
 from vecdialect.rewriting import Rewritten, constant_of, rule
+from vecdialect.rules.constants import copies_live_constant
 from vecdialect.rules.shaped import cast_if_needed, chained, folded, only_forgets, undoes, with_attributes_of
 
 seen_as = partial(cast_if_needed, CastOp)
@@ -71,7 +72,7 @@ def identity_tensor_regrouping(op: CollapseShapeOp | ExpandShapeOp) -> Rewritten
 def regrouping_of_constant(op: CollapseShapeOp | ExpandShapeOp) -> Rewritten:
     """collapse_shape(constant) and expand_shape(constant) are constants"""
     constant = constant_of(op.src)
-    if not isinstance(constant, DenseConstant) or not is_static(op.result.type):
+    if not isinstance(constant, DenseConstant) or not is_static(op.result.type) or copies_live_constant(op):
         return None
     return DenseConstant.from_raw(op.result.type, constant.raw)
 
