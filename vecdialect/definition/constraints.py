@@ -54,6 +54,9 @@ MEMREF = TypeConstraint[MemRefType]("memref of any type values", is_memref)
 TENSOR = TypeConstraint[TensorType]("ranked tensor of any type values", is_tensor)
 
 VECTOR = TypeConstraint[VectorType]("vector of any type values", is_vector)
+VECTOR_OR_SCALAR = TypeConstraint[Attribute](
+    "a vector or a scalar", lambda t: is_vector(t) or element_of(t) is t
+)
 RANKED_VECTOR = vectors_of("any type", lambda _: True, min_rank=1)
 """A vector that is not 0-D."""
 FIXED_VECTOR = TypeConstraint[VectorType](

@@ -13,7 +13,7 @@ from xdsl.ir.affine import AffineDimExpr, AffineMap
 from xdsl.irdl import traits_def
 from xdsl.traits import Pure
 
-from vecdialect.definition.constraints import FLOAT_VECTOR, RANKED_VECTOR
+from vecdialect.definition.constraints import FLOAT_VECTOR, RANKED_VECTOR, VECTOR_OR_SCALAR
 from vecdialect.definition.elementwise import Elementwise
 from vecdialect.definition.fields import Like, operand, optional_operand, optional_prop, prop, result
 from vecdialect.definition.op import ValueLike, value_of
@@ -75,7 +75,7 @@ class OuterProductOp(MaskableOp):
     traits = traits_def(Pure(), UnorderedSum())
 
     lhs = operand(RANKED_VECTOR)
-    rhs = operand()
+    rhs = operand(VECTOR_OR_SCALAR)
     acc = optional_operand(
         RANKED_VECTOR, like=Like("result", None, "expected operand #3 of same type as result type")
     )
@@ -160,7 +160,7 @@ class ContractOp(MaskableOp):
     iterator_types = prop(_ITERATORS)
     kind = prop(KIND, default=ADD)
     fastmath = optional_prop(FASTMATH)
-    result = result()
+    result = result(VECTOR_OR_SCALAR)
 
     def __init__(
         self,

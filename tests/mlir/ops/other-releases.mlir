@@ -39,3 +39,11 @@ func.func @from_llvm_24(%v: vector<4xf32>, %m: memref<?xf32>, %i: index, %z: vec
   %3:2 = vector.scan <add>, %v, %z reduction_dim = 0, inclusive = true : vector<4xf32>, vector<f32>
   return
 }
+
+// CHECK-LABEL: @invariant_load
+// CHECK-NEXT: memref.load %arg0[]
+// CHECK-NOT: invariant
+func.func @invariant_load(%m: memref<f32>) -> f32 {
+  %r = "memref.load"(%m) <{invariant = false, nontemporal = false}> : (memref<f32>) -> f32
+  return %r : f32
+}

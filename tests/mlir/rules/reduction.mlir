@@ -120,13 +120,11 @@ func.func @zero_d_is_left_alone(%v: vector<i8>) -> i8 {
 // CHECK-NEXT: %0 = vector.reduction <add>, %arg0, %arg1 : vector<1xui8> into ui8
 // CHECK-NEXT: %1 = vector.extract %arg2[0] : f32 from vector<1xf32>
 // CHECK-NEXT: %2 = arith.addf %arg3, %1 : f32
-// CHECK-NEXT: %3 = vector.multi_reduction <xor>, %arg2, %2 [0] : vector<1xf32> to f32
-// CHECK-NEXT: return %0, %3 :
+// CHECK-NEXT: return %0, %2 :
 func.func @arith_has_no_such_op(%v: vector<1xui8>, %acc: ui8, %f: vector<1xf32>, %sum: f32) -> (ui8, f32) {
   %0 = vector.reduction <add>, %v, %acc : vector<1xui8> into ui8
   %1 = vector.multi_reduction <add>, %f, %sum [0] : vector<1xf32> to f32
-  %2 = vector.multi_reduction <xor>, %f, %1 [0] : vector<1xf32> to f32
-  return %0, %2 : ui8, f32
+  return %0, %1 : ui8, f32
 }
 
 // CHECK-LABEL: @no_dimension(

@@ -9,7 +9,7 @@ from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.irdl import traits_def
 from xdsl.traits import EffectInstance, MemoryEffect, Pure
 
-from vecdialect.definition.constraints import TypeConstraint
+from vecdialect.definition.constraints import VECTOR_OR_SCALAR, TypeConstraint
 from vecdialect.definition.elementwise import SAME_TYPE, Elementwise
 from vecdialect.definition.fields import (
     Like,
@@ -106,14 +106,14 @@ class CallIntrinsicOp(Op, stock.CallIntrinsicOp):
     traits = traits_def(_CalleeEffects(), Arithmetic())
 
     intrin = prop(STRING)
-    args = variadic_operand()
+    args = variadic_operand(VECTOR_OR_SCALAR)
     op_bundle_operands = variadic_operand()
     op_bundle_sizes = prop(I32_ARRAY, default=i32_array(()))
     op_bundle_tags = optional_prop(array_of(STRING, "string array attribute"))
     fastmathFlags = prop(_FASTMATH, default=_NO_FASTMATH)
     arg_attrs = optional_prop(_DICTIONARIES)
     res_attrs = optional_prop(_DICTIONARIES)
-    ress = optional_result()
+    ress = optional_result(VECTOR_OR_SCALAR)
 
     def __init__(
         self,

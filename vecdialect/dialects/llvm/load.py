@@ -6,7 +6,7 @@ from xdsl.ir import Attribute, Operation
 from xdsl.irdl import traits_def
 from xdsl.traits import EffectInstance, MemoryEffect, MemoryEffectKind
 
-from vecdialect.definition.constraints import TypeConstraint
+from vecdialect.definition.constraints import VECTOR_OR_SCALAR, TypeConstraint
 from vecdialect.definition.fields import operand, optional_prop, prop, result
 from vecdialect.definition.op import Op, ValueLike
 from vecdialect.definition.properties import I64, UNIT
@@ -42,7 +42,7 @@ class LoadOp(Op, stock.LoadOp):  # pyright: ignore[reportIncompatibleMethodOverr
     ordering = prop(I64, default=int_attr(0, i64))
     volatile_ = optional_prop(UNIT)
     nontemporal = optional_prop(UNIT)
-    result = result()
+    result = result(VECTOR_OR_SCALAR)
     dereferenced_value = result
 
     def __init__(

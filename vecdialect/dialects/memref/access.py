@@ -60,6 +60,10 @@ class LoadOp(Aligned, stock.LoadOp):
     ) -> None:
         super().__init__(memref=memref, indices=indices, alignment=alignment_attr(alignment))
 
+    def normalize(self) -> None:
+        """LLVM 24 has the hint `invariant`, which MLIR 22 lacks."""
+        self.properties.pop("invariant", None)
+
     def check(self) -> None:
         if len(self.indices) != (rank := rank_of(self.memref.type)):
             raise self.error(
