@@ -42,6 +42,12 @@ class FloatFormat(NamedTuple):
     def sign_bit(self) -> int:
         return self.signed << (self.width - 1)
 
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """The least and the greatest value: the infinities, in a format that has them."""
+        greatest = math.inf if self.specials is Specials.IEEE else self.to_float(self._largest())
+        return -greatest if self.signed else self.to_float(0), greatest
+
     def is_nan(self, bits: int) -> bool:
         if self.specials is Specials.IEEE:
             return self._magnitude(bits) > self._largest() + 1

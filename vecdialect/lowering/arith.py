@@ -1,11 +1,13 @@
 """The arith ops that LLVM has no instruction for."""
 
-from xdsl.dialects.builtin import f32, f64, i64
+from xdsl.dialects.builtin import f32, f64, i32, i64
 from xdsl.ir import SSAValue
 
 from vecdialect.definition.elementwise import FloatBinary
+from vecdialect.definition.op import ValueLike
 from vecdialect.dialects import arith
 from vecdialect.dialects.arith.casts import FloatToInteger
+from vecdialect.ir.floats import format_of
 from vecdialect.ir.types import bit_width, element_of, with_element
 from vecdialect.lowering.emulation import computed_in, has_splats, involves_emulated, sticky
 from vecdialect.rewriting.numbers import converted, number
@@ -57,10 +59,12 @@ def emulated_integer_to_float(op: arith.SIToFPOp | arith.UIToFPOp) -> Rewritten:
 
 
 def _power_of_two(scale: SSAValue) -> SSAValue:
-    """The scale without its sign and fraction, and NaN if it is not finite."""
-    wide = converted(scale, f64)
-    integers = with_element(wide.type, i64)
-    exponent = arith.AndIOp(arith.BitcastOp(wide, integers), number(0x7FF << 52, integers))
+    """The scale as an f32 without its sign and fraction, and NaN if that is not finite."""
+    if not format_of(element_of(scale.type)).signed:
+        return converted(scale, f64)
+    wide = converted(scale, f32)
+    integers = with_element(wide.type, i32)
+    exponent = arith.AndIOp(arith.BitcastOp(wide, integers), number(0xFF << 23, integers))
     return arith.AddfOp(arith.BitcastOp(exponent, wide.type), arith.SubfOp(wide, wide)).result
 
 
@@ -69,7 +73,11 @@ def scaling_cast_to_cast(op: arith.ScalingExtFOp | arith.ScalingTruncFOp) -> Rew
     """scaling_extf(x, s) = extf(x) * 2^exponent(s), and scaling_truncf(x, s) = truncf(x / 2^exponent(s))"""
     if not has_splats(op):
         return None
-    wide, factor = converted(op.input, f64), _power_of_two(op.scale)
+
+    def rounded(value: ValueLike) -> SSAValue:
+        return converted(converted(value, op.working_type), f64)
+
+    wide, factor = converted(op.input, f64), rounded(_power_of_two(op.scale))
     if isinstance(op, arith.ScalingExtFOp):
         return converted(arith.MulfOp(wide, factor), element_of(op.result.type))
-    return arith.TruncFOp(arith.DivfOp(wide, factor), op.result.type, op.rounding)
+    return arith.TruncFOp(rounded(arith.DivfOp(wide, factor)), op.result.type, op.rounding)

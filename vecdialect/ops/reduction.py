@@ -18,6 +18,7 @@ from vecdialect.definition.op import Op, ValueLike, value_of
 from vecdialect.definition.properties import BOOL, FASTMATH, I64, I64_ARRAY, I64_LIST, NO_FASTMATH
 from vecdialect.definition.traits import Sum, UnorderedSum
 from vecdialect.ir.constants import Scalar, float_attr, i64_array, int_attr, ints
+from vecdialect.ir.floats import FloatFormat, Specials, format_of
 from vecdialect.ir.types import bit_width, dims_of, element_of, is_float, mask_of, rank_of, vector_or_scalar
 from vecdialect.ops.attributes import KIND, Kind, kind_applies
 from vecdialect.ops.common import require_same_element
@@ -36,13 +37,19 @@ def drop_empty_fastmath(op: Op) -> None:
         del op.properties["fastmath"]
 
 
-_FLOAT_IDENTITIES = {Kind.ADD: -0.0, Kind.MUL: 1.0, Kind.MINIMUMF: math.inf, Kind.MAXIMUMF: -math.inf}
+def _float_identity(kind: Kind, format: FloatFormat) -> float:
+    if kind in (Kind.ADD, Kind.MUL):
+        return 1.0 if kind is Kind.MUL else -0.0
+    if kind in (Kind.MINNUMF, Kind.MAXNUMF) and format.specials is not Specials.NONE:
+        return math.nan
+    least, greatest = format.bounds
+    return greatest if kind in (Kind.MINIMUMF, Kind.MINNUMF) else least
 
 
 def neutral_element(kind: Kind, element: Attribute) -> Scalar:
     """The `e` for which `x ∘ e` is `x`. For a float sum that is -0, since -0 + 0 is 0."""
     if is_float(element):
-        return float_attr(_FLOAT_IDENTITIES.get(kind, math.nan), element)
+        return float_attr(_float_identity(kind, format_of(element)), element)
     sign = 1 << bit_width(element) >> 1
     identities = {Kind.MUL: 1, Kind.AND: -1, Kind.MINUI: -1, Kind.MINSI: sign - 1, Kind.MAXSI: sign}
     return int_attr(identities.get(kind, 0), element)
@@ -143,6 +150,7 @@ class MultiReductionOp(MaskableOp):
         if self.result.type != vector_or_scalar(element, [d for i, d in enumerate(dims) if i not in axes]):
             target, source = printed(self.result.type), printed(self.source.type)
             raise self.error(f"destination type '{target}' is incompatible with source type '{source}'")
+        _require_kind(self, self.kind, element)
 
 
 class ScanOp(Op):

@@ -5,10 +5,12 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from xdsl.dialects.vector import CombiningKindFlag as Kind
 
 from vecdialect.dialects import math as ops
 from vecdialect.ir.floats import format_of
 from vecdialect.ir.types import bit_width, element_of
+from vecdialect.semantics.core.combining import combine, pairwise
 from vecdialect.semantics.core.errors import UndefinedBehaviour
 from vecdialect.semantics.core.operands import Double, Signed, Unsigned
 from vecdialect.semantics.core.rounding import fused_multiply_add, in_pieces, round_to
@@ -112,7 +114,9 @@ def fma(op: ops.FmaOp, a: Array, b: Array, c: Array) -> Array:
 
 @lanewise
 def clampf(op: ops.ClampFOp, value: Array, low: Array, high: Array) -> Lanes:
-    return Lanes(np.maximum(np.minimum(value, high), low), low > high)
+    element = element_of(op.result.type)
+    capped = combine(Kind.MINIMUMF, element, pairwise, value, high)
+    return Lanes(combine(Kind.MAXIMUMF, element, pairwise, capped, low), low > high)
 
 
 # Integers

@@ -1,7 +1,7 @@
 """Conversions between element types."""
 
 from xdsl.dialects import arith as stock
-from xdsl.dialects.builtin import i32
+from xdsl.dialects.builtin import f32, i32
 from xdsl.ir import Attribute
 from xdsl.irdl import traits_def
 from xdsl.traits import Pure
@@ -138,6 +138,12 @@ class Scaling(FloatCast):
 
     def __init__(self, input: ValueLike, scale: ValueLike, type: Attribute) -> None:
         Op.__init__(self, input=input, scale=scale, result=type)
+
+    @property
+    def working_type(self) -> Attribute:
+        """The format that the power of two is converted to, and that the product or quotient has."""
+        wider = max(element_of(self.input.type), element_of(self.result.type), key=bit_width)
+        return wider if bit_width(wider) >= 16 else f32
 
 
 class ScalingExtFOp(Scaling, Widening):

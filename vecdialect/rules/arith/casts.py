@@ -123,7 +123,8 @@ def round_converted_integer(op: TruncFOp, input: SIToFPOp | UIToFPOp) -> Rewritt
     wide, narrow = (format_of(element_of(value.type)) for value in (op.input, op.result))
     # An integer that f32 has to round is infinite in f16 anyway.
     overflows = wide.specials is narrow.specials is Specials.IEEE and _exponents(narrow)[1] < wide.precision
-    if op.roundingmode is not None or not (overflows or converts_exactly(input)):
+    # Into a format with no sign, `truncf` drops digits where `itofp` rounds.
+    if op.roundingmode is not None or not narrow.signed or not (overflows or converts_exactly(input)):
         return None
     return _skipping(input, type(input), op.result.type)
 

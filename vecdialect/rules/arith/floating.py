@@ -17,6 +17,8 @@ from vecdialect.dialects.arith import (
     NegfOp,
     SubfOp,
 )
+from vecdialect.ir.floats import format_of
+from vecdialect.ir.types import element_of
 from vecdialect.rewriting import Rewritten, rule
 from vecdialect.rules.arith.splats import splat_float
 
@@ -36,6 +38,11 @@ _NEUTRAL: dict[type[Operation], str] = {
 def is_negation(op: Operation) -> bool:
     """Whether `op` is `negf`, or its older spelling `-0.0 - x`."""
     return isinstance(op, NegfOp) or (isinstance(op, SubfOp) and repr(splat_float(op.lhs)) == repr(-0.0))
+
+
+def _has_sign(op: Operation) -> bool:
+    """In a format without one, every negation is NaN."""
+    return format_of(element_of(op.results[0].type)).signed
 
 
 @rule
@@ -61,6 +68,8 @@ def subtract_from_negative_zero(op: SubfOp, lhs: ConstantOp) -> Rewritten:
 @rule
 def add_negated_float(op: AddfOp, lhs: NegfOp | None, rhs: NegfOp | None) -> Rewritten:
     """x + -y = -y + x = x - y"""
+    if not _has_sign(op):
+        return None
     if lhs is not None:
         return SubfOp(op.rhs, lhs.operand, op.fastmath)
     return None if rhs is None else SubfOp(op.lhs, rhs.operand, op.fastmath)
@@ -76,10 +85,10 @@ def float_times_zero(op: MulfOp, rhs: ConstantOp) -> Rewritten:
 @rule
 def negate_twice(op: NegfOp, operand: NegfOp) -> Rewritten:
     """-(-x) = x"""
-    return operand.operand
+    return operand.operand if _has_sign(op) else None
 
 
 @rule
 def negations_cancel(op: MulfOp | DivfOp, lhs: NegfOp, rhs: NegfOp) -> Rewritten:
     """-x * -y = x * y and -x / -y = x / y"""
-    return op.applied_to([lhs.operand, rhs.operand])
+    return op.applied_to([lhs.operand, rhs.operand]) if _has_sign(op) else None

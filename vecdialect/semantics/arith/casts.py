@@ -1,13 +1,16 @@
 """Casts. The table wraps or rounds each result to its type, which is all that several of them do."""
 
 import numpy as np
+from xdsl.dialects.builtin import f32
+from xdsl.ir import Attribute
 
 from vecdialect.dialects.arith import casts as ops
+from vecdialect.ir.floats import F32, format_of
 from vecdialect.ir.types import bit_width, element_of
 from vecdialect.semantics.arith.integer import VIEWS
 from vecdialect.semantics.core.buffers import MemRef, Shaped
 from vecdialect.semantics.core.operands import Double, Signed, Unsigned
-from vecdialect.semantics.core.rounding import integer_to_float, round_directed
+from vecdialect.semantics.core.rounding import integer_to_float, round_directed, round_to
 from vecdialect.semantics.core.scalars import Array, dtype_of, from_bits, signed, to_bits, unsigned, wrap
 from vecdialect.semantics.core.table import lanewise, semantics
 from vecdialect.semantics.core.values import Lanes
@@ -55,26 +58,40 @@ def extf(op: ops.ExtFOp, input: Array) -> Array:
     return input
 
 
+def _exponent_field(values: Array) -> Array:
+    return to_bits(round_to(values, f32), f32) >> F32.fraction_bits & 0xFF
+
+
 @lanewise
 def truncf(op: ops.TruncFOp, input: Array) -> Array:
-    if op.roundingmode is None:
-        return input
-    return round_directed(input.astype(np.float64), element_of(op.result.type), op.rounding)
+    """Without a rounding mode, f8E8M0FNU takes the exponent field of an f32, as in MLIR's lowering."""
+    target = element_of(op.result.type)
+    if op.roundingmode is not None:
+        return round_directed(input.astype(np.float64), target, op.rounding)
+    return input if format_of(target).signed else from_bits(_exponent_field(input), target)
 
 
-def _power_of_two(scale: Array) -> Array:
-    """A scale counts by its exponent alone."""
-    return np.where(np.isfinite(scale), np.ldexp(0.5, np.frexp(scale)[1]), np.nan)
+def _factor(op: ops.Scaling, scale: Array) -> Array:
+    """A scale counts by the exponent field of an f32 alone, so it is 0 below the normal numbers."""
+    if format_of(element_of(op.scale.type)).signed:
+        field = _exponent_field(scale)
+        scale = np.where(field == 0xFF, np.float32("nan"), from_bits(field << F32.fraction_bits, f32))
+    return _rounded(scale, op.working_type)
+
+
+def _rounded(values: Array, element: Attribute) -> Array:
+    return round_to(values, element).astype(np.float64)
 
 
 @lanewise
 def scaling_extf(op: ops.ScalingExtFOp, input: Double, scale: Double) -> Array:
-    return input * _power_of_two(scale)
+    return input * _factor(op, scale)
 
 
 @lanewise
 def scaling_truncf(op: ops.ScalingTruncFOp, input: Double, scale: Double) -> Array:
-    return round_directed(input / _power_of_two(scale), element_of(op.result.type), op.rounding)
+    quotient = _rounded(input / _factor(op, scale), op.working_type)
+    return round_directed(quotient, element_of(op.result.type), op.rounding)
 
 
 @lanewise

@@ -64,6 +64,8 @@ def _settled(op: Operation, operands: Sequence[Lanes], result: Lanes, type: Attr
     # Where a flag's promise is broken any value will do, and MLIR picks the one without the flag.
     if result.has_poison() and (op.name == "arith.shli" or op.properties.keys().isdisjoint(_PROMISES)):
         return None
+    if is_float(element_of(type)) and not format_of(element_of(type)).signed and np.isnan(result.data).any():
+        return None  # it may stand for a zero or a negative number, for which MLIR has other bits
     if not is_float(element_of(type)) or op.name.endswith(("bitcast", "select", "negf", "absf", "copysign")):
         return result.data
     if any(is_opaque(element_of(value.type)) for value in (*op.operands, *op.results)):
