@@ -26,11 +26,8 @@ from vecdialect.ir.structure import name_of
 from vecdialect.text.module_reader import ModuleReader, upgrade
 from vecdialect.text.syntax import OutdatedOp
 
-_IN_THIS_PACKAGE = {found.name for found in pkgutil.iter_modules(dialects.__path__)} - {
-    "outdated",
-    "registry",
-}
-DIALECTS = ("vector", *sorted(_IN_THIS_PACKAGE))
+_MODULES = {found.name for found in pkgutil.iter_modules(dialects.__path__)}
+DIALECTS = ("vector", *sorted(_MODULES - {"outdated", "registry"}))
 """The dialects that we define, in whole or in part."""
 
 

@@ -21,7 +21,7 @@ class CanonicalizePass(Pass):
     max_iterations: int = 10
     test_convergence: bool = False
     rules: InitVar[Iterable[Rule]] = ()
-    """The user's own. xDSL takes each field of a pass for an option that text can give, so this is none."""
+    """The user's own. It is no field, since xDSL takes each field for a command-line option."""
 
     def __post_init__(self, rules: Iterable[Rule]) -> None:
         vars(self)["rules"] = tuple(rules)
