@@ -213,7 +213,7 @@ class TransferOp(MaskableOp):
             )
 
     def _check_elements(self, stored: Attribute, vector: Attribute) -> None:
-        if _row_bits(vector) % _row_bits(stored):
+        if _row_bits(vector) % _row_bits(stored) if _row_bits(stored) else _row_bits(vector):
             unit = "minor 1-D vector of the source" if is_vector(stored) else "source element type"
             raise self.error(
                 "requires the bitwidth of the minor 1-D vector to be an integral multiple "

@@ -71,7 +71,9 @@ def powf(op: ops.PowFOp, lhs: Double, rhs: Double) -> Array:
 
 @lanewise
 def fpowi(op: ops.FPowIOp, lhs: Double, rhs: Signed) -> Array:
-    size = np.float_power(np.abs(lhs), np.asarray(rhs, np.float64))
+    # No float holds the widest integers, and past 2^64 every power is already 0, 1 or infinite.
+    exponent = np.clip(rhs, -(2.0**64), 2.0**64) if rhs.dtype.hasobject else rhs
+    size = np.float_power(np.abs(lhs), np.asarray(exponent, np.float64))
     return np.where(rhs & 1 != 0, np.copysign(size, lhs), size)
 
 

@@ -119,6 +119,8 @@ class Style:
         if not is_number(draw.element):
             dtype = dtype_of(draw.element)
             return np.frombuffer(draw.rng.bytes(draw.count * dtype.itemsize), dtype).copy()
+        if bit_width(draw.element) == 0:
+            return np.zeros(draw.count, dtype_of(draw.element))
         if bit_width(draw.element) > 1:
             return self.lanes(draw)
         if self is _COUNT:

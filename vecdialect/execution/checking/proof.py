@@ -90,4 +90,4 @@ def numbered_inputs(types: Sequence[Attribute], max_lanes: int) -> Iterator[list
 
 def _digit_bits(element: Attribute) -> int:
     """Floats keep clear of the patterns of NaN, which some moves would not preserve."""
-    return min(32, bit_width(element) - 2 if is_float(element) else bit_width(element))
+    return min(32, bit_width(element) - 2 if is_float(element) else max(bit_width(element), 1))

@@ -26,7 +26,7 @@ def cmpf(op: CmpfOp, lhs: Array, rhs: Array) -> Array:
     """With a NaN, a relation that starts with `o` is false, and one that starts with `u` is true."""
     relation = op.relation
     if relation in ("true", "false"):
-        return np.full(lhs.shape, relation == "true")
+        return np.full(np.broadcast_shapes(lhs.shape, rhs.shape), relation == "true")
     if relation in ("oeq", "olt", "ole", "ogt", "oge", "une"):  # as in NumPy
         return getattr(operator, relation[1:])(lhs, rhs)
     unordered = np.isnan(lhs) | np.isnan(rhs)

@@ -75,7 +75,7 @@ def fills_dtype(element: Attribute) -> bool:
 def _extend(values: Array, width: int, sign: bool) -> Array:
     """The low `width` bits of any integers, extended with their sign or with zeros."""
     if width > 64 or values.dtype.hasobject:
-        half = sign << (width - 1)
+        half = sign << width >> 1
         values = np.asarray(((values.astype(object) + half) & ((1 << width) - 1)) - half, object)
         if width > 64:
             return values
@@ -141,7 +141,7 @@ def to_bits(values: Array, element: Attribute) -> Array:
 def from_bits(patterns: Array, element: Attribute) -> Array:
     if is_integral(element):
         return wrap(patterns, element)
-    patterns = np.asarray(patterns)
+    patterns, dtype = np.asarray(patterns), dtype_of(element)
     if (size := storage_bytes(element)) <= 8:
-        return patterns.astype(f"u{size}", copy=False).view(dtype_of(element))
+        return patterns.astype(f"u{size}", copy=False).view(dtype)
     return from_bytes(pack(patterns.ravel().tolist(), size), element).reshape(patterns.shape)

@@ -41,6 +41,8 @@ def bind_wide(function: Callable[..., Any], op: Operation) -> Callable[..., Lane
         raise Unsupported(
             "on tf32, f80 and f128 there are only the four basic operations, comparisons and casts"
         )
+    if not compares and not format_of(target).signed:
+        raise Unsupported("tf32, f80 and f128 cannot be truncated to f8E8M0FNU")
     format = format_of(source)
 
     def compare(*patterns: int) -> int:

@@ -3,15 +3,18 @@
 import contextlib
 import itertools
 import random
+from functools import partial
 
 import numpy as np
 import pytest
-from xdsl.dialects.builtin import f32, i8
+from xdsl.dialects.builtin import f32, i1, i8
 from xdsl.ir import Block
 from xdsl.utils.exceptions import VerifyException
 
 from vecdialect import interpret, parse
 from vecdialect.definition.elementwise import Elementwise
+from vecdialect.dialects import arith, math
+from vecdialect.dialects.arith.comparison import FLOAT_PREDICATES, INTEGER_PREDICATES
 from vecdialect.dialects.registry import load_dialect
 from vecdialect.execution.interpreter.batching import loops
 from vecdialect.execution.interpreter.batching.grids import batches
@@ -180,27 +183,37 @@ def test_a_last_batch_of_one_iteration(monkeypatch):
 
 
 def elementwise_ops():
-    """Each elementwise op whose operands may all be `i8`, or all `f32`."""
+    """Each elementwise op of several operands, on `i8` and `f32` wherever it takes them."""
     for kind in (*load_dialect("arith").operations, *load_dialect("math").operations):
-        if issubclass(kind, Elementwise) and len(fields := kind.layout.operands.fields) > 1:
-            for type in (i8, f32):
-                op = kind.from_parts(Block(arg_types=[type] * len(fields)).args, [type], {}, {})
+        if issubclass(kind, Elementwise) and (count := len(kind.layout.operands.fields)) > 1:
+            for type, results in itertools.product((i8, f32), (1, 2)):
+                op = kind.from_parts(Block(arg_types=[type] * count).args, [type] * results, {}, {})
                 with contextlib.suppress(VerifyException):
                     op.verify_()
-                    yield pytest.param(op, type, id=f"{op.name}-{type}")
+                    yield op
+    condition, x, y, m, n = Block(arg_types=[i1, f32, f32, i8, i8]).args
+    yield from (arith.SelectOp(condition, x, y), math.FPowIOp(x, n))
+    yield from (arith.CmpfOp(x, y, relation) for relation in FLOAT_PREDICATES)
+    yield from (arith.CmpiOp(m, n, relation) for relation in INTEGER_PREDICATES)
 
 
-@pytest.mark.parametrize(("op", "type"), list(elementwise_ops()))
-def test_elementwise_semantics_broadcast(op, type):
-    numbers = [1, -1, 3, 127, -128] if type == i8 else [0, -0.0, 2.5, np.nan, -np.inf]
-    data = np.array(numbers, dtype_of(type))
-    for shapes in itertools.permutations([(5, 1), (1, 5), ()], len(op.operands)):
-        sparse = [Lanes(data.reshape(shape) if shape else data[2]) for shape in shapes]
-        dense = [Lanes(array) for array in np.broadcast_arrays(*[lanes.data for lanes in sparse])]
+def lanes_along(shape, type, poison):
+    numbers = {i1: [1, 0, 1, 0, 0], i8: [1, -1, 3, 127, -128], f32: [0, -0.0, 2.5, np.nan, -np.inf]}[type]
+    lanes = Lanes(np.array(numbers, dtype_of(type)), np.arange(5) == 1 if poison else None)
+    return lanes.moved(lambda array: array.reshape(shape) if shape else array[2])
+
+
+@pytest.mark.parametrize("op", list(elementwise_ops()), ids=lambda op: op.name)
+def test_elementwise_semantics_broadcast(op):
+    orders = itertools.permutations([(5, 1), (1, 5), ()], len(op.operands))
+    for shapes, poison in itertools.product(orders, (False, True)):
+        sparse = [lanes_along(shape, type, poison) for shape, type in zip(shapes, op.operand_types)]
+        spread = partial(np.broadcast_to, shape=np.broadcast_shapes(*shapes))
+        dense = [lanes.moved(spread) for lanes in sparse]
         results = []
         for operands in (sparse, dense):
             try:
-                (result,) = evaluate(op, operands)
+                result = evaluate(op, operands)[-1].moved(spread)
                 results.append((result.poisoned().tolist(), result.data[~result.poisoned()].tobytes()))
             except UndefinedBehaviour as error:
                 results.append(error.message)

@@ -4,6 +4,7 @@ from typing import Any
 from vecdialect.execution.interpreter.machine import Control, Frame, Machine, control
 from vecdialect.ir.internals import operands_of
 from vecdialect.ops.masks import MaskOp
+from vecdialect.semantics.core.buffers import RuntimeValue
 from vecdialect.semantics.core.errors import EvaluationError, Unsupported
 from vecdialect.semantics.core.table import as_tuple, bind
 from vecdialect.semantics.core.values import Lanes, choose, poison_where
@@ -29,11 +30,11 @@ def mask(op: MaskOp, machine: Machine) -> Control:
 def _empty_mask(op: MaskOp) -> Control:
     """With no op inside, the mask only chooses between what is yielded and `passthru`."""
 
-    def run(frame: Frame, active: Lanes, passthru: Lanes | None = None) -> Sequence[Any]:
+    def run(frame: Frame, active: Lanes, passthru: RuntimeValue | None = None) -> Sequence[Any]:
         yielded = [frame[id(value)] for value in op.yielded]
         if passthru is None:
             return yielded
-        if active.data.shape != passthru.data.shape:
+        if not isinstance(passthru, Lanes) or active.data.shape != passthru.data.shape:
             raise Unsupported("the mask and the result differ in shape")
         chosen = choose(active.data, yielded[0], passthru)
         return [poison_where(chosen.data, chosen.poison, active.poison)]
