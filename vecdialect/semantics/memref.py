@@ -17,6 +17,7 @@ from vecdialect.semantics.core.combining import combine_lanes, pairwise
 from vecdialect.semantics.core.errors import UndefinedBehaviour
 from vecdialect.semantics.core.operands import Subscript, Subscripts
 from vecdialect.semantics.core.scalars import dtype_of
+from vecdialect.semantics.core.scopes import next_moment
 from vecdialect.semantics.core.shaped import (
     Slice,
     collapsed_sizes,
@@ -37,6 +38,8 @@ def alloc(op: ops.AllocOp | ops.AllocaOp, dynamic_sizes: Subscripts, symbol_oper
     type = op.memref.type
     memref = MemRef.allocate(type, require_sizes(fill_in(shape_of(type), dynamic_sizes)), symbol_operands)
     memref.buffer.can_be_freed = isinstance(op, ops.AllocOp)
+    if isinstance(op, ops.AllocaOp):
+        memref.buffer.on_stack_since = next_moment()
     return memref
 
 

@@ -15,8 +15,9 @@ from vecdialect.definition.slicing import Slicing
 from vecdialect.dialects import arith, func, memref
 from vecdialect.ir.constants import int_attr
 from vecdialect.ir.diagnostics import inherit_location
-from vecdialect.ir.internals import blocks_in, defining_op, discard, link, ops_in, walk
-from vecdialect.ir.structure import Symbols, is_masked
+from vecdialect.ir.dominance import reachable_blocks
+from vecdialect.ir.internals import defining_op, discard, link, ops_in, walk
+from vecdialect.ir.structure import Symbols, is_masked, structure_of
 from vecdialect.ir.types import INDEX
 
 F = TypeVar("F", bound=Callable[..., None])
@@ -118,7 +119,9 @@ class _Inserter:
 
     def visit(self, holder: Operation, around: dict[SSAValue, bool]) -> None:
         """`around` has the memrefs that can be read while `holder` runs, and whether they can be written."""
-        for block in (block for region in holder.regions for block in blocks_in(region)):
+        for block in (
+            block for region in holder.regions if region.first_block for block in reachable_blocks(region)
+        ):
             accessible = dict(around)
             for op in ops_in(block):
                 if (add_checks := _CHECKS.find(type(op))) is not None:
@@ -127,9 +130,11 @@ class _Inserter:
                     accessible.clear()
                 if isinstance(op, memref.AllocOp | memref.ReallocOp):
                     accessible[op.results[0]] = True
-                elif op.regions:
+                elif op.regions and not structure_of(type(op)).isolated:
                     self.visit(op, accessible)
 
 
 def insert_checks(module: Operation) -> None:
-    _Inserter(module).visit(module, {})
+    inserter = _Inserter(module)
+    for function in [op for op in walk(module) if isinstance(op, func.FuncOp)]:
+        inserter.visit(function, {})

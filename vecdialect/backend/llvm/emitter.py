@@ -171,7 +171,7 @@ class Emitter(Writer):
     def check(self, condition: Value, message: str) -> None:
         """Unless `condition` holds, end the call from Python with an error at the current op."""
         self.unit.faults.append((message, origin_of(self.op) if self.op else None))
-        self.require(self.make("i1", f"freeze {condition}"), self._failure, [index(len(self.unit.faults))])
+        self.require(self.frozen(condition), self._failure, [index(len(self.unit.faults))])
 
     def check_equal(self, lhs: Value, rhs: IntOrValue, message: str) -> None:
         if lhs != index(rhs):

@@ -1,7 +1,7 @@
 """Buffers that do not fit the stack.
 
 A call's context heads two lists of them: `HEAP` for `memref.alloc` and tensors, and `SCRATCH`, a stack, for
-large `memref.alloca`s. What is still listed when the call ends is freed, so a fault leaks nothing, and
+other `alloca`s. What is still listed when the call ends is freed, so a fault leaks nothing, and
 freeing what is not listed is a fault rather than a crash. A third list, `RECORDS`, has the records of
 `allocations`. That of a freed buffer waits in `SPARE_RECORDS` for the next.
 """

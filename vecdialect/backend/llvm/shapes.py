@@ -35,12 +35,16 @@ def cast(e: Emitter, op: Cast) -> Parts:
 
 def as_type(e: Emitter, view: View, type: Attribute) -> Parts:
     """Checks what a ranked `type` fixes."""
-    for size, wanted in zip(view.sizes, shape_of(type)):
-        if wanted != DYNAMIC:
-            e.check_equal(size, wanted, "casts to a shape that the value does not have")
+    _check_shape(e, view.sizes, type)
     if is_memref(type):
         _check_layout(e, view, type)
     return view.parts(e, type)
+
+
+def _check_shape(e: Emitter, sizes: Sequence[Value], type: Attribute) -> None:
+    for size, wanted in zip(sizes, shape_of(type)):
+        if wanted != DYNAMIC:
+            e.check_equal(size, wanted, "casts to a shape that the value does not have")
 
 
 def _check_unless_empty(e: Emitter, view: View, faults: Parts, message: str) -> None:
@@ -128,6 +132,7 @@ def _gaps(e: Emitter, source: View, group: Sequence[int], stride: Value) -> Iter
 
 def expand(e: Emitter, op: Expand) -> Parts:
     source, sizes = view_of(e, op.src), e.all(op.output_sizes)
+    _check_shape(e, sizes, op.result.type)
     strides = [index(1)] * len(sizes)
     for group, size, stride in zip(op.groups, source.sizes, source.strides):
         _check_count(e, [size], [sizes[i] for i in group])

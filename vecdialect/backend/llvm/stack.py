@@ -4,18 +4,15 @@ import math
 
 from xdsl.ir import Operation
 
-from vecdialect.backend.llvm.frames import is_plain
 from vecdialect.backend.llvm.types import CannotCompile, layout_of, size_in_memory
-from vecdialect.definition.shaped import is_any_tensor
-from vecdialect.dialects.func import FuncOp
 from vecdialect.ir.internals import walk
 from vecdialect.ir.types import DYNAMIC, element_of
+from vecdialect.semantics.core.scopes import SCOPES, may_leak_allocas
 
 MAX_FRAME_BYTES = 128 << 10
 _MAX_ALIGNMENT = 4096
 
-# The ops whose allocas end with each run of their body, and those that run a region at most once.
-_SCOPES = {"func.func", "scf.for", "memref.alloca_scope"}
+# These run a region at most once.
 _ONCE = {"scf.if", "scf.index_switch", "scf.execute_region"}
 
 
@@ -30,9 +27,11 @@ def plan_stack(
     scopes: set[Operation] = set()
     room = MAX_FRAME_BYTES
     for op in walk(function):
-        if op.name == "memref.alloca":
+        if op.name == "llvm.alloca":
+            scopes.add(_scope_of(op)[0])
+        elif op.name == "memref.alloca":
             scope, repeats = _scope_of(op)
-            size = None if repeats or escapes_by_address or _passes_on_memory(scope) else _size_of(op)
+            size = None if repeats or escapes_by_address or may_leak_allocas(scope) else _size_of(op)
             if size is not None and size <= room:
                 placed[op], room = size, room - size
             else:
@@ -47,15 +46,10 @@ def _scope_of(op: Operation) -> tuple[Operation, bool]:
         region, parent = op.parent_region(), op.parent_op()
         assert region is not None and parent is not None
         repeats |= op.parent is not region.first_block
-        if parent.name in _SCOPES:
+        if parent.name in SCOPES:
             return parent, repeats
         repeats |= parent.name not in _ONCE
         op = parent
-
-
-def _passes_on_memory(scope: Operation) -> bool:
-    types = scope.function_type.outputs if isinstance(scope, FuncOp) else scope.result_types
-    return not all(is_plain(type) or is_any_tensor(type) for type in types)
 
 
 def _size_of(op: Operation) -> int | None:

@@ -92,6 +92,10 @@ class Writer:
     def select(self, condition: Value, then: Value, otherwise: IntOrValue) -> Value:
         return self.pure(then.type, f"select {condition}, {then}, {_like(then, otherwise)}")
 
+    def frozen(self, value: Value) -> Value:
+        """Some number in place of poison, which a check and the access behind it could take for two."""
+        return self.make(value.type, f"freeze {value}")
+
     def cast(self, mnemonic: str, value: Value, type: str) -> Value:
         return value if value.type == type else self.pure(type, f"{mnemonic} {value} to {type}")
 

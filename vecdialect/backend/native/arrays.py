@@ -91,7 +91,8 @@ def _strides(array: Array, element: Attribute, declared: Sequence[int]) -> list[
         array.shape, array.strides, wanted, units, row_major(array.shape)
     ):
         if size == 1 or not array.size:
-            strides.append(dense if stride == DYNAMIC else stride)
+            own = dense if array.flags.c_contiguous else step // unit  # as in the interpreter
+            strides.append(own if stride == DYNAMIC else stride)
         elif step % unit or stride not in (DYNAMIC, step // unit):
             in_bytes = [stride if stride == DYNAMIC else stride * unit for stride, unit in zip(wanted, units)]
             raise ValueError(f"expected strides {_spelled(in_bytes)} in bytes, got {_spelled(array.strides)}")
@@ -184,7 +185,9 @@ def decode(type: Attribute, raw: bytes) -> RuntimeValue:
     used, unit, scalar = span(offset, sizes, strides), size_in_memory(element), scalar_of(type)
     if used and not (base + used.start * unit in live and base + used.stop * unit - 1 in live):
         raise UndefinedBehaviour(OUTSIDE)
-    first, dtype = min(used.start, 0), dtype_of(scalar)
+    dtype = dtype_of(scalar)
+    # The runtime prints the offset, so it is kept unless the bytes are to be copied.
+    first = used.start if dtype.hasobject else min(used.start, 0)
     memory: Any = (ctypes.c_char * ((used.stop - first) * unit)).from_address(base + first * unit)
     flat = from_bytes(bytes(memory), scalar) if dtype.hasobject else np.frombuffer(memory, dtype)
     memref = MemRef(Buffer(flat), element, offset - first, sizes, strides)

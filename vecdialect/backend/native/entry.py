@@ -187,7 +187,7 @@ class QuickEntry(Writer):
             # Unpickled arrays have a dtype object of their own, but the same scalar type.
             self._expect(self._field("ptr", dtype, cpython.SCALAR_TYPE), reference(dtype_of(element).type))
         if is_memref(type):
-            view = self._view(type, given)
+            view = self._view(type, given, present)
             return replace(view, allocation=self._allocation(view, writable)).parts(self, type)
         count, data = self._count(given), self._field("ptr", given, cpython.DATA)
         self._expect(count, parameter.extent, "sge")
@@ -222,20 +222,24 @@ class QuickEntry(Writer):
 
         return self.loop([index(0), rank, index(1)], [index(1)], times_size)[0]
 
-    def _view(self, type: Attribute, array: Value) -> View:
+    def _view(self, type: Attribute, array: Value, flags: Value) -> View:
         element, shape, (offset, *fields) = element_of(type), shape_of(type), layout_of(type)
         self._expect(self._field("i32", array, cpython.RANK), len(shape))
         data, listed = self._field("ptr", array, cpython.DATA), self._field("ptr", array, cpython.SIZES)
         sizes = [self._entry(self._field("i64", listed, 8 * i), size) for i, size in enumerate(shape)]
         self._dynamic_sizes += [size for size, declared in zip(sizes, shape) if declared == DYNAMIC]
+        dense = View.dense(self, element, data, sizes)
         if has_identity_layout(type):
-            return View.dense(self, element, data, sizes)
+            return dense
+        # As in the interpreter, a contiguous array is row-major even along a dimension of size 1.
+        is_dense = self.compare("ne", self.binary("and", flags, cpython.C_CONTIGUOUS), 0)
         unit, listed = size_in_memory(element), self._field("ptr", array, cpython.STRIDES)
         strides: Parts = []
         for i, stride in enumerate(fields[len(shape) :]):
             in_bytes = self._field("i64", listed, 8 * i)
             self._expect(self.binary("srem", in_bytes, unit), 0)
-            strides.append(self._entry(self.binary("sdiv", in_bytes, unit), stride))
+            actual = self.select(is_dense, dense.strides[i], self.binary("sdiv", in_bytes, unit))
+            strides.append(self._entry(actual, stride))
         offset = 0 if offset == DYNAMIC else offset
         return View(element, self.advance(data, -offset * unit), index(offset), sizes, strides)
 

@@ -16,6 +16,7 @@ from vecdialect.ir.internals import defining_op, operands_of, ops_in, walk
 from vecdialect.ir.structure import Symbols, structure_of
 from vecdialect.semantics.core.buffers import MemRef, RuntimeValue
 from vecdialect.semantics.core.errors import EvaluationError, TooLarge, Unsupported
+from vecdialect.semantics.core.scopes import end_allocas, may_leak_allocas, next_moment
 from vecdialect.semantics.core.table import Bound, as_tuple, bind, evaluate, has_semantics
 from vecdialect.semantics.core.values import using_vscale
 
@@ -130,6 +131,16 @@ class Machine:
         return found
 
     def region(self, region: Region) -> Body:
+        body = self._blocks_of(region)
+
+        def scope(frame: Frame, arguments: Sequence[Any]) -> Sequence[Any]:
+            start = next_moment()
+            end_allocas(results := body(frame, arguments), start)
+            return results
+
+        return scope if may_leak_allocas(region.parent) else body
+
+    def _blocks_of(self, region: Region) -> Body:
         entry = region.first_block
         if entry is None:
             return lambda _frame, _arguments: ()

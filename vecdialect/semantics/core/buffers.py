@@ -29,6 +29,8 @@ class Buffer:
         self.live = True
         self.constant = False
         self.can_be_freed = True
+        self.on_stack_since = 0
+        """For an `alloca`: see `scopes`."""
 
     def _reading(self, data: Array, poison: Array | None = None) -> "Buffer":
         view = Buffer(data, poison)
@@ -137,7 +139,7 @@ class MemRef:
     @property
     def data(self) -> Array:
         if not (self.buffer.base or self.buffer).live:
-            raise UndefinedBehaviour("the memory has been freed")
+            raise UndefinedBehaviour("the memory has been freed, or its scope has ended")
         if self._data is None:
             self._data = self._view(self.buffer.data)
         return self._data

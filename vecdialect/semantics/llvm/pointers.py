@@ -14,6 +14,7 @@ from vecdialect.semantics.core.errors import UndefinedBehaviour, Unsupported
 from vecdialect.semantics.core.operands import Subscript, Subscripts
 from vecdialect.semantics.core.rounding import round_to
 from vecdialect.semantics.core.scalars import dtype_of, from_bits, is_integral, to_bits, wrap
+from vecdialect.semantics.core.scopes import next_moment
 from vecdialect.semantics.core.table import semantics
 from vecdialect.semantics.core.values import Lanes, checked_shape, lane_shape, poison_of
 
@@ -80,7 +81,7 @@ def alloca(op: ops.AllocaOp, size: Subscript) -> Pointer:
     if size < 0:
         raise UndefinedBehaviour("the size is negative")
     buffer = Buffer(np.zeros(checked_shape([size * _size_in_bytes(op.elem_type)]), np.uint8))
-    buffer.can_be_freed = False
+    buffer.can_be_freed, buffer.on_stack_since = False, next_moment()
     return Pointer(buffer)
 
 

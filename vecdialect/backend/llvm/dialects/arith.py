@@ -57,7 +57,10 @@ def _instruction(e: Emitter, op: Operation, lhs: Value, rhs: Value) -> Value:
     mnemonic = _INSTRUCTIONS[type(op)]
     if lhs.type == "i64" and mnemonic in ("add", "mul"):
         return e.add(lhs, rhs) if mnemonic == "add" else e.mul(lhs, rhs)
-    return e.binary(f"{mnemonic} {fastmath_of(op)}", lhs, rhs)
+    result = e.binary(f"{mnemonic} {fastmath_of(op)}", lhs, rhs)
+    is_shift = isinstance(op, arith.ShLIOp | arith.ShRUIOp | arith.ShRSIOp)
+    may_overshift = is_shift and (rhs.number is None or not 0 <= rhs.number < int(rhs.element[1:]))
+    return e.frozen(result) if may_overshift else result
 
 
 def _intrinsic(e: Emitter, op: Operation, lhs: Value, rhs: Value) -> Value:
@@ -71,7 +74,8 @@ def _converted(op: Operation, row: Value) -> str:
 def _cast(e: Emitter, op: Operation, row: Value) -> Value:
     if isinstance(op, arith.SIToFPOp | arith.UIToFPOp) and bit_width(element_of(op.input.type)) > 128:
         raise CannotCompile("LLVM converts integers of more than 128 bits wrongly")
-    return e.cast(_CASTS[type(op)], row, _converted(op, row))
+    result = e.cast(_CASTS[type(op)], row, _converted(op, row))
+    return e.frozen(result) if isinstance(op, arith.FPToSIOp | arith.FPToUIOp) else result
 
 
 register_lanewise(_INSTRUCTIONS, _instruction)
@@ -120,7 +124,7 @@ def divide_signed(e: Emitter, op: arith.DivSIOp, lhs: Value, rhs: Value) -> Valu
     _check_divisor(e, rhs)
     if rhs.number in (None, -1):
         lowest = -1 << (bit_width(element_of(op.result.type)) - 1)
-        lhs = e.make(lhs.type, f"freeze {lhs}")
+        lhs = e.frozen(lhs)
         overflows = e.binary("and", e.compare("eq", lhs, lowest), e.compare("eq", rhs, -1))
         e.check(e.compare("eq", e.any_lane(overflows), 0), "signed division overflows")
     return e.binary("sdiv", lhs, rhs)

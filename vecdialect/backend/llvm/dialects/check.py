@@ -47,7 +47,7 @@ def _unless(e: Emitter, usual: Value | None) -> Generator[None]:
         yield
         return
     rare, done = e.label(), e.label()
-    e.require(e.make("i1", f"freeze {usual}"), rare)
+    e.require(e.frozen(usual), rare)
     e.jump(done)
     e.start(rare)
     yield

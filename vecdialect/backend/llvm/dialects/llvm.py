@@ -8,7 +8,7 @@ from vecdialect.backend.llvm import addresses, allocations, heap
 from vecdialect.backend.llvm.buffers import allocation_of, load, padded, store, unpadded
 from vecdialect.backend.llvm.calls import call_runtime
 from vecdialect.backend.llvm.constants import constant_parts, define_buffer, dense_of
-from vecdialect.backend.llvm.emitter import Emitter, emits, types_of_parts
+from vecdialect.backend.llvm.emitter import SCRATCH, Emitter, emits, types_of_parts
 from vecdialect.backend.llvm.lanewise import fastmath_of, lanewise
 from vecdialect.backend.llvm.types import CannotCompile, members_of, part_types, scalar_type, size_in_memory
 from vecdialect.backend.llvm.values import Parts, Value, zero
@@ -79,7 +79,7 @@ def element_pointer(e: Emitter, op: stock.GEPOp) -> Parts:
 @emits
 def allocate_bytes(e: Emitter, op: stock.AllocaOp) -> Parts:
     view = heap.allocate(
-        e, i8, [e.resize(e[op.size], "i64", signed=True), _size(op.elem_type)], recorded=True
+        e, i8, [e.resize(e[op.size], "i64", signed=True), _size(op.elem_type)], chain=SCRATCH, recorded=True
     )
     return [view.base, *view.allocation]
 

@@ -28,14 +28,19 @@ def _spill(e: Emitter, type: Attribute, rows: Parts, position: Sequence[Value]) 
     """A copy of a vector on the stack, and the address of a position, clamped to stay inside it."""
     slot, shape = e.shared_slot(size_in_memory(type)), shape_of(type)
     store(e, type, slot, rows)
-    inside = [
-        e.intrinsic("umin", e.make("i64", f"freeze {i}"), index(n - 1)) for i, n in zip(position, shape)
-    ]
+    inside = [_clamped(e, entry, size) for entry, size in zip(position, shape)]
     return slot, View.dense(e, element_of(type), slot, shape).address(e, inside)
 
 
-def _lane_in(position: Sequence[Value]) -> Value:
-    return position[-1] if position else index(0)
+def _clamped(e: Emitter, entry: Value, size: int) -> Value:
+    """A position outside gives poison, which may be any lane."""
+    if entry.number is not None and 0 <= entry.number < size:
+        return entry
+    return e.intrinsic("umin", e.frozen(entry), index(size - 1))
+
+
+def _lane_in(e: Emitter, position: Sequence[Value], row: Value) -> Value:
+    return _clamped(e, position[-1], row.lanes) if position else index(0)
 
 
 @emits
@@ -46,7 +51,7 @@ def extract(e: Emitter, op: ops.ExtractOp) -> Parts:
     if row is None:
         return load(e, part, _spill(e, whole, rows, position)[1])
     if len(position) == len(shape_of(whole)):
-        lane = e.lane(rows[row], _lane_in(position))
+        lane = e.lane(rows[row], _lane_in(e, position, rows[row]))
         return [e.splat(lane, 1) if is_vector(part) else lane]
     return rows[row : row + len(part_types(part))]
 
@@ -62,7 +67,7 @@ def insert(e: Emitter, op: ops.InsertOp) -> Parts:
         return load(e, whole, slot)
     if len(position) == len(shape_of(whole)):
         scalar = e.lane(source[0], 0) if source[0].lanes else source[0]
-        source = [e.with_lane(rows[row], scalar, _lane_in(position))]
+        source = [e.with_lane(rows[row], scalar, _lane_in(e, position, rows[row]))]
     rows[row : row + len(source)] = source
     return rows
 
@@ -104,7 +109,7 @@ def to_elements(e: Emitter, op: ops.ToElementsOp) -> Parts:
 def bitcast(e: Emitter, op: ops.BitcastOp) -> Parts:
     """Frozen first, since one poison lane would spoil all that share its bits."""
     source, target = element_of(op.source.type), element_of(op.result.type)
-    rows = [e.make(row.type, f"freeze {row}") for row in e.parts(op.source)]
+    rows = list(map(e.frozen, e.parts(op.source)))
     if is_padded(source) or is_padded(target):
         return [_regrouped(e, row, source, target) for row in rows]
     return [e.cast("bitcast", row, part_types(op.result.type)[0]) for row in rows]
