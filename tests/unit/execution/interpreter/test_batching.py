@@ -136,6 +136,13 @@ def test_random_nests():
             )
             for column in ("j ceildiv 2", "j + 6", "j mod 2 + 9", "10", "j mod 2 - 2", "j * 8589934592")
         ),
+        (
+            f"""%wide = arith.constant dense<[3, 5]> : vector<2xi128>
+            %x = vector.extract %wide[1] : i128 from vector<2xi128>
+            %y = arith.trunci %x : i128 to i32
+            memref.store %y, %a[%i, %j] : {MATRIX}""",
+            True,
+        ),
         (  # a load that runs on into the next row
             f"""%row = vector.load %a[%zero, %six] : {MATRIX}, vector<8xi32>
             %x = vector.reduction <add>, %row : vector<8xi32> into i32

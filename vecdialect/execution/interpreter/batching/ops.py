@@ -40,8 +40,12 @@ Access = (
 """Reads a box of elements into its result, or else writes its first operand to one."""
 
 
+def _memref_position(op: Access) -> int:
+    return 0 if op.results else 1
+
+
 def accessed(op: Access) -> SSAValue:
-    return op.operands[0 if op.results else 1]
+    return op.operands[_memref_position(op)]
 
 
 def _moved(op: Access) -> SSAValue:
@@ -93,7 +97,7 @@ class Batch(Machine):
 
     def _access(self, op: Access) -> Step:
         semantics, keys = bind(op), list(map(id, operands_of(op)))
-        value, shape, position = id(_moved(op)), shape_of(_moved(op).type), 0 if op.results else 1
+        value, shape, position = id(_moved(op)), shape_of(_moved(op).type), _memref_position(op)
         indices = slice(position + 1, position + 1 + len(op.indices))
 
         def run(frame: Frame) -> None:
@@ -116,7 +120,8 @@ def _movement(op: Operation) -> Step:
     poison = picks == POISON_LANE
 
     def picked(array: Array) -> Array:
-        return np.reshape(array, (*array.shape[: array.ndim - len(shape)], count)).take(picks, axis=-1)
+        batch = array.shape[: array.ndim - len(shape)]
+        return array.reshape(*batch, count).take(picks.ravel(), axis=-1).reshape(batch + picks.shape)
 
     def run(frame: Frame) -> None:
         lanes: Lanes = frame[id(source)].moved(picked)
