@@ -5,16 +5,13 @@ from xdsl.ir import Block, SSAValue
 from vecdialect.definition.traits import View
 from vecdialect.dialects import func, memref
 from vecdialect.ir.internals import defining_op
+from vecdialect.ir.structure import trait_of
 
 
 def underlying(view: SSAValue) -> SSAValue:
     """The memref at the start of a chain of views."""
     seen: set[SSAValue] = set()
-    while (
-        (op := defining_op(view)) is not None
-        and op.has_trait(View, value_if_unregistered=False)
-        and view not in seen
-    ):
+    while (op := defining_op(view)) is not None and trait_of(type(op), View) and view not in seen:
         seen.add(view)
         view = op.operands[0]
     return view

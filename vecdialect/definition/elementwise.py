@@ -1,7 +1,7 @@
 """Ops that work lane by lane, and the shapes that most of them share."""
 
 from collections.abc import Callable, Sequence
-from typing import Self
+from typing import ClassVar, Self
 
 from xdsl.dialects.arith import FastMathFlagsAttr
 from xdsl.dialects.builtin import IndexType, UnrankedTensorType
@@ -33,6 +33,8 @@ class Elementwise(Op):
     """
 
     traits = traits_def(Pure())
+    folds: ClassVar[bool] = True
+    """Whether canonicalization computes it on constants."""
 
     def applied_to(self, operands: Sequence[ValueLike]) -> Self:
         """A new op with the same flags and attributes on `operands`, whose shape its results take."""

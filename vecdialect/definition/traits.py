@@ -72,3 +72,42 @@ def moves(*payload: str) -> MovesData:
 
 class View(OpTrait):
     """Its result is some or all of the memory of its first operand, a memref."""
+
+
+class Copy(OpTrait):
+    """Copies all of one memref into another, which may overlap it."""
+
+
+class ElementAccess(OpTrait):
+    """Writes one element of a memref or tensor, or reads one of a memref."""
+
+
+class Call(OpTrait):
+    """Runs code that is not in its regions."""
+
+
+class RunsOnce(OpTrait):
+    """Runs each of its regions at most once."""
+
+
+class Loop(OpTrait):
+    """Runs a region any number of times."""
+
+
+class CountedLoop(Loop):
+    """Its first three operands are the start, the stop and the step of its counter."""
+
+
+class MatrixCode(OpTrait):
+    """A generator in `codegen` writes its code, tuned to the target."""
+
+
+class MatrixIntrinsic(MatrixCode):
+    """Takes flat vectors for matrices."""
+
+
+class Offset(OpTrait):
+    """May give an index plus a constant."""
+
+    def split(self, op: Operation) -> tuple[SSAValue, int] | None:
+        raise NotImplementedError

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
+from typing import TypeVar
 
 from xdsl.dialects.builtin import IntegerAttr, ModuleOp, StringAttr, SymbolRefAttr, UnregisteredOp
 from xdsl.ir import Attribute, Operation, Region, SSAValue
@@ -19,6 +20,8 @@ from xdsl.traits import (
 from vecdialect.ir.constants import exact
 from vecdialect.ir.internals import children_of, defining_op, previous_op
 from vecdialect.ir.stock import is_unchecked
+
+TraitT = TypeVar("TraitT", bound=OpTrait)
 
 
 class Masking(OpTrait):
@@ -42,6 +45,8 @@ class Structure:
     constant: bool
     commutative: bool
     masking: bool
+    structured: bool
+    """A linalg op that is a nest of loops over its operands."""
 
 
 @cache
@@ -64,7 +69,14 @@ def structure_of(kind: type[Operation]) -> Structure:
         constant=not opaque and has(ConstantLike),
         commutative=not opaque and has(Commutative),
         masking=has(Masking),
+        structured=hasattr(kind, "get_indexing_maps"),  # xDSL's base class for these is slow to import
     )
+
+
+@cache
+def trait_of(kind: type[Operation], trait: type[TraitT]) -> TraitT | None:
+    """Like xDSL's `get_trait`, which searches each time. An unregistered op has none."""
+    return None if structure_of(kind).unregistered else kind.get_trait(trait)
 
 
 def name_of(op: Operation) -> str:

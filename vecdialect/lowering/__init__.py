@@ -1,4 +1,4 @@
-"""Rewrites a module until only the ops that `codegen.llvm` knows are left.
+"""Rewrites a module until only the ops that `backend.llvm` knows are left.
 
 Each module here is named after a dialect, and is loaded when one of its ops is met. The rules are ordinary
 ones, so `--verify-rewrites` checks them.
@@ -6,14 +6,17 @@ ones, so `--verify-rewrites` checks them.
 
 from collections.abc import Iterable
 from functools import cache
-from importlib import import_module
+from typing import cast
 
 from xdsl.ir import Operation
 
 from vecdialect.definition.op_table import modules_about, modules_of
+from vecdialect.definition.traits import Copy, MatrixIntrinsic
 from vecdialect.ir.internals import walk
-from vecdialect.ir.target import Target
+from vecdialect.ir.structure import structure_of, trait_of
+from vecdialect.ir.target import Target, TargetName
 from vecdialect.lowering.legality import has_large_vector
+from vecdialect.ops.contract import ContractOp
 from vecdialect.rewriting.driver import rewrite
 from vecdialect.rewriting.rewriter import Listener
 from vecdialect.rewriting.rule import Rule
@@ -31,21 +34,26 @@ def _rules_about(kind: type[Operation]) -> tuple[Rule, ...]:
 
 
 def lower(module: Operation, cpu: str, listeners: Iterable[Listener] = ()) -> None:
-    names = {op.name for op in walk(module)}
+    kinds = set(map(type, walk(module)))
     # These steps take a while to load. The copies that the later ones build need no guard.
-    if "memref.copy" in names:
-        copies = [op for op in walk(module) if op.name == "memref.copy"]
-        import_module(f"{__name__}.overlaps").isolate_inputs(copies, listeners)
-    if has_matrices := any(name.startswith("llvm.intr.matrix.") for name in names):
-        matrix = import_module("vecdialect.codegen.matrix")
-        matrix.lower_matrix_intrinsics(
-            module, matrix.MatrixOptions(allow_contract=True, target=cpu), listeners=listeners
-        )
-    if any(name.startswith(("linalg.", "vector.contract")) for name in names):
-        import_module(f"{__name__}.products").lower_products(module, Target.named(cpu), listeners)
+    if any(trait_of(kind, Copy) for kind in kinds):
+        from vecdialect.lowering.overlaps import isolate_inputs
+
+        isolate_inputs([op for op in walk(module) if trait_of(type(op), Copy)], listeners)
+    if has_matrices := any(trait_of(kind, MatrixIntrinsic) for kind in kinds):
+        from vecdialect.codegen.matrix import MatrixOptions, lower_matrix_intrinsics
+
+        options = MatrixOptions(allow_contract=True, target=cast(TargetName, cpu))
+        lower_matrix_intrinsics(module, options, listeners=listeners)
+    if ContractOp in kinds or any(structure_of(kind).structured for kind in kinds):
+        from vecdialect.lowering.products import lower_products
+
+        lower_products(module, Target.named(cpu), listeners)
     # The code for matrix intrinsics is tuned to slice flat vectors with shuffles.
     if not has_matrices and any(map(has_large_vector, walk(module))):
-        import_module(f"{__name__}.large_vectors").keep_in_tensors(module, listeners)
+        from vecdialect.lowering.large_vectors import keep_in_tensors
+
+        keep_in_tensors(module, listeners)
     rewrite(
         module,
         RuleSet(discover=_rules_about),

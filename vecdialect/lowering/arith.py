@@ -3,10 +3,10 @@
 from xdsl.dialects.builtin import f32, f64, i32, i64
 from xdsl.ir import SSAValue
 
-from vecdialect.definition.elementwise import FloatBinary
 from vecdialect.definition.op import ValueLike
 from vecdialect.dialects import arith
 from vecdialect.dialects.arith.casts import FloatToInteger
+from vecdialect.dialects.arith.floating import BasicFloatBinary
 from vecdialect.ir.floats import format_of
 from vecdialect.ir.types import bit_width, element_of, with_element
 from vecdialect.lowering.emulation import computed_in, has_splats, involves_emulated, sticky
@@ -36,9 +36,9 @@ def ceildivui_to_division(op: arith.CeilDivUIOp) -> Rewritten:
 
 
 @rule
-def emulated_arithmetic(op: FloatBinary | arith.NegfOp | arith.CmpfOp | FloatToInteger) -> Rewritten:
+def emulated_arithmetic(op: BasicFloatBinary | arith.NegfOp | arith.CmpfOp | FloatToInteger) -> Rewritten:
     """f(x, y) = truncf(f(extf(x), extf(y))), since f32 has over twice the digits"""
-    return computed_in(f32, op) if op.name.startswith("arith.") and involves_emulated(op) else None
+    return computed_in(f32, op) if involves_emulated(op) else None
 
 
 @rule

@@ -4,6 +4,7 @@ from xdsl.dialects.builtin import f64
 
 from vecdialect.definition.elementwise import FloatBinary, FloatUnary
 from vecdialect.dialects import arith, math
+from vecdialect.dialects.arith.floating import BasicFloatBinary
 from vecdialect.ir.floats import format_of
 from vecdialect.ir.types import element_of
 from vecdialect.lowering.emulation import computed_in, fused_in_f64, has_splats, involves_emulated
@@ -14,7 +15,8 @@ from vecdialect.rewriting.rule import Rewritten, rule
 @rule
 def emulated_function(op: FloatUnary | FloatBinary) -> Rewritten:
     """f(x) = truncf(f(extf(x)))"""
-    return computed_in(f64, op) if op.name.startswith("math.") and involves_emulated(op) else None
+    is_function = not isinstance(op, BasicFloatBinary | arith.NegfOp)
+    return computed_in(f64, op) if is_function and involves_emulated(op) else None
 
 
 @rule

@@ -22,7 +22,7 @@ from vecdialect.definition.fields import (
 from vecdialect.definition.op import Op, ValueLike
 from vecdialect.definition.properties import I64_ARRAY, I64_LIST
 from vecdialect.definition.state import State
-from vecdialect.definition.traits import moves
+from vecdialect.definition.traits import RunsOnce, moves
 from vecdialect.ir.constants import i64_array, ints
 from vecdialect.ir.internals import ops_in
 from vecdialect.ir.structure import Masking
@@ -130,7 +130,7 @@ class MaskOp(Op):
     """Runs one op on the lanes where `mask` is true. The other result lanes come from `passthru`."""
 
     name = "vector.mask"
-    traits = traits_def(RecursiveMemoryEffect(), Masking(), moves("passthru"))
+    traits = traits_def(RecursiveMemoryEffect(), Masking(), moves("passthru"), RunsOnce())
 
     mask = operand(RANKED_MASK)
     passthru = optional_operand()

@@ -5,21 +5,21 @@ Undefined behaviour is never folded. Each rule removes an op.
 """
 
 import math
+from collections.abc import Sequence
 from importlib import import_module
 from itertools import islice
-from typing import Any, cast
+from typing import Any
 
-from xdsl.dialects.builtin import FloatAttr, IntegerAttr
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from vecdialect import ops
 from vecdialect.definition.elementwise import Elementwise
+from vecdialect.definition.traits import MovesData
 from vecdialect.ir.constants import DenseConstant, Scalar, bits_of, ints, splat_element
-from vecdialect.ir.internals import defining_op, operands_of
+from vecdialect.ir.internals import operands_of
+from vecdialect.ir.structure import trait_of
 from vecdialect.ir.types import (
-    bit_width,
     element_of,
-    is_float,
     is_index,
     is_scalable,
     is_vector,
@@ -108,6 +108,13 @@ def _copy_is_wasteful(op: Inserting) -> bool:
     return not op.dest.has_one_use() or (is_continued(op.result) and link_of(op.result) is not None)
 
 
+def _always_used(op: Operation) -> Sequence[SSAValue]:
+    """The operands that each lane of the result depends on."""
+    if (moving := trait_of(type(op), MovesData)) is not None:
+        return moving.split(op)[1]
+    return operands_of(op)[:1] if isinstance(op, ops.MultiReductionOp) and not op.axes else operands_of(op)
+
+
 # Poison
 
 
@@ -123,8 +130,7 @@ def poison_computed(op: Elementwise | Combining | ops.CreateMaskOp) -> Rewritten
     """f(…, poison, …) = poison, for an op that uses every operand in every lane"""
     for value in operands_of(op):
         if (constant := constant_of(value)) is not None and _is_poison(constant):
-            unused = op.name == "arith.select" or (isinstance(op, ops.MultiReductionOp) and not op.axes)
-            return None if unused and value is not op.operands[0] else [constant] * len(op.results)
+            return [constant] * len(op.results) if value in _always_used(op) else None
     return None
 
 
@@ -165,30 +171,11 @@ def constant_moved(op: Rearranging) -> Rewritten:
     return _folding().fold_movement(op, constants)
 
 
-@rule
-def llvm_constants_gathered(op: ops.FromElementsOp) -> Rewritten:
-    """from_elements(llvm.mlir.constant, …) = the constant of those numbers"""
-    lanes: list[int] = []
-    for element in op.elements:
-        source = defining_op(element)
-        number = source.properties.get("value") if source and source.name == "llvm.mlir.constant" else None
-        if not isinstance(number, IntegerAttr | FloatAttr):
-            return None
-        number = cast("Scalar", number)
-        # An attribute of another type, such as `index` or an f8, gives an integer its bits.
-        if is_float(element.type) and number.type != element.type:
-            return None
-        extends_sign = isinstance(number, IntegerAttr) and bit_width(number.type) > 1
-        bits = int(number.value.data) if extends_sign else bits_of(number)
-        lanes.append(bits % (1 << bit_width(element.type)))
-    return DenseConstant.from_bits(op.result.type, lanes)
-
-
 @rule(priority=1)
 def constant_computed(op: Elementwise) -> Rewritten:
     """f(constants) = the constant that f gives, lane by lane"""
     constants = _constants(op)
-    if constants is None or any(map(_is_poison, constants)) or op.name.startswith("llvm."):
+    if constants is None or any(map(_is_poison, constants)) or not op.folds:
         return None
     one_lane = all(splat_element(constant) is not None for constant in constants)
     if not one_lane and (not _is_small(op.results[0].type) or copies_live_constant(op)):

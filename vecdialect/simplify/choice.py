@@ -1,4 +1,4 @@
-"""Which of a component's plans to take, given that the values which leave it may share ops."""
+"""Which of a component's plans to take, given that the values which are used outside it may share ops."""
 
 from collections import Counter
 

@@ -29,8 +29,8 @@ def from_one_source(source: Plan, shape: Shape, lanes: list[int], budget: int) -
     if _is_good(best) or (modes := _modes(lanes)) is None:
         return best
     for grouped in _result_shapes(source.shape, modes):
-        if grouped != shape and (regrouped := steps_of(grouped, lanes)) is not None:
-            plan = along_axes(source, first, regrouped, thorough=False)
+        if grouped != shape and (grouped_steps := steps_of(grouped, lanes)) is not None:
+            plan = along_axes(source, first, grouped_steps, thorough=False)
             best = plans.cheapest(best, plan and plans.cast(plan, shape))
     if budget > 3 * OP and (best is None or best.op_count > 2):
         digits = steps_of(tuple([size for size, _ in modes]), lanes)

@@ -6,7 +6,7 @@
 // NONE-NOT: fma
 // UNKNOWN: error: {{.*}}hawaii
 
-// The unfused op needs no leave, and exists for scalar f32 alone.
+// The unfused op needs no fast-math flag, and exists for scalar f32 alone.
 // FLUSH-LABEL: @types(
 // FLUSH-NEXT: llvm.call_intrinsic "llvm.amdgcn.fmad.ftz"(%arg0, %arg0, %arg0) : (f32, f32, f32) -> f32
 // FLUSH-NOT: fma

@@ -1,6 +1,6 @@
 // RUN: vec-opt %s --fuse-multiply-add | FileCheck %s
 //
-// By default only the flags in the IR give leave.
+// By default only the flags in the IR allow fusion.
 
 // CHECK-LABEL: @scalar(
 // CHECK-NEXT: %0 = math.fma %arg0, %arg1, %arg2 fastmath<nnan,contract> : f64

@@ -4,22 +4,23 @@ Vector code says what it wants, and tiled products are tuned as they are. Loops 
 several times from inlining, hoisting and vectorization.
 """
 
-from xdsl.ir import Operation
-
-from vecdialect.dialects.func import FuncOp
+from vecdialect.definition.traits import ElementAccess, Loop, MatrixCode
+from vecdialect.dialects.func import CallOp, FuncOp
 from vecdialect.ir.internals import successors_of, walk
-
-_PRODUCTS = ("matmul", "matvec", "vecmat", "linalg.dot", "llvm.intr.matrix.")
-_LOOPS = {"scf.for", "scf.while", "scf.parallel", "scf.forall", "affine.for", "affine.parallel"}
-_SCALAR_WORK = {"memref.store", "affine.store", "memref.load", "affine.load", "tensor.insert", "func.call"}
+from vecdialect.ir.structure import structure_of, trait_of
+from vecdialect.ir.types import is_tensor
 
 
 def has_products(function: FuncOp) -> bool:
-    return any(mark in name for name in {op.name for op in walk(function)} for mark in _PRODUCTS)
+    """A product of tensors is not tiled."""
+    return any(
+        trait_of(type(op), MatrixCode) and not any(map(is_tensor, op.result_types)) for op in walk(function)
+    )
 
 
 def has_scalar_loops(function: FuncOp) -> bool:
-    ops: list[Operation] = list(walk(function))
-    names = {op.name for op in ops}
-    loops = not names.isdisjoint(_LOOPS) or any(map(successors_of, ops))
-    return (loops and not names.isdisjoint(_SCALAR_WORK)) or any(name.startswith("linalg.") for name in names)
+    ops = list(walk(function))
+    kinds = set(map(type, ops))
+    loops = any(trait_of(kind, Loop) for kind in kinds) or any(map(successors_of, ops))
+    scalar_work = CallOp in kinds or any(trait_of(kind, ElementAccess) for kind in kinds)
+    return (loops and scalar_work) or any(structure_of(kind).structured for kind in kinds)

@@ -4,17 +4,19 @@ import math
 
 from xdsl.ir import Block, Operation, SSAValue
 
+from vecdialect.definition.shaped import Dim
+from vecdialect.definition.traits import Call, CountedLoop, RunsOnce
 from vecdialect.dialects.func import FuncOp
+from vecdialect.ir.effects import Effect, effects_of
 from vecdialect.ir.internals import children_of, defining_op, operands_of, successors_of
+from vecdialect.ir.structure import structure_of, trait_of
 from vecdialect.ir.types import DYNAMIC, is_memref, is_tensor, is_vector, shape_of
 from vecdialect.rewriting.guard import integer_of
 
 _BRIEF_OPS = 100_000
 _LANES_PER_OP = 16
 _SMALL = 64
-
-_RUN_ONCE = {"func.func", "scf.if", "scf.index_switch", "scf.execute_region", "affine.if", "vector.mask"}
-_ON_WHOLE_MEMREFS = ("memref.copy", "memref.realloc", "bufferization.")
+_WITHOUT_ACCESS = (Effect.NONE, Effect.ALLOC, Effect.FREE)
 
 
 def brief_below(function: FuncOp) -> float:
@@ -34,14 +36,15 @@ def _sizes(value: SSAValue, limit: float) -> list[float]:
 
 
 def _work(op: Operation, limit: float) -> float:
-    if successors_of(op) or "call" in op.name:
+    if successors_of(op) or trait_of(type(op), Call) or "callee" in op.properties:  # as xDSL's llvm.call has
         return math.inf
     if op.regions:
         return _trips(op, limit) * sum(_work(child, limit) for child in children_of(op))
+    on_whole_memrefs = not hasattr(op, "indices") and effects_of(op) not in _WITHOUT_ACCESS
     whole = [
         value
         for value in (*operands_of(op), *op.results)
-        if is_vector(value.type) or is_tensor(value.type) or op.name.startswith(_ON_WHOLE_MEMREFS)
+        if is_vector(value.type) or is_tensor(value.type) or on_whole_memrefs
     ]
     counts = (
         math.prod(_sizes(value, limit)) if "unranked" not in value.type.name else math.inf for value in whole
@@ -50,14 +53,14 @@ def _work(op: Operation, limit: float) -> float:
 
 
 def _trips(op: Operation, limit: float) -> float:
-    if op.name in _RUN_ONCE:
+    if trait_of(type(op), RunsOnce):
         return 1
-    if op.name == "scf.for":
+    if trait_of(type(op), CountedLoop):
         first, end, step = operands_of(op)[:3]
         start, stride = integer_of(first), integer_of(step)
         known = start is not None and start >= 0 and stride is not None and stride > 0
         return max(1, _bound(end, limit) / (stride or 1)) if known else math.inf
-    if op.name.startswith("linalg.") and (axes := getattr(op, "axes", None)):
+    if structure_of(type(op)).structured and (axes := getattr(op, "axes", None)):
         shaped = [(_sizes(value, limit), loops) for value, loops in zip(operands_of(op), axes)]
         lengths = {loop: size for sizes, loops in shaped for size, loop in zip(sizes, loops)}
         return math.prod(lengths.values()) / _LANES_PER_OP
@@ -68,5 +71,6 @@ def _bound(value: SSAValue, limit: float) -> float:
     if (number := integer_of(value)) is not None:
         return number if number >= 0 else math.inf
     op = defining_op(value)
-    is_size = op is not None and op.name == "memref.dim" and is_memref(op.operands[0].type)
-    return max(_sizes(op.operands[0], limit), default=0) if op is not None and is_size else math.inf
+    if isinstance(op, Dim) and is_memref(op.source.type):
+        return max(_sizes(op.source, limit), default=0)
+    return math.inf

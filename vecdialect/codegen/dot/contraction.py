@@ -1,4 +1,4 @@
-"""A sum of products over memrefs, whichever op spelled it."""
+"""A sum of products over memrefs, whichever op it came from."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -46,7 +46,7 @@ def lower_matrix_intrinsics(
         return partial(_lower, function, by_function[function], options, report)
 
     for function, intrinsics in by_function.items():
-        if options.layout == "row-major":  # That gives the ops another meaning, so it is no rewrite to check.
+        if options.layout == "row-major":  # That gives the ops other semantics, so it is no rewrite to check.
             _lower(function, intrinsics, options, report, rewriter)
         else:
             rewriter.apply(matrices_to_lines, intrinsics[0], (), matrices_to_lines(intrinsics[0]))

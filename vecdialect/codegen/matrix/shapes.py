@@ -94,7 +94,7 @@ class Shapes:
         return ((defining_op(value), grid) for value, grid in self.inputs(op))
 
     def _propagate(self) -> None:
-        """An op keeps the first shape that reaches it. Where another is wanted, its lanes are regrouped."""
+        """An op keeps the first shape that reaches it. Where another is wanted, its lanes are reshaped."""
         fresh = list(self.grids)
         while fresh:
             count = len(fresh)

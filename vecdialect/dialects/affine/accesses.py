@@ -15,6 +15,7 @@ from vecdialect.definition.op import Op, ValueLike
 from vecdialect.definition.prefetching import Prefetch, prefetch_hints
 from vecdialect.definition.properties import AFFINE_MAP
 from vecdialect.definition.state import State
+from vecdialect.definition.traits import ElementAccess
 from vecdialect.dialects.affine.maps import Map, input_count, map_attr, read_subscripts, write_subscripts
 from vecdialect.dialects.affine.scopes import check_roles
 from vecdialect.ir.structure import Symbols
@@ -67,7 +68,7 @@ class AccessOp(Op):
 class LoadOp(AccessOp, stock.LoadOp):  # pyright: ignore[reportIncompatibleMethodOverride]
     name = "affine.load"
     format = "$memref[custom<subscripts>] attr-dict : type($memref)"
-    traits = traits_def(MemoryReadEffect())
+    traits = traits_def(MemoryReadEffect(), ElementAccess())
 
     memref = operand(MEMREF)
     indices = variadic_operand(AN_INDEX)
@@ -80,7 +81,7 @@ class LoadOp(AccessOp, stock.LoadOp):  # pyright: ignore[reportIncompatibleMetho
 class StoreOp(AccessOp, stock.StoreOp):  # pyright: ignore[reportIncompatibleMethodOverride]
     name = "affine.store"
     format = "$value, $memref[custom<subscripts>] attr-dict : type($memref)"
-    traits = traits_def(MemoryWriteEffect())
+    traits = traits_def(MemoryWriteEffect(), ElementAccess())
 
     value = operand(
         like=Like("memref", element_of, "value to store must have the same type as memref element type")

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from xdsl.dialects import affine as stock
 from xdsl.dialects.builtin import UnitAttr
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
+from xdsl.ir.affine import AffineDimExpr, AffineSymExpr
 from xdsl.irdl import traits_def
 from xdsl.traits import Pure
 
@@ -21,8 +22,10 @@ from vecdialect.definition.mixed import join_mixed, read_mixed, split_mixed, wri
 from vecdialect.definition.op import Op, ValueLike
 from vecdialect.definition.properties import AFFINE_MAP, I64_ARRAY, UNIT
 from vecdialect.definition.state import State
+from vecdialect.definition.traits import Offset
 from vecdialect.dialects.affine.maps import Map, input_count, map_attr, read_inputs, read_map, write_inputs
 from vecdialect.dialects.affine.scopes import Role, is_in_known_scope, role_of
+from vecdialect.ir.affine import Kind, with_constant
 from vecdialect.ir.constants import FALSE, i64_array, ints
 from vecdialect.ir.internals import operands_of
 from vecdialect.ir.structure import Symbols
@@ -60,8 +63,18 @@ class MapOp(Op):
             raise self.error("affine map expect at least one result")
 
 
+class _MapOffset(Offset):
+    def split(self, op: Operation) -> tuple[SSAValue, int] | None:
+        assert isinstance(op, ApplyOp)
+        terms = with_constant(op.map.data.results[0], Kind.Add)
+        if terms is None or len(op.arguments) != 1 or not isinstance(terms[0], AffineDimExpr | AffineSymExpr):
+            return None
+        return op.arguments[0], terms[1]
+
+
 class ApplyOp(MapOp, stock.ApplyOp):  # pyright: ignore[reportIncompatibleMethodOverride]
     name = "affine.apply"
+    traits = traits_def(Pure(), _MapOffset())
 
     @property
     def mapOperands(self) -> Sequence[SSAValue]:  # pyright: ignore[reportIncompatibleVariableOverride]

@@ -23,7 +23,7 @@ from vecdialect.definition.fields import prop, region, variadic_operand, variadi
 from vecdialect.definition.op import Op
 from vecdialect.definition.properties import AFFINE_MAP, I64_LIST, PropertyKind, array_of, keyword_enum
 from vecdialect.definition.state import State
-from vecdialect.definition.traits import Arithmetic
+from vecdialect.definition.traits import Arithmetic, Loop
 from vecdialect.dialects.affine.loops import Bound, YieldOp
 from vecdialect.dialects.affine.maps import InlineMap, input_count, map_attr, write_results
 from vecdialect.dialects.affine.scopes import check_roles
@@ -79,7 +79,7 @@ def _write_bounds(printer: Printer, bound: Bound, groups: DenseConstant, keyword
 
 class ParallelOp(Op, stock.ParallelOp):
     name = "affine.parallel"
-    traits = traits_def(RecursiveMemoryEffect(), RecursivelySpeculatable(), Arithmetic())
+    traits = traits_def(RecursiveMemoryEffect(), RecursivelySpeculatable(), Arithmetic(), Loop())
 
     map_operands = variadic_operand(AN_INDEX)
     reductions = prop(array_of(_REDUCTION, "Reduction ops"))

@@ -8,50 +8,54 @@ from vecdialect.definition.elementwise import FloatBinary, FloatUnary
 from vecdialect.definition.traits import Arithmetic, EitherZero, ExposesZeroSign, Rational, Sum
 
 
+class BasicFloatBinary(FloatBinary):
+    """The base of arith's own, as opposed to the functions of `math`."""
+
+
 class NegfOp(FloatUnary, stock.NegfOp):
     name = "arith.negf"
     traits = traits_def(Pure(), Rational())
 
 
-class AddfOp(FloatBinary, stock.AddfOp):
+class AddfOp(BasicFloatBinary, stock.AddfOp):
     name = "arith.addf"
     traits = traits_def(Pure(), Commutative(), Sum(), Rational())
 
 
-class SubfOp(FloatBinary, stock.SubfOp):
+class SubfOp(BasicFloatBinary, stock.SubfOp):
     name = "arith.subf"
     traits = traits_def(Pure(), Sum(), Rational())
 
 
-class MulfOp(FloatBinary, stock.MulfOp):
+class MulfOp(BasicFloatBinary, stock.MulfOp):
     name = "arith.mulf"
     traits = traits_def(Pure(), Commutative(), Arithmetic(), Rational())
 
 
-class DivfOp(FloatBinary, stock.DivfOp):
+class DivfOp(BasicFloatBinary, stock.DivfOp):
     name = "arith.divf"
     traits = traits_def(Pure(), Arithmetic(), Rational(), ExposesZeroSign())
 
 
-class RemfOp(FloatBinary):
+class RemfOp(BasicFloatBinary):
     name = "arith.remf"
 
 
-class MaximumfOp(FloatBinary, stock.MaximumfOp):
+class MaximumfOp(BasicFloatBinary, stock.MaximumfOp):
     name = "arith.maximumf"
     traits = traits_def(Pure(), Commutative(), Arithmetic())
 
 
-class MinimumfOp(FloatBinary, stock.MinimumfOp):
+class MinimumfOp(BasicFloatBinary, stock.MinimumfOp):
     name = "arith.minimumf"
     traits = traits_def(Pure(), Commutative(), Arithmetic())
 
 
-class MaxnumfOp(FloatBinary, stock.MaxnumfOp):
+class MaxnumfOp(BasicFloatBinary, stock.MaxnumfOp):
     name = "arith.maxnumf"
     traits = traits_def(Pure(), Commutative(), EitherZero())
 
 
-class MinnumfOp(FloatBinary, stock.MinnumfOp):
+class MinnumfOp(BasicFloatBinary, stock.MinnumfOp):
     name = "arith.minnumf"
     traits = traits_def(Pure(), Commutative(), EitherZero())

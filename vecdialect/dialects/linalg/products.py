@@ -7,14 +7,16 @@ from typing import ClassVar
 from xdsl.dialects.builtin import AffineMapAttr, ArrayAttr
 from xdsl.dialects.linalg import ops as stock
 from xdsl.ir import SSAValue
+from xdsl.irdl import traits_def
 
 from vecdialect.definition import fields
 from vecdialect.definition.op import ValueLike
 from vecdialect.definition.state import State
+from vecdialect.definition.traits import MatrixCode
 from vecdialect.dialects.linalg.generic import MAPS
 from vecdialect.dialects.linalg.named import TYPE_FN, NamedStructured
 from vecdialect.dialects.linalg.scalars import ScalarBody
-from vecdialect.dialects.linalg.structured import Axes, maps_of
+from vecdialect.dialects.linalg.structured import STRUCTURED_TRAITS, Axes, maps_of
 from vecdialect.text.printer import Printer
 from vecdialect.text.reader import Reader
 
@@ -26,6 +28,7 @@ def _maps_of_einsum(einsum: str, loops: str) -> ArrayAttr[AffineMapAttr]:
 
 
 class Product(NamedStructured):
+    traits = traits_def(*STRUCTURED_TRAITS, MatrixCode())
     input_count = 2
     einsum: ClassVar[str]
     """The default maps, in NumPy's notation."""

@@ -63,10 +63,13 @@ class _OnMemrefs(MemoryEffect):
         return {EffectInstance(kind) for kind, values in accesses for v in values if is_memref(v.type)}
 
 
+STRUCTURED_TRAITS = (_OnMemrefs(), RecursiveMemoryEffect(), UnorderedSum())
+
+
 class Structured(Op, LinalgStructuredOperation):
     """At each point of its loops, `body` takes an element of each operand and gives one for each output."""
 
-    traits = traits_def(_OnMemrefs(), RecursiveMemoryEffect(), UnorderedSum())
+    traits = traits_def(*STRUCTURED_TRAITS)
 
     res = fields.variadic_result(TENSOR)
     body = fields.region(single_block=True)

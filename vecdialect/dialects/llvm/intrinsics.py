@@ -23,7 +23,7 @@ from vecdialect.definition.fields import (
 from vecdialect.definition.op import Op, ValueLike, value_of
 from vecdialect.definition.properties import I32_ARRAY, STRING, array_of, instance_of
 from vecdialect.definition.state import State
-from vecdialect.definition.traits import Arithmetic, Sum, UnorderedSum
+from vecdialect.definition.traits import Arithmetic, Call, Sum, UnorderedSum
 from vecdialect.ir.constants import i32_array, ints
 from vecdialect.ir.types import element_of, is_float, is_vector, rank_of
 from vecdialect.text.printer import Printer
@@ -43,6 +43,7 @@ _FLOATS = TypeConstraint[Attribute](
 
 class MultiplyAdd(Elementwise):
     format = "($a, $b, $c) attr-dict : (type($a), type($b), type($c)) -> type($res)"
+    folds = False  # as in MLIR
 
     _SAME = Like("res", message=SAME_TYPE)
     a = operand(_FLOATS, like=_SAME)
@@ -103,7 +104,7 @@ class CallIntrinsicOp(Op, stock.CallIntrinsicOp):
     name = "llvm.call_intrinsic"
     format = "$intrin($args)custom<bundles> attr-dict : custom<signature>"
     shown_by_hand = ("op_bundle_sizes", "op_bundle_tags", "arg_attrs", "res_attrs")
-    traits = traits_def(_CalleeEffects(), Arithmetic())
+    traits = traits_def(_CalleeEffects(), Arithmetic(), Call())
 
     intrin = prop(STRING)
     args = variadic_operand(VECTOR_OR_SCALAR)

@@ -9,7 +9,7 @@ from vecdialect.definition.constraints import TypeConstraint
 from vecdialect.definition.fields import operand, prop, result
 from vecdialect.definition.op import Op, ValueLike, value_of
 from vecdialect.definition.properties import BOOL, PropertyKind, is_integer_of
-from vecdialect.definition.traits import UnorderedSum
+from vecdialect.definition.traits import MatrixIntrinsic, UnorderedSum
 from vecdialect.dialects.llvm.load import POINTER, ReadsPointer
 from vecdialect.ir.constants import FALSE, TRUE, int_attr
 from vecdialect.ir.types import (
@@ -58,7 +58,7 @@ class MatrixOp(Op):
 class MatrixMultiplyOp(MatrixOp):
     name = "llvm.intr.matrix.multiply"
     format = "$lhs, $rhs attr-dict : (type($lhs), type($rhs)) -> type($res)"
-    traits = traits_def(Pure(), UnorderedSum())
+    traits = traits_def(Pure(), UnorderedSum(), MatrixIntrinsic())
 
     lhs = operand(_FLAT)
     rhs = operand(_FLAT)
@@ -104,7 +104,7 @@ class OnOneMatrix(MatrixOp):
 class MatrixTransposeOp(OnOneMatrix):
     name = "llvm.intr.matrix.transpose"
     format = "$matrix attr-dict : type($matrix) into type($res)"
-    traits = traits_def(Pure())
+    traits = traits_def(Pure(), MatrixIntrinsic())
 
     matrix = operand(_FLAT)
     res = result(_FLAT)
@@ -133,7 +133,7 @@ class MatrixAccess(OnOneMatrix):
 class MatrixLoadOp(MatrixAccess):
     name = "llvm.intr.matrix.column.major.load"
     format = "$data, <stride = $stride> attr-dict : type($res) from type($data) stride type($stride)"
-    traits = traits_def(ReadsPointer())
+    traits = traits_def(ReadsPointer(), MatrixIntrinsic())
 
     data = operand(POINTER)
     stride = operand(_STRIDE)
@@ -166,7 +166,7 @@ class MatrixStoreOp(MatrixAccess):
     format = (
         "$matrix, $data, <stride = $stride> attr-dict : type($matrix) to type($data) stride type($stride)"
     )
-    traits = traits_def(MemoryWriteEffect())
+    traits = traits_def(MemoryWriteEffect(), MatrixIntrinsic())
 
     matrix = operand(_FLAT)
     data = operand(POINTER)

@@ -17,7 +17,7 @@ from vecdialect.definition.op import Op, ValueLike, value_of
 from vecdialect.definition.prefetching import Prefetch, prefetch_hints
 from vecdialect.definition.properties import BOOL, keyword_enum
 from vecdialect.definition.shaped import quoted, shapes_may_be_equal
-from vecdialect.definition.traits import Arithmetic, moves
+from vecdialect.definition.traits import Arithmetic, Copy, ElementAccess, moves
 from vecdialect.dialects.memref.hints import Aligned, alignment_attr
 from vecdialect.dialects.memref.types import ANY_MEMREF
 from vecdialect.ir.constants import int_attr
@@ -48,7 +48,7 @@ def _element(complaint: str) -> Like:
 class LoadOp(Aligned, stock.LoadOp):
     name = "memref.load"
     format = "$memref[$indices]custom<hints> attr-dict : type($memref)"
-    traits = traits_def(MemoryReadEffect(), moves("memref"))
+    traits = traits_def(MemoryReadEffect(), moves("memref"), ElementAccess())
 
     memref = fields.operand(MEMREF)
     indices = fields.variadic_operand(AN_INDEX)
@@ -74,7 +74,7 @@ class LoadOp(Aligned, stock.LoadOp):
 class StoreOp(Aligned, stock.StoreOp):
     name = "memref.store"
     format = "$value, $memref[$indices]custom<hints> attr-dict : type($memref)"
-    traits = traits_def(MemoryWriteEffect(), moves("value", "memref"))
+    traits = traits_def(MemoryWriteEffect(), moves("value", "memref"), ElementAccess())
 
     value = fields.operand(like=_element("type of 'value' matches element type of 'memref'"))
     memref = fields.operand(MEMREF)
@@ -98,7 +98,7 @@ class StoreOp(Aligned, stock.StoreOp):
 class CopyOp(Op, stock.CopyOp):
     name = "memref.copy"
     format = "$source, $destination attr-dict : type($source) to type($destination)"
-    traits = traits_def(MemoryReadEffect(), MemoryWriteEffect(), moves("source", "destination"))
+    traits = traits_def(MemoryReadEffect(), MemoryWriteEffect(), moves("source", "destination"), Copy())
 
     source = fields.operand(ANY_MEMREF)
     destination = fields.operand(ANY_MEMREF)

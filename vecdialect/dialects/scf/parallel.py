@@ -34,6 +34,7 @@ from vecdialect.definition.mixed import join_mixed, read_mixed, split_mixed, wri
 from vecdialect.definition.op import Op, ValueLike, value_of
 from vecdialect.definition.properties import ATTRIBUTE, I64_ARRAY, array_of
 from vecdialect.definition.state import State
+from vecdialect.definition.traits import Loop
 from vecdialect.ir.constants import i64_array, ints
 from vecdialect.ir.internals import children_of, defining_op, operands_of
 from vecdialect.ir.structure import Symbols, structure_of
@@ -100,7 +101,7 @@ class ReduceOp(Op, stock.ReduceOp):
 
 class ParallelOp(Op, stock.ParallelOp):
     name = "scf.parallel"
-    traits = traits_def(RecursiveMemoryEffect())
+    traits = traits_def(RecursiveMemoryEffect(), Loop())
 
     lowerBound = variadic_operand(AN_INDEX)
     upperBound = variadic_operand(AN_INDEX)
@@ -211,7 +212,7 @@ _FORALL_BOUNDS = {"lower bound": "LowerBound", "upper bound": "UpperBound", "ste
 
 class ForallOp(Op):
     name = "scf.forall"
-    traits = traits_def(RecursiveMemoryEffect())
+    traits = traits_def(RecursiveMemoryEffect(), Loop())
 
     dynamicLowerBound = variadic_operand(AN_INDEX)
     dynamicUpperBound = variadic_operand(AN_INDEX)

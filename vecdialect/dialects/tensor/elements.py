@@ -14,7 +14,7 @@ from vecdialect.definition.fields import Like
 from vecdialect.definition.op import ValueLike, value_of
 from vecdialect.definition.properties import I64_ARRAY, UNIT, PropertyKind
 from vecdialect.definition.shaped import Named, holds_integers, quoted
-from vecdialect.definition.traits import moves
+from vecdialect.definition.traits import ElementAccess, moves
 from vecdialect.dialects.tensor.types import tensor_like
 from vecdialect.ir.constants import i64_array, ints
 from vecdialect.ir.types import element_of, is_tensor, rank_of, shape_of
@@ -49,7 +49,7 @@ class InsertOp(Named, stock.InsertOp):
     name = "tensor.insert"
     format = "$scalar into $dest[$indices] attr-dict : type($dest)"
     result_name = "inserted"
-    traits = traits_def(Pure(), moves("scalar", "dest"))
+    traits = traits_def(Pure(), moves("scalar", "dest"), ElementAccess())
 
     scalar = fields.operand(
         like=Like("dest", element_of, "failed to verify that scalar type matches element type of dest")

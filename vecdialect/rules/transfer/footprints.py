@@ -1,15 +1,11 @@
 """The part of its source that a transfer touches."""
 
-from typing import cast
-
-from xdsl.dialects.builtin import AffineMapAttr
 from xdsl.ir import SSAValue
-from xdsl.ir.affine import AffineBinaryOpExpr, AffineBinaryOpKind, AffineDimExpr, AffineSymExpr
 
+from vecdialect.definition.traits import Offset
 from vecdialect.dialects.arith import AddiOp
-from vecdialect.ir import affine
-from vecdialect.ir.internals import defining_op, operands_of
-from vecdialect.ir.structure import is_masked
+from vecdialect.ir.internals import defining_op
+from vecdialect.ir.structure import is_masked, trait_of
 from vecdialect.ir.types import UNIT, Dim, dims_of, element_of, rank_of, shape_of
 from vecdialect.ops.transfer import TransferOp, TransferWriteOp
 from vecdialect.rewriting.boxes import UNBOUNDED, Box
@@ -54,14 +50,8 @@ def _added_constant(index: SSAValue) -> tuple[SSAValue, int | None]:
     op = defining_op(index)
     if isinstance(op, AddiOp):
         return op.lhs, integer_of(op.rhs)
-    if op is not None and op.name == "affine.apply" and len(operands := operands_of(op)) == 1:
-        (total,) = cast(AffineMapAttr, op.properties["map"]).data.results
-        if (
-            isinstance(total, AffineBinaryOpExpr)
-            and total.kind is AffineBinaryOpKind.Add
-            and isinstance(total.lhs, AffineDimExpr | AffineSymExpr)
-        ):
-            return operands[0], affine.constant_of(total.rhs)
+    if op is not None and (offset := trait_of(type(op), Offset)) is not None:
+        return offset.split(op) or (index, None)
     return index, None
 
 
