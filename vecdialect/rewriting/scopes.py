@@ -230,13 +230,17 @@ class Scopes:
         loops: Sequence[Bounds],
         values: Iterable[ValueLike],
         body: Callable[[Sequence[Index], Values], Iterable[ValueLike]],
+        *,
+        unrolled: bool = False,
     ) -> Values:
         """Loops that carry `values` through `body`, the first outermost."""
 
         def inside(counters: Sequence[Index], carried: Values) -> Iterable[ValueLike]:
             if len(counters) == len(loops):
                 return body(counters, carried)
-            return self.fold(*loops[len(counters)], carried, lambda i, now: inside([*counters, i], now))
+            return self.fold(
+                *loops[len(counters)], carried, lambda i, now: inside([*counters, i], now), unrolled=unrolled
+            )
 
         for bound in (bound for loop in loops for bound in loop if not isinstance(bound, int)):
             self.placed(bound)

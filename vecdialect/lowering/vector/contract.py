@@ -4,13 +4,13 @@ Without fast-math flags the products are added in order and `acc` last, as in th
 """
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache, partial
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from vecdialect import ops
-from vecdialect.definition.op import ValueLike, value_of
+from vecdialect.definition.op import ValueLike
 from vecdialect.dialects import arith
 from vecdialect.ir.types import (
     element_of,
@@ -23,9 +23,12 @@ from vecdialect.ops.attributes import Kind
 from vecdialect.ops.contract import Promotion
 from vecdialect.rewriting.builder import Builder, Index, Values
 from vecdialect.rewriting.numbers import combined, converted, neutral
-from vecdialect.rewriting.rows import Position, from_rows, positions, row_positions, row_type
+from vecdialect.rewriting.rows import Position, from_rows, row_positions, row_type
 from vecdialect.rewriting.rule import Rewritten, rule
 from vecdialect.rewriting.vectors import part_at, spread, transposed
+
+Rows = tuple[Callable[[Sequence[Index]], SSAValue], Sequence[int]]
+"""What gives an input's row at some indices, and the iterators that those are."""
 
 # LLVM takes about a millisecond for each step.
 _MAX_UNROLLED_STEPS = 256
@@ -39,8 +42,8 @@ def _promoted(vector: SSAValue, element: Attribute) -> SSAValue:
 class _Contraction:
     """Rows run `across` the result's last dimension, or the last iterator if the result is a scalar."""
 
-    def __init__(self, op: ops.ContractOp, mask: SSAValue | None) -> None:
-        self.op, self.mask, self.kind = op, mask, op.kind.data
+    def __init__(self, b: Builder, op: ops.ContractOp, mask: SSAValue | None) -> None:
+        self.b, self.op, self.mask, self.kind = b, op, mask, op.kind.data
         self.sizes = [size for size, _ in op.iteration_dims]
         self.kept = op.axes[2]
         self.reduced = [axis for axis in range(len(self.sizes)) if axis not in self.kept]
@@ -55,47 +58,47 @@ class _Contraction:
             others = [axis for axis in axes if axis != self.across]
             if vector is not None:
                 order = [axes.index(axis) for axis in (*others, self.across) if axis in axes]
-                yield transposed(vector, order), others
+                yield self.b.placed(transposed(vector, order)), others
 
-    def term(self, lhs: ValueLike, rhs: ValueLike, active: ValueLike | None = None) -> SSAValue:
-        product = combined(Kind.MUL, lhs, rhs, self.op.fastmath)
-        if active is None:
-            return product
-        return arith.SelectOp(active, product, neutral(self.kind, product.type)).result
+    def summed(
+        self, position: Sequence[Index], rows: Sequence[Rows], start: Values, *, unrolled: bool
+    ) -> SSAValue:
+        """The products for one row of the result, combined with each other and with any `start`."""
+        kind, fastmath = self.kind, self.op.fastmath
 
-    def plus(self, total: ValueLike | None, term: ValueLike) -> SSAValue:
-        return value_of(term) if total is None else combined(self.kind, total, term, self.op.fastmath)
+        def add_product(steps: Sequence[Index], sums: Values) -> list[ValueLike]:
+            point = dict(zip(self.kept, position)) | dict(zip(self.reduced, steps))
+            lhs, rhs, *active = (row([point[axis] for axis in axes]) for row, axes in rows)
+            term = combined(Kind.MUL, lhs, rhs, fastmath)
+            if active:
+                term = arith.SelectOp(active[0], term, neutral(kind, term.type))
+            if not self.kept:
+                return [ops.ReductionOp(kind, term, sums[0] if sums else None, fastmath)]
+            return [combined(kind, sums[0], term, fastmath) if sums else term]
 
-    def unrolled(self) -> SSAValue:
+        loops = [(0, self.sizes[axis], 1) for axis in self.reduced]
+        return self.b.fold_nest(loops, start, add_product, unrolled=unrolled)[0]
+
+    def in_registers(self) -> SSAValue:
         op, type = self.op, self.op.result.type
-        readers = [self._reader(vector, axes) for vector, axes in self.inputs()]
-        rows: list[SSAValue] = []
-        for position in row_positions(type):
-            total = None
-            for steps in positions([self.sizes[axis] for axis in self.reduced]):
-                point = dict(zip(self.kept, position)) | dict(zip(self.reduced, steps))
-                term = self.term(*(read(point) for read in readers))
-                total = (
-                    self.plus(total, term)
-                    if self.kept
-                    else ops.ReductionOp(self.kind, term, total, op.fastmath).result
+
+        def row(vector: SSAValue, at: Sequence[Index]) -> SSAValue:
+            return self.b.pure(_row, vector, tuple(at), self.lanes)
+
+        rows = [(partial(row, vector), axes) for vector, axes in self.inputs()]
+        totals = [
+            self.b.placed(
+                combined(
+                    self.kind, self.summed(at, rows, (), unrolled=True), part_at(op.acc, at), op.fastmath
                 )
-            acc = part_at(op.acc, position)
-            rows.append(self.plus(total, acc))
-        return from_rows(type, rows) if self.kept else spread(rows[0], type)
+            )
+            for at in row_positions(type)
+        ]
+        return from_rows(type, totals) if self.kept else spread(totals[0], type)
 
-    def _reader(self, vector: SSAValue, axes: Sequence[int]) -> Callable[[Mapping[int, int]], SSAValue]:
-        type = vector_type(element_of(vector.type), [self.lanes])
-
-        @cache
-        def row(position: Position) -> SSAValue:
-            return spread(part_at(vector, position), type)
-
-        return lambda point: row(tuple(point[axis] for axis in axes))
-
-    def in_loops(self, b: Builder) -> SSAValue:
+    def in_memory(self) -> SSAValue:
         """The operands go to memory, where a loop can pick their rows."""
-        type = self.op.result.type
+        b, op, type = self.b, self.op, self.op.result.type
 
         def stored(vector: SSAValue) -> SSAValue:
             buffer = b.scratch(element_of(vector.type), shape_of(vector.type))
@@ -107,28 +110,29 @@ class _Contraction:
                 return b.broadcast(b.load_scalar(buffer, at), self.lanes)
             return b.load(buffer, [*at, 0], self.lanes)
 
-        def add_term(position: Sequence[Index], steps: Sequence[Index], sums: Values) -> Values:
-            point = dict(zip(self.kept, position)) | dict(zip(self.reduced, steps))
-            rows = [row(buffer, [point[axis] for axis in axes]) for buffer, axes in sources]
-            return [self.plus(sums[0], self.term(*rows))]
-
-        sources, result = [(stored(vector), axes) for vector, axes in self.inputs()], stored(self.op.acc)
-        loops = [(0, self.sizes[axis], 1) for axis in self.reduced]
-        for position in b.nest(shape_of(type)[:-1]):
-            (total,) = b.fold_nest(loops, [neutral(self.kind, row_type(type))], partial(add_term, position))
-            b.store(self.plus(total, row(result, position)), result, [*position, 0])
+        rows, result = (
+            [(partial(row, stored(vector)), axes) for vector, axes in self.inputs()],
+            stored(op.acc),
+        )
+        for at in b.nest(shape_of(type)[:-1]):
+            total = self.summed(at, rows, [neutral(self.kind, row_type(type))], unrolled=False)
+            b.store(combined(self.kind, total, row(result, at), op.fastmath), result, [*at, 0])
         return b.placed(ops.LoadOp(result, b.indices([0] * rank_of(type)), type))
+
+
+def _row(vector: SSAValue, position: Position, lanes: int) -> SSAValue:
+    return spread(part_at(vector, position), vector_type(element_of(vector.type), [lanes]))
 
 
 def _lowered(op: ops.ContractOp, anchor: Operation, mask: SSAValue | None) -> Rewritten:
     *factors, total = map(element_of, op.operand_types)
     if not is_compilable(op) or not all(Promotion.between(factor, total) for factor in factors):
         return None
-    contraction = _Contraction(op, mask)
-    if contraction.kept and math.prod(contraction.sizes) // min(contraction.lanes, 16) > _MAX_UNROLLED_STEPS:
-        b = Builder(anchor)
-        return b.replacement(contraction.in_loops(b))
-    return contraction.unrolled()
+    b = Builder(anchor)
+    contraction = _Contraction(b, op, mask)
+    steps = math.prod(contraction.sizes) // min(contraction.lanes, 16)
+    is_long = contraction.kept and steps > _MAX_UNROLLED_STEPS
+    return b.replacement(contraction.in_memory() if is_long else contraction.in_registers())
 
 
 @rule
