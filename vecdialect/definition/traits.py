@@ -98,11 +98,11 @@ class CountedLoop(Loop):
     """Its first three operands are the start, the stop and the step of its counter."""
 
 
-class MatrixCode(OpTrait):
-    """A generator in `codegen` writes its code, tuned to the target."""
+class Tuned(OpTrait):
+    """A generator in `codegen` writes its code, so tuned that it needs no more optimisation."""
 
 
-class MatrixIntrinsic(MatrixCode):
+class MatrixIntrinsic(Tuned):
     """Takes flat vectors for matrices."""
 
 

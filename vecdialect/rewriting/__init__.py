@@ -1,4 +1,4 @@
-"""Rules, and the driver that applies them. Nothing here knows any particular op."""
+"""Rules, the driver that applies them, and the builder of what they return."""
 
 from vecdialect.ir.types import dims_of, element_of, shape_of, vector_of
 from vecdialect.rewriting.guard import constant_of, integer_of, producer

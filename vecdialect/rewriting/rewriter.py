@@ -58,6 +58,17 @@ class Replacement(list[SSAValue]):
         self.ops = ops
 
 
+@dataclass(eq=False, repr=False)
+class PreparedEdit:
+    """An edit whose new ops are built already. They are discarded if it is refused."""
+
+    edit: Edit
+    ops: list[Operation]
+
+    def __call__(self, rewriter: "Rewriter") -> None:
+        self.edit(rewriter)
+
+
 class Listener:
     """Override what you need. Listeners must not change the IR."""
 
@@ -133,7 +144,9 @@ class Rewriter:
 
     def _plan(self, rule: Rule, root: Operation, producers: list[Operation], result: Rewritten) -> Rewrite:
         if callable(result):
-            return Rewrite(rule, root, producers, [], [], result)
+            return Rewrite(
+                rule, root, producers, result.ops if isinstance(result, PreparedEdit) else [], [], result
+            )
         assert result is not None
         try:
             new_ops, values = self._flatten(root, result)

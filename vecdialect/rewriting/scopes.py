@@ -17,7 +17,7 @@ from vecdialect.ir.internals import defining_op, discard, is_unused, link, opera
 from vecdialect.ir.target import CACHE_LINE
 from vecdialect.ir.types import DYNAMIC, INDEX
 from vecdialect.rewriting.numbers import as_scalar, filled
-from vecdialect.rewriting.rewriter import Replacement, Rewriter, detached
+from vecdialect.rewriting.rewriter import PreparedEdit, Replacement, Rewriter, detached
 from vecdialect.rewriting.rule import Edit, Rewritten
 from vecdialect.rewriting.stack import Stack
 
@@ -162,7 +162,7 @@ class Scopes:
             self.finish(rewriter, values)
             rewriter.replace(self._anchor, values)
 
-        return edit
+        return PreparedEdit(edit, ops_in(self._scopes[0].block))
 
     def finish(self, rewriter: Rewriter, keep: Values = ()) -> None:
         """Insert all ahead of the anchor. A pure op is dropped unless it is used, or gives one of `keep`."""

@@ -4,18 +4,14 @@ Vector code says what it wants, and tiled products are tuned as they are. Loops 
 several times from inlining, hoisting and vectorization.
 """
 
-from vecdialect.definition.traits import ElementAccess, Loop, MatrixCode
+from vecdialect.definition.traits import ElementAccess, Loop, Tuned
 from vecdialect.dialects.func import CallOp, FuncOp
 from vecdialect.ir.internals import successors_of, walk
 from vecdialect.ir.structure import structure_of, trait_of
-from vecdialect.ir.types import is_tensor
 
 
 def has_products(function: FuncOp) -> bool:
-    """A product of tensors is not tiled."""
-    return any(
-        trait_of(type(op), MatrixCode) and not any(map(is_tensor, op.result_types)) for op in walk(function)
-    )
+    return any(trait_of(kind, Tuned) for kind in set(map(type, walk(function))))
 
 
 def has_scalar_loops(function: FuncOp) -> bool:

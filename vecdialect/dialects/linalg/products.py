@@ -12,7 +12,7 @@ from xdsl.irdl import traits_def
 from vecdialect.definition import fields
 from vecdialect.definition.op import ValueLike
 from vecdialect.definition.state import State
-from vecdialect.definition.traits import MatrixCode
+from vecdialect.definition.traits import Tuned
 from vecdialect.dialects.linalg.generic import MAPS
 from vecdialect.dialects.linalg.named import TYPE_FN, NamedStructured
 from vecdialect.dialects.linalg.scalars import ScalarBody
@@ -27,8 +27,12 @@ def _maps_of_einsum(einsum: str, loops: str) -> ArrayAttr[AffineMapAttr]:
     return maps_of([[loops.index(letter) for letter in letters] for letters in operands], len(loops))
 
 
+# Loops may run around the tiles of these, and they gain from LLVM's optimiser.
+_WITH_OUTER_LOOPS = traits_def(*STRUCTURED_TRAITS)
+
+
 class Product(NamedStructured):
-    traits = traits_def(*STRUCTURED_TRAITS, MatrixCode())
+    traits = traits_def(*STRUCTURED_TRAITS, Tuned())
     input_count = 2
     einsum: ClassVar[str]
     """The default maps, in NumPy's notation."""
@@ -118,6 +122,7 @@ class BatchReduceMatmulOp(MappedProduct):
 
 class ContractOp(MappedProduct):
     name = "linalg.contract"
+    traits = _WITH_OUTER_LOOPS
 
     def default_maps(self) -> None:
         return None
@@ -150,4 +155,5 @@ class BatchVecmatOp(Product):
 
 class Mmt4DOp(Product):
     name = "linalg.mmt4d"
+    traits = _WITH_OUTER_LOOPS
     einsum, loops = "MKmk,NKnk->MNmn", "MNKmnk"
