@@ -28,9 +28,9 @@ from vecdialect.definition.bodies import terminator_of
 from vecdialect.definition.shaped import Cast, Dim, is_ranked
 from vecdialect.dialects import arith, memref, scf, tensor
 from vecdialect.ir.internals import defining_op, operands_of
+from vecdialect.ir.structure import integer_of
 from vecdialect.ir.types import DYNAMIC, is_index, shape_of
 from vecdialect.ops import TransferWriteOp
-from vecdialect.rewriting.guard import integer_of
 
 # These keep each question cheap, and each sum of a condition within 128 bits. Past them the answer is no.
 _MAX_DEPTH = 32

@@ -98,6 +98,10 @@ class CountedLoop(Loop):
     """Its first three operands are the start, the stop and the step of its counter."""
 
 
+class PassesValuesOn(OpTrait):
+    """It and the terminators of its regions only hand values over, and take values of any type."""
+
+
 class Tuned(OpTrait):
     """A generator in `codegen` writes its code, so tuned that it needs no more optimisation."""
 

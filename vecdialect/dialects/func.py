@@ -22,7 +22,7 @@ from vecdialect.definition.fields import (
 from vecdialect.definition.op import Op, ValueLike
 from vecdialect.definition.properties import FLAT_SYMBOL, STRING, UNIT, PropertyKind, array_of, instance_of
 from vecdialect.definition.state import State
-from vecdialect.definition.traits import Call, RunsOnce
+from vecdialect.definition.traits import Call, PassesValuesOn, RunsOnce
 from vecdialect.ir.structure import Symbols
 from vecdialect.text.attribute_printer import printed, printed_results, printed_symbol
 from vecdialect.text.printer import Printer
@@ -48,7 +48,7 @@ def _attributes_at(listed: ArrayAttr[DictionaryAttr] | None, index: int) -> dict
 
 class FuncOp(Op, stock.FuncOp):  # pyright: ignore[reportIncompatibleMethodOverride]
     name = "func.func"
-    traits = traits_def(RunsOnce())
+    traits = traits_def(RunsOnce(), PassesValuesOn())
     default_dialect = "func"
 
     sym_name = prop(STRING)
@@ -199,7 +199,7 @@ def _check_call(call: Op, arguments: Sequence[Attribute], signature: FunctionTyp
 class CallOp(Op, stock.CallOp):
     name = "func.call"
     format = "$callee($arguments) attr-dict : functional-type($arguments, $res)"
-    traits = traits_def(Call())
+    traits = traits_def(Call(), PassesValuesOn())
 
     callee = prop(FLAT_SYMBOL)
     arguments = variadic_operand()
@@ -220,7 +220,7 @@ class CallOp(Op, stock.CallOp):
 class CallIndirectOp(Op):
     name = "func.call_indirect"
     format = "$callee($arguments) attr-dict : custom<signature>"
-    traits = traits_def(Call())
+    traits = traits_def(Call(), PassesValuesOn())
 
     callee = operand(_FUNCTION)
     arguments = variadic_operand()
@@ -243,7 +243,7 @@ class CallIndirectOp(Op):
 class FunctionConstantOp(Op):
     name = "func.constant"
     format = "attr-dict $value : type($result)"
-    traits = traits_def(Pure())
+    traits = traits_def(Pure(), PassesValuesOn())
 
     value = prop(FLAT_SYMBOL)
     result = result()

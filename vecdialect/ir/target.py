@@ -3,12 +3,15 @@
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from typing import Literal
 
 from xdsl.ir import Attribute
 
 from vecdialect.ir.types import bit_width
 
 CACHE_LINE = 64
+
+TargetName = Literal["host", "avx512", "avx2", "sse", "neon"]
 
 _KIB = 1024
 _CACHES = Path("/sys/devices/system/cpu/cpu0/cache")

@@ -8,7 +8,7 @@ from xdsl.ir import Attribute
 
 from vecdialect.codegen.dot.tiling import Tuning, power_of_two_below
 from vecdialect.ir.diagnostics import LocatedError
-from vecdialect.ir.target import Target
+from vecdialect.ir.target import Target, TargetName
 
 _MAX_TILE_SIZE = 32
 
@@ -24,7 +24,7 @@ class MatrixOptions:
     """The side of a tile. By default a tile fills the target's registers."""
     use_loops: bool = True
     allow_contract: bool = False
-    target: Literal["host", "avx512", "avx2", "sse", "neon"] = "host"
+    target: TargetName = "host"
 
     def validate(self) -> None:
         if self.tile_size is not None and not 1 <= self.tile_size <= _MAX_TILE_SIZE:

@@ -32,7 +32,7 @@ from vecdialect.definition.fields import (
 from vecdialect.definition.op import Op, ValueLike
 from vecdialect.definition.properties import I64_ARRAY, UNIT
 from vecdialect.definition.state import State
-from vecdialect.definition.traits import RunsOnce
+from vecdialect.definition.traits import PassesValuesOn, RunsOnce
 from vecdialect.ir.constants import i64_array, ints
 from vecdialect.text.printer import Printer
 from vecdialect.text.reader import Reader
@@ -52,7 +52,7 @@ class YieldOp(Op, stock.YieldOp):
 
 class IfOp(Op, stock.IfOp):
     name = "scf.if"
-    traits = traits_def(RecursiveMemoryEffect(), RecursivelySpeculatable(), RunsOnce())
+    traits = traits_def(RecursiveMemoryEffect(), RecursivelySpeculatable(), RunsOnce(), PassesValuesOn())
 
     cond = operand(A_BOOL)
     output = variadic_result()
@@ -96,7 +96,7 @@ class IndexSwitchOp(Op, stock.IndexSwitchOp):
     name = "scf.index_switch"
     format = "$arg attr-dict(? -> type($output)?) custom<cases>"
     shown_by_hand = ("cases",)
-    traits = traits_def(RecursiveMemoryEffect(), RunsOnce())
+    traits = traits_def(RecursiveMemoryEffect(), RunsOnce(), PassesValuesOn())
 
     arg = operand(AN_INDEX)
     cases = prop(I64_ARRAY)
@@ -150,7 +150,7 @@ class IndexSwitchOp(Op, stock.IndexSwitchOp):
 
 class ExecuteRegionOp(Op, stock.ExecuteRegionOp):
     name = "scf.execute_region"
-    traits = traits_def(RecursiveMemoryEffect(), RunsOnce())
+    traits = traits_def(RecursiveMemoryEffect(), RunsOnce(), PassesValuesOn())
 
     no_inline = optional_prop(UNIT)
     outs = variadic_result()

@@ -17,9 +17,10 @@ from xdsl.rewriter import Rewriter as StockRewriter
 
 from vecdialect import ops
 from vecdialect.definition.elementwise import Elementwise
+from vecdialect.definition.traits import PassesValuesOn
 from vecdialect.dialects import arith, func, ub
 from vecdialect.ir.internals import defining_op, is_unused, successors_of, walk
-from vecdialect.ir.structure import is_masked
+from vecdialect.ir.structure import is_masked, trait_of
 from vecdialect.lowering.large_vectors import computing, memory, movement
 from vecdialect.lowering.large_vectors.tiles import Tiles, tensor_for
 from vecdialect.lowering.legality import has_large_vector, is_compilable, is_large
@@ -64,11 +65,7 @@ _LOOPS: dict[type[Operation] | UnionType, Loop] = {
     TransferOp: memory.transfer,
 }
 
-# These ops, their terminators and all branches only pass values on, and take a tensor as well as a vector.
-_CARRIERS = {
-    *("func.func", "func.call", "func.call_indirect", "func.constant", "affine.for", "affine.if"),
-    *("scf.for", "scf.if", "scf.while", "scf.index_switch", "scf.execute_region", "memref.alloca_scope"),
-}
+
 _UNMASKING = (
     empty_mask_to_select,
     masked_reduction_to_select,
@@ -114,8 +111,8 @@ def _carried(type: Attribute) -> Attribute:
 
 
 def _carry_tensors(op: Operation, bridges: set[Operation], rewriter: Rewriter) -> None:
-    parent, is_carrier = op.parent_op(), op.name in _CARRIERS
-    is_exit = op.next_op is None and parent is not None and parent.name in _CARRIERS
+    parent, is_carrier = op.parent_op(), trait_of(type(op), PassesValuesOn)
+    is_exit = op.next_op is None and parent is not None and trait_of(type(parent), PassesValuesOn)
     if (is_carrier or is_exit or successors_of(op)) and any(map(is_large, op.operand_types)):
         b = Tiles(op, bridges)
         operands = [b.stored(value) if is_large(value.type) else value for value in op.operands]
