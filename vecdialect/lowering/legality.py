@@ -15,16 +15,17 @@ from vecdialect.ir.types import (
     is_vector,
     lane_count,
     per_attribute,
+    row_length,
     shape_of,
 )
 
-# Past these, LLVM takes minutes to compile a single op.
+# Past these, LLVM takes minutes to compile a single op on rows.
 MAX_LANES = 1 << 14
 MAX_ROWS = 1 << 10
 MAX_INTEGER_BITS = 1024
 
-# A vector with more lanes would not stay in registers anyway.
-MAX_LANES_IN_ROWS = 1 << 10
+# A vector past one of these would not stay in registers anyway, and one op on it may take LLVM seconds.
+_SMALL_LANES, _SMALL_ROW_LANES, _SMALL_WIDE_LANES = 1024, 512, 32
 
 FLOATS = {"f16": "half", "f32": "float", "f64": "double"}
 
@@ -57,7 +58,10 @@ def vector_fault(type: Attribute) -> str | None:
 @per_attribute
 def is_large(type: Attribute) -> bool:
     """Whether this is a vector that is better kept in memory."""
-    return is_vector(type) and vector_fault(type) is None and lane_count(type) > MAX_LANES_IN_ROWS
+    if not is_vector(type) or vector_fault(type) is not None:
+        return False
+    most = _SMALL_WIDE_LANES if bit_width(element_of(type)) > 64 else _SMALL_LANES
+    return lane_count(type) > most or row_length(type) > _SMALL_ROW_LANES
 
 
 def has_large_vector(op: Operation) -> bool:

@@ -34,6 +34,10 @@ CASES = {
     "division": ("!i", "%c = arith.constant dense<-7> : !i %r = arith.floordivsi %i, %c : !i"),
     "compare_and_select": ("!f", "%c = arith.cmpf olt, %f, %g : !f %r = arith.select %c, %f, %g : !m, !f"),
     "narrow": ("vector<35x37xbf16>", "%r = arith.truncf %f : !f to vector<35x37xbf16>"),
+    "wide_lanes": ("!i", """%a = arith.extsi %i : !i to vector<35x37xi128>
+        %b = vector.extract %a[%k] : vector<37xi128> from vector<35x37xi128>
+        %c = arith.muli %b, %b : vector<37xi128> %d = arith.trunci %c : vector<37xi128> to vector<37xi32>
+        %r = vector.broadcast %d : vector<37xi32> to !i"""),
     "two_results": ("!m", "%s, %r = arith.addui_extended %i, %i : !i, !m"),
     "constant": ("i32", f"""%c = arith.constant dense<{PICKS}> : vector<1100xi32>
         %r = vector.extract %c[%k] : i32 from vector<1100xi32>"""),

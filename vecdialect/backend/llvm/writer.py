@@ -157,9 +157,15 @@ class Writer:
     # Vectors.
 
     def lane(self, source: Value, position: IntOrValue) -> Value:
+        if _is_dynamic_bit(source, position):
+            return self.resize(self.lane(self.resize(source, "i8"), position), "i1")
         return self.pure(source.element, f"extractelement {source}, {index(position)}")
 
     def with_lane(self, dest: Value, scalar: Value, position: IntOrValue) -> Value:
+        if _is_dynamic_bit(dest, position):
+            return self.resize(
+                self.with_lane(self.resize(dest, "i8"), self.resize(scalar, "i8"), position), "i1"
+            )
         return self.pure(dest.type, f"insertelement {dest}, {scalar}, {index(position)}")
 
     def row_of(self, scalars: Sequence[Value]) -> Value:
@@ -301,6 +307,11 @@ class Writer:
             return []
 
         nest([])
+
+
+def _is_dynamic_bit(row: Value, position: IntOrValue) -> bool:
+    """LLVM may ask for the address of such a lane, and abort since it has none."""
+    return row.element == "i1" and index(position).number is None
 
 
 def _like(model: Value, value: IntOrValue) -> Value:

@@ -9,6 +9,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
+from vecdialect.backend.native.stacks import require_stack_for_llvm
 from vecdialect.ir.diagnostics import LocatedError
 
 # For each of `target.TARGETS`, LLVM's least processor that has it, and the feature that marks it.
@@ -98,6 +99,7 @@ class Code:
     def __init__(
         self, text: str, cpu: str, triple: str | None = None, *, optimize_all_but: Iterable[str] | None = None
     ) -> None:
+        require_stack_for_llvm()
         self.cpu, self._machine = cpu, target_machine(cpu, triple)
         triple = str(self._machine.triple)
         if " x86_fp80 " in text and not triple.startswith("x86_64"):

@@ -1,5 +1,6 @@
 """What the entry to a function must know: which arguments it writes, and whether it ends soon."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +13,7 @@ from vecdialect.ir.diagnostics import Origin, origin_of
 from vecdialect.ir.effects import Effect, effects_of
 from vecdialect.ir.internals import blocks_in, operands_of, successors_of, users_of, walk
 from vecdialect.ir.structure import Symbols, structure_of
-from vecdialect.ir.types import element_of, is_tensor, lane_count, per_attribute
+from vecdialect.ir.types import element_of, is_tensor, lane_count
 from vecdialect.rewriting.guard import integer_of
 
 
@@ -79,10 +80,10 @@ def written_values(module: Operation, symbols: Symbols) -> set[SSAValue]:
     pending: list[SSAValue] = []
     sources: dict[SSAValue, list[SSAValue]] = {}
     for user in walk(module):
-        for value in filter(_is_reference, operands_of(user)):
+        for value in _references(operands_of(user)):
             if _writes(user, value):
                 pending.append(value)
-            for view in filter(_is_reference, _views(user, value, symbols)):
+            for view in _references(_views(user, value, symbols)):
                 sources.setdefault(view, []).append(value)
     written: set[SSAValue] = set()
     while pending:
@@ -91,13 +92,8 @@ def written_values(module: Operation, symbols: Symbols) -> set[SSAValue]:
     return written
 
 
-def _is_reference(value: SSAValue) -> bool:
-    return _may_refer(value.type)
-
-
-@per_attribute
-def _may_refer(type: Attribute) -> bool:
-    return not (is_plain(type) or is_tensor(type))
+def _references(values: Iterable[SSAValue]) -> list[SSAValue]:
+    return [value for value in values if not (is_plain(value.type) or is_tensor(value.type))]
 
 
 def _writes(op: Operation, value: SSAValue) -> bool:

@@ -2,6 +2,7 @@
 
 import ctypes
 import sys
+import threading
 from typing import NamedTuple
 
 from vecdialect.backend.llvm.emitter import STACK_LIMIT, Unit
@@ -9,43 +10,54 @@ from vecdialect.backend.llvm.frame_size import SMALL_FRAME_BYTES
 from vecdialect.backend.llvm.values import Value, index, symbol
 from vecdialect.backend.llvm.writer import Label, Writer
 from vecdialect.backend.native.cpython import call_api, call_object, pointer, reference
+from vecdialect.ir.diagnostics import LocatedError
 
 STACK_TOO_SMALL = -2
 """The fault of a function whose own frame does not fit."""
 
 # What is kept free below the last frame: for the C library and signal handlers, and for Python if it prints.
 _C_BYTES, _PYTHON_BYTES = 16 << 10, 32 << 10
+_LLVM_BYTES = 64 << 10
 # A stack without a limit would let endless recursion take all memory.
 _MAX_NESTING_BYTES = 64 << 20
 
 
-def _lowest_address() -> int:
-    """Of this thread's stack."""
+def _bounds() -> tuple[int, int]:
+    """The lowest address of this thread's stack, and its size."""
     low, size = ctypes.c_size_t(), ctypes.c_size_t()
     if sys.platform == "win32":
-        ctypes.windll.kernel32.GetCurrentThreadStackLimits(ctypes.byref(low), ctypes.byref(size))
-        return low.value
+        high = ctypes.c_size_t()
+        ctypes.windll.kernel32.GetCurrentThreadStackLimits(ctypes.byref(low), ctypes.byref(high))
+        return low.value, high.value - low.value
     libc = ctypes.CDLL(None)
     libc.pthread_self.restype = ctypes.c_size_t
     thread = ctypes.c_size_t(libc.pthread_self())
     if sys.platform == "darwin":
         libc.pthread_get_stackaddr_np.restype = libc.pthread_get_stacksize_np.restype = ctypes.c_size_t
-        return libc.pthread_get_stackaddr_np(thread) - libc.pthread_get_stacksize_np(thread)
+        length = libc.pthread_get_stacksize_np(thread)
+        return libc.pthread_get_stackaddr_np(thread) - length, length
     attributes = (ctypes.c_size_t * 32)()  # more than any `pthread_attr_t`
     if libc.pthread_getattr_np(thread, attributes):
         raise OSError("cannot find the bounds of this thread's stack")
     libc.pthread_attr_getstack(attributes, ctypes.byref(low), ctypes.byref(size))
     libc.pthread_attr_destroy(attributes)
-    return low.value
+    return low.value, size.value
 
 
-# Each thread keeps that address in C's thread-local storage, where an entry finds it in a few nanoseconds.
+def require_stack_for_llvm() -> None:
+    if threading.current_thread() is not threading.main_thread() and _bounds()[1] < _LLVM_BYTES:
+        raise LocatedError(
+            f"this thread's stack is too small to compile on: that takes {_LLVM_BYTES >> 10} KiB"
+        )
+
+
+# Each thread keeps its lowest address in C's thread-local storage, where an entry finds it in a few nanoseconds.
 _KEY = ctypes.c_void_p(ctypes.PYFUNCTYPE(ctypes.c_void_p)(("PyThread_tss_alloc", ctypes.pythonapi))())
 ctypes.pythonapi.PyThread_tss_create(_KEY)
 
 
 def _note_lowest_address() -> None:
-    ctypes.pythonapi.PyThread_tss_set(_KEY, ctypes.c_void_p(_lowest_address()))
+    ctypes.pythonapi.PyThread_tss_set(_KEY, ctypes.c_void_p(_bounds()[0]))
 
 
 class StackNeed(NamedTuple):
