@@ -8,6 +8,7 @@ from xdsl.ir import Operation
 
 from vecdialect.backend.checks.hoisting import hoist_checks
 from vecdialect.backend.checks.insertion import insert_checks
+from vecdialect.backend.checks.ops import Check
 from vecdialect.backend.llvm.emitter import Unit
 from vecdialect.backend.llvm.functions import emit_module, functions_in
 from vecdialect.backend.native.effort import has_products, has_scalar_loops
@@ -21,6 +22,7 @@ from vecdialect.ir.hints import did_you_mean
 from vecdialect.ir.internals import walk
 from vecdialect.ir.limits import bulk_work
 from vecdialect.lowering import lower
+from vecdialect.lowering.legality import has_large_vector
 from vecdialect.rewriting.rewriter import Listener
 
 
@@ -98,6 +100,13 @@ def _own_copy(source: str | Operation) -> Operation:
     return copy
 
 
+def _tile_large_checks(module: Operation) -> None:
+    for op in [op for op in walk(module) if isinstance(op, Check) and has_large_vector(op)]:
+        from vecdialect.backend.checks.tiling import tile_check  # which takes a while to load
+
+        tile_check(op)
+
+
 def _compile(
     module: Operation,
     cpu: str,
@@ -111,6 +120,7 @@ def _compile(
     optimize = any(has_scalar_loops(function) for function in functions if function not in tuned)
     if bounds_checks:
         insert_checks(module)
+        _tile_large_checks(module)
     lower(module, cpu, listeners)
     tuned |= set(functions_in(module)) - set(functions)  # the kernels that products share
     hoist_checks(module)

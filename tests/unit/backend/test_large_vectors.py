@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from both_engines import assert_agrees, held
 
-from vecdialect import jit, parse
+from vecdialect import LocatedError, interpret, jit, parse
 from vecdialect.backend.jit import emit
 from vecdialect.dialects.func import FuncOp
 from vecdialect.ir.types import shape_of
@@ -46,6 +46,10 @@ CASES = {
         %b = vector.constant_mask [30, 3] : !m %r = arith.xori %a, %b : !m"""),
     "bitcast": ("vector<35x148xi8>", "%r = vector.bitcast %i : !i to vector<35x148xi8>"),
     "outer": ("!f", "%r = vector.outerproduct %col, %row, %f : !col, !row"),
+    "contract": ("!col", """%r = vector.contract {iterator_types = ["parallel", "reduction"],
+          indexing_maps = [
+          affine_map<(i, k) -> (i, k)>, affine_map<(i, k) -> (k)>, affine_map<(i, k) -> (i)>
+        ], kind = #vector.kind<maximumf>} %f, %row, %col : !f, !row into !col"""),
     "axpy": ("!flat", "%r = vector.outerproduct %flat, %x, %flat : !flat, f32"),
     "sum": ("f32", "%r = vector.reduction <add>, %flat : !flat into f32"),
     "masked_sum": ("f32", """%r = vector.mask %bits { vector.reduction <add>, %flat, %x : !flat into f32 }
@@ -122,3 +126,26 @@ def test_the_code_does_not_grow_with_the_vector(op):
         return emit(parse(text), "llvm").count("\n")
 
     assert lines(128) <= lines(48) + 5
+
+
+@pytest.mark.parametrize(
+    "access",
+    [
+        "vector.maskedload %line[%k], %bits, %flat : memref<?xf32>, !bits, !flat into !flat",
+        "vector.expandload %line[%k], %bits, %flat : memref<?xf32>, !bits, !flat into !flat",
+        "vector.gather %line[%k][%at], %bits, %flat : memref<?xf32>, !at, !bits, !flat into !flat",
+        "vector.transfer_read %line[%k], %x, %bits {in_bounds = [true]} : memref<?xf32>, !flat",
+    ],
+)
+def test_only_lanes_that_are_on_must_be_in_bounds(access):
+    text = f"""{ALIASES} !at = vector<1295xindex>
+    func.func @f(%line: memref<?xf32>, %bits: !bits, %k: index) -> !flat {{
+      %x = arith.constant 0.0 : f32 %flat = vector.broadcast %x : f32 to !flat %at = vector.step : !at
+      %r = {access}
+      return %r : !flat
+    }}"""
+    f, line, bits = jit(text).f, np.arange(1000, dtype=np.float32), np.arange(1295) < 990
+    assert f(line, bits, 10).tolist() == interpret(text, "f", line, bits, 10).tolist()
+    for start in (11, -1):
+        with pytest.raises(LocatedError, match=r"<string>:14:.*out of bounds"):
+            f(line, bits, start)

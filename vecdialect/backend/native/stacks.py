@@ -46,12 +46,10 @@ def _bounds() -> tuple[int, int]:
 
 def require_stack_for_llvm() -> None:
     if threading.current_thread() is not threading.main_thread() and _bounds()[1] < _LLVM_BYTES:
-        raise LocatedError(
-            f"this thread's stack is too small to compile on: that takes {_LLVM_BYTES >> 10} KiB"
-        )
+        raise LocatedError(f"this thread's stack is too small to compile on (below {_LLVM_BYTES >> 10} KiB)")
 
 
-# Each thread keeps its lowest address in C's thread-local storage, where an entry finds it in a few nanoseconds.
+# Each thread keeps its lowest address in C's thread-local storage, where an entry finds it at once.
 _KEY = ctypes.c_void_p(ctypes.PYFUNCTYPE(ctypes.c_void_p)(("PyThread_tss_alloc", ctypes.pythonapi))())
 ctypes.pythonapi.PyThread_tss_create(_KEY)
 

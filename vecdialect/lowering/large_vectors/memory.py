@@ -7,7 +7,17 @@ from xdsl.ir import Attribute, Operation, SSAValue
 from vecdialect import ops
 from vecdialect.definition.op import Op
 from vecdialect.dialects import arith
-from vecdialect.ir.types import INDEX, element_of, is_tensor, is_vector, rank_of, shape_of, vector_type
+from vecdialect.ir.layouts import strides_and_offset
+from vecdialect.ir.types import (
+    INDEX,
+    element_of,
+    is_tensor,
+    is_vector,
+    rank_of,
+    shape_of,
+    vector_type,
+    with_element,
+)
 from vecdialect.lowering.large_vectors.tiles import At, Tiles
 from vecdialect.ops.transfer import TransferOp
 from vecdialect.rewriting.builder import Index, Values
@@ -36,11 +46,8 @@ def _in_tiles(
         operands = [b.read(wholes[x], at, shape).result if x in wholes else x for x in op.operands]
         moves = distances(at)
         if isinstance(op, Packed):
-            mask = arith.IndexCastUIOp(operands[first_index + len(op.indices)], vector_type(INDEX, [lanes]))
-            moves, packed = (
-                {len(op.indices) - 1: packed},
-                b.placed(ops.ReductionOp(ops.Kind.ADD, mask, packed)),
-            )
+            moves[len(op.indices) - 1] = packed
+            packed = lanes_on(operands[first_index + len(op.indices)], packed)
         for axis, distance in moves.items():
             operands[first_index + axis] = b.offset(operands[first_index + axis], distance)
         if reads:
@@ -56,10 +63,25 @@ def _in_tiles(
     return list(map(b.loaded, outputs)) if reads else outputs
 
 
+def lanes_on(mask: SSAValue, before: SSAValue) -> SSAValue:
+    """`before`, plus the number of lanes that are on."""
+    return ops.ReductionOp(
+        ops.Kind.ADD, arith.IndexCastUIOp(mask, with_element(mask.type, INDEX)), before
+    ).result
+
+
+def has_adjacent_elements(memref: Attribute) -> bool:
+    """Only then does an index move as packed lanes do."""
+    layout = strides_and_offset(memref)
+    return layout is not None and layout[0][-1] == 1
+
+
 def consecutive(b: Tiles, op: Consecutive | Packed) -> Values | None:
     rank = rank_of(_moved_type(op))
     skipped = len(op.indices) - rank
-    if skipped < 0 or is_vector(element_of(op.base.type)) or (isinstance(op, Packed) and rank > 1):
+    if skipped < 0 or is_vector(element_of(op.base.type)):
+        return None
+    if isinstance(op, Packed) and not (rank == 1 and has_adjacent_elements(op.base.type)):
         return None
     return _in_tiles(b, op, op.base, 1, lambda at: dict(enumerate(at, skipped)))
 
