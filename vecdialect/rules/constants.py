@@ -1,14 +1,12 @@
 """Folds of constants and poison, for every op.
 
-Lanes are computed by the op's meaning in `semantics`, which is imported late because it needs NumPy.
+Lanes are computed by the op's semantics, which are imported late because they need NumPy.
 Undefined behaviour is never folded. Each rule removes an op.
 """
 
 import math
 from collections.abc import Sequence
-from importlib import import_module
 from itertools import islice
-from typing import Any
 
 from xdsl.ir import Attribute, Operation, SSAValue
 
@@ -47,8 +45,10 @@ Combining = ops.ReductionOp | ops.MultiReductionOp | ops.ContractOp | ops.OuterP
 # fmt: on
 
 
-def _folding() -> Any:
-    return import_module("vecdialect.semantics.core.folding")
+def _computed(op: Operation, constants: Sequence[Attribute], *, one_lane: bool) -> Rewritten:
+    from vecdialect.semantics.core.folding import fold_computation
+
+    return fold_computation(op, constants, one_lane=one_lane)
 
 
 def _is_poison(constant: Attribute | None) -> bool:
@@ -168,7 +168,9 @@ def constant_moved(op: Rearranging) -> Rewritten:
         return None
     if copies_live_constant(op) or (isinstance(op, Inserting) and _copy_is_wasteful(op)):
         return None
-    return _folding().fold_movement(op, constants)
+    from vecdialect.semantics.core.folding import fold_movement
+
+    return fold_movement(op, constants)
 
 
 @rule(priority=1)
@@ -182,7 +184,7 @@ def constant_computed(op: Elementwise) -> Rewritten:
         return None
     if op.results[0].type != with_element(op.operands[-1].type, element_of(op.results[0].type)):
         return None  # a tensor of less static shape, which no constant has
-    return _folding().fold_computation(op, constants, one_lane=one_lane)
+    return _computed(op, constants, one_lane=one_lane)
 
 
 @rule(priority=1)
@@ -202,7 +204,7 @@ def constant_combined(op: Combining | ops.ScanOp) -> Rewritten:
         return None  # their sum is -0, but MLIR's lowering starts from +0
     if isinstance(op, ops.ContractOp) and math.prod(size for size, _ in op.iteration_dims) > MAX_FOLDED_LANES:
         return None
-    return _folding().fold_computation(op, constants, one_lane=False)
+    return _computed(op, constants, one_lane=False)
 
 
 @rule(priority=1)
@@ -213,7 +215,9 @@ def constant_bitcast(op: ops.BitcastOp) -> Rewritten:
         return None
     if is_index(element_of(op.source.type)) or is_index(element_of(op.result.type)):
         return None  # its width is the target's to choose
-    if splat_element(constant) is not None and (splat := _folding().fold_splat_bitcast(op, constant)):
+    from vecdialect.semantics.core.folding import fold_splat_bitcast
+
+    if splat_element(constant) is not None and (splat := fold_splat_bitcast(op, constant)):
         return splat
     small = _is_small(op.source.type, op.result.type) and not copies_live_constant(op)
-    return _folding().fold_computation(op, [constant], one_lane=False) if small else None
+    return _computed(op, [constant], one_lane=False) if small else None
