@@ -158,6 +158,18 @@ def test_a_body_that_xdsl_built_is_corrected_too():
     assert bits.tolist() == [True, False]
 
 
+@needs_mlir
+@pytest.mark.parametrize(("name", "source", "target"), [("sub", "i1", "i1"), ("mul", "i8", "i32")])
+def test_a_named_op_on_types_that_mlir_refuses_is_refused(name, source, target):
+    text = f"""func.func @f(%a: memref<2x{source}>, %b: memref<2x{target}>) {{
+      linalg.{name} ins(%a, %a : memref<2x{source}>, memref<2x{source}>) outs(%b : memref<2x{target}>)
+      return
+    }}"""
+    assert mlir_opt(text).returncode == 1
+    with pytest.raises(vecdialect.LocatedError, match=f":2:7: error: 'linalg.{name}' op"):
+        vecdialect.parse(text)
+
+
 # Values
 
 WINDOW = "{dilations = dense<[2, 1]> : tensor<2xi64>, strides = dense<[1, 3]> : tensor<2xi64>}"

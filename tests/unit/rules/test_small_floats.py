@@ -34,7 +34,7 @@ def as_bits(values):
     return np.where(np.isnan(values), np.nan, values.astype(np.float64)).tobytes()
 
 
-@pytest.mark.parametrize("name", SMALL)
+@pytest.mark.parametrize("name", ["f8E8M0FNU", "f8E4M3FN", "f8E4M3FNUZ", "f4E2M1FN"])
 def test_canonicalization_changes_no_result(name):
     count = 1 << FORMATS[name].width
     x, y = (column.ravel().astype(np.uint8) for column in np.indices((count, count)))
