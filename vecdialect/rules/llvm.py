@@ -12,7 +12,7 @@ from vecdialect.ir.types import bit_width, is_float
 from vecdialect.rewriting import Rewritten, rule
 
 
-@rule
+@rule(priority=1)  # ahead of the broadcast that equal elements would become
 def llvm_constants_gathered(op: ops.FromElementsOp) -> Rewritten:
     """from_elements(llvm.mlir.constant, …) = the constant of those numbers"""
     lanes: list[int] = []

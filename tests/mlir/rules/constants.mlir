@@ -183,3 +183,12 @@ func.func @llvm_constant_and_argument(%x: i8) -> vector<2xi8> {
   %v = vector.from_elements %a, %x : vector<2xi8>
   return %v : vector<2xi8>
 }
+
+// CHECK-LABEL: func @equal_llvm_constants
+// CHECK-NEXT: arith.constant dense<1> : vector<2xi8>
+// CHECK-NEXT: return
+func.func @equal_llvm_constants() -> vector<2xi8> {
+  %a = llvm.mlir.constant(1 : i8) : i8
+  %v = vector.from_elements %a, %a : vector<2xi8>
+  return %v : vector<2xi8>
+}
