@@ -266,6 +266,12 @@ def _has_sign(op: Operation) -> bool:
 
 def detached(tops: Sequence[Operation | None]) -> list[Operation]:
     """The ops among `tops` that are in no block and all such ops that feed them, definitions first."""
+    if len(tops) == 1 and (op := tops[0]) is not None and op.parent is None and not op.regions:
+        for value in operands_of(op):
+            if (source := defining_op(value)) is not None and source.parent is None:
+                break
+        else:  # the usual case: one new op on values that are in place
+            return [op]
     ordered: list[Operation] = []
     seen: set[Operation] = set()
     pending = [(op, False) for op in reversed(tops)]
