@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeAlias, TypeVar
 
 from xdsl.dialects.builtin import SymbolRefAttr
@@ -77,6 +77,7 @@ class Machine:
         self.batching = batching and max_steps is None
         self._write = write
         self._symbols = symbols or Symbols()
+        self._last_uses = cache(last_uses)
         self._bodies: dict[Block, Body] = {}
         self.restart()
 
@@ -171,7 +172,7 @@ class Machine:
             and not has_semantics(last)
             and not _controls.find(type(last))
         )
-        dead = last_uses(block)
+        dead = self._last_uses(block.parent)
         run_ops = self.sequence(ops[:-1] if plain else ops, len(ops), dead)
         dead_at_end = dead.get(last, ()) if last else ()
 

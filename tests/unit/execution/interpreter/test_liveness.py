@@ -22,6 +22,7 @@ STEPS = {
     %xNEW = arith.addi %OLD, %v0 : T
     memref.store %xNEW, %mNEW[] : memref<T>
     %NEW = memref.load %mNEW[] : memref<T>""",
+    "dominated blocks": "%NEW = arith.addi %OLD, %v0 : T\ncf.br ^NEW\n^NEW:",
     "blocks": """%xNEW = arith.addi %OLD, %v0 : T
     cf.br ^NEW(%xNEW : T)
     ^NEW(%NEW: T):""",
@@ -44,6 +45,21 @@ def test_a_chain_takes_the_memory_of_a_few_values(step):
         assert tracemalloc.get_traced_memory()[1] < 10 * BYTES
     finally:
         tracemalloc.stop()
+
+
+def test_a_value_outlives_a_backward_branch():
+    body = """%c0 = arith.constant 0 : index
+    %c3 = arith.constant 3 : index
+    cf.br ^head(%c0 : index)
+    ^head(%i: index):
+    %one = vector.extract %v0[1] : index from T
+    cf.br ^latch
+    ^latch:
+    %r = arith.addi %i, %one : index
+    %again = arith.cmpi slt, %r, %c3 : index
+    cf.cond_br %again, ^head(%r : index), ^end
+    ^end:"""
+    assert interpret(function(body), "f") == 3
 
 
 def test_a_value_outlives_its_block_for_a_reduction():
