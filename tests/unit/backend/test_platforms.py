@@ -64,3 +64,16 @@ def test_a_call_takes_more_values_than_go_in_registers():
     parameters = ", ".join(f"{name}: i32" for name in names)
     f = jit(f"func.func @f({parameters}) -> ({types}) {{ return {', '.join(names[::-1])} : {types} }}").f
     assert f(*range(40)) == tuple(range(40))[::-1]
+
+
+def test_the_longest_mask_can_be_counted():
+    script = """
+from vecdialect.backend.llvm.writer import Writer
+from vecdialect.backend.native.engine import Code
+w = Writer("@count", ["ptr"], "i16")
+mask = w.compare("eq", w.load("<16384 x i8>", w.arguments[0]), 0)
+w.do(f"ret {w.reduce('add', w.resize(mask, 'i16'))}")
+Code(w.render(), "avx2", "x86_64-unknown-linux-gnu").object_file()
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")

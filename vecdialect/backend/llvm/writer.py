@@ -21,6 +21,9 @@ from vecdialect.backend.llvm.values import (
     vector,
 )
 
+# LLVM sums a mask by counting the bits of one integer, and aborts if that is very wide.
+_MAX_REDUCED_LANES = 512
+
 
 @dataclass
 class Label:
@@ -195,6 +198,9 @@ class Writer:
     def reduce(self, name: str, row: Value) -> Value:
         if row.lanes == 1:
             return self.lane(row, 0)
+        if row.lanes > _MAX_REDUCED_LANES:
+            halves = range(row.lanes // 2), range(row.lanes // 2, row.lanes)
+            return self.binary(name, *(self.reduce(name, self.shuffle(row, half)) for half in halves))
         return self.call(row.element, f"@llvm.vector.reduce.{name}", row)
 
     # Memory.
