@@ -29,6 +29,7 @@ POINTER = f"""%base = memref.extract_aligned_pointer_as_index %m : {M} -> index
 SAME = f"%m = func.call @same(%a) : ({M}) -> {M}"
 STEPPED = "%q = llvm.getelementptr %p[%w] : (!llvm.ptr, i64) -> !llvm.ptr, i32"
 THROUGH = "llvm.store %x, %q : i32, !llvm.ptr"
+LARGE = "%k = vector.create_mask %n : vector<2048xi1> %v = vector.broadcast %x : i32 to vector<2048xi32>"
 ANY_STRIDE = "memref<4xi32, strided<[?], offset: ?>>"
 
 
@@ -126,6 +127,26 @@ CASES = {
         f"""%k = vector.create_mask %n : vector<8xi1> %v = vector.mask %k {{
           vector.transfer_read %a[%c0], %x {{in_bounds = [true]}} : {M}, vector<8xi32> }} : vector<8xi1> -> vector<8xi32>""",
         *(4, 5, "bounds"),
+    ),
+    "large masked transfer": (
+        f"""%m = memref.reinterpret_cast %a to offset: [0], sizes: [2, 2], strides: [2, 1] : {M} to memref<2x2xi32>
+        %c2 = arith.constant 2 : index %k = vector.create_mask %n, %c2 : vector<64x64xi1> %v = vector.broadcast %x : i32 to vector<64x64xi32>
+        vector.transfer_write %v, %m[%c0, %c0], %k {{in_bounds = [true, true]}} : vector<64x64xi32>, memref<2x2xi32>""",
+        *(2, 3, "bounds"),
+    ),
+    "large masked store": (
+        f"{LARGE} vector.maskedstore %a[%c1], %k, %v : {M}, vector<2048xi1>, vector<2048xi32>",
+        *(3, 4, "bounds"),
+    ),
+    "large compressing store": (
+        f"""{LARGE} %all = arith.constant dense<true> : vector<2048xi1> %back = arith.xori %k, %all : vector<2048xi1>
+        vector.compressstore %a[%c0], %back, %v : {M}, vector<2048xi1>, vector<2048xi32>""",
+        *(2044, 2043, "bounds"),
+    ),
+    "large scatter": (
+        f"""{LARGE} %at = vector.step : vector<2048xindex>
+        vector.scatter %a[%c1] [%at], %k, %v : {M}, vector<2048xindex>, vector<2048xi1>, vector<2048xi32>""",
+        *(3, 4, "bounds"),
     ),
     "tensor carried by a loop": (
         """%t = tensor.splat %x[%c1] : tensor<?xi32>

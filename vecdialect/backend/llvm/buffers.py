@@ -126,12 +126,10 @@ def reach(w: Writer, sizes: Sequence[Value], strides: Sequence[Value]) -> tuple[
     return low, high
 
 
-def lane_offsets(e: Emitter, offsets: SSAValue) -> Parts:
-    """The rows of a gather's or scatter's offsets, as signed numbers of at most 64 bits."""
-    unsigned = signedness_of(element_of(offsets.type)) is Signedness.UNSIGNED
-    return [
-        e.resize(row, "i64") if unsigned or int(row.element[1:]) > 64 else row for row in e.parts(offsets)
-    ]
+def as_offsets(w: Writer, row: Value, type: Attribute) -> Value:
+    """A row of a gather's or scatter's offsets, as signed numbers of at most 64 bits."""
+    unsigned = signedness_of(element_of(type)) is Signedness.UNSIGNED
+    return w.resize(row, "i64") if unsigned or int(row.element[1:]) > 64 else row
 
 
 def check_sizes(e: Emitter, sizes: Sequence[IntOrValue], message: str = "a size is negative") -> None:

@@ -1,6 +1,6 @@
 """The checks of `backend.checks`. Each tries a quick test first, and the interpreter's rule if that fails."""
 
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import contextmanager
 from functools import partial, reduce
 from itertools import product
@@ -10,17 +10,17 @@ from xdsl.ir import SSAValue
 from vecdialect.backend.checks import ops
 from vecdialect.backend.llvm import allocations
 from vecdialect.backend.llvm.allocations import HIGH, LOW, WRITABLE
-from vecdialect.backend.llvm.buffers import View, lane_offsets, reach, unpadded, view_of
+from vecdialect.backend.llvm.buffers import View, as_offsets, reach, unpadded, view_of
 from vecdialect.backend.llvm.emitter import Emitter, emits
 from vecdialect.backend.llvm.masks import lanes_below
 from vecdialect.backend.llvm.types import MAX_UNRANKED_RANK, size_in_memory
 from vecdialect.backend.llvm.values import IntOrValue, Parts, Value, constant, constant_vector, index, vector
-from vecdialect.ir.types import is_memref
+from vecdialect.ir.types import is_memref, shape_of
 
 _OUT_OF_BOUNDS = "the access is out of bounds"
 
 # An offset times a stride must not wrap.
-_MAX_STRIDED_OFFSET = 1 << 32
+_MAX_STRIDED_OFFSET = (1 << 32) - 1
 
 
 def _all(e: Emitter, conditions: Iterable[Value]) -> Value:
@@ -37,8 +37,28 @@ def _not(e: Emitter, condition: Value) -> Value:
     return e.binary("xor", condition, 1)
 
 
-def _is_off(e: Emitter, rows: Parts) -> Value:
-    return _not(e, e.any_lane(_any(e, rows)))
+def _all_active(
+    e: Emitter,
+    mask: SSAValue,
+    test: Callable[[Parts, Value], Value],
+    *,
+    packed: bool = False,
+    offsets: SSAValue | None = None,
+) -> Value:
+    """Whether `test(position of a row, numbers of its lanes)` holds in each lane that is on.
+
+    A lane's number is its place in the row, or among those that are on if `packed`, or else its offset.
+    """
+    (*leading, length), masks = shape_of(mask.type) or (1,), e.parts(mask)
+    if packed:
+        counts = (e.reduce("add", e.resize(row, "i32")) for row in masks)
+        masks = [lanes_below(e, e.resize(count, "i64"), length) for count in counts]
+    rows = [constant_vector("i64", range(length))] * len(masks)
+    if offsets is not None:
+        rows = [e.resize(as_offsets(e, row, offsets.type), "i64", signed=True) for row in e.parts(offsets)]
+    positions = (list(map(index, position)) for position in product(*map(range, leading)))
+    failures = (e.select(on, _not(e, passed), 0) for on, passed in zip(masks, map(test, positions, rows)))
+    return _not(e, e.any_lane(_any(e, failures)))
 
 
 @contextmanager
@@ -92,7 +112,7 @@ def _check_each(e: Emitter, conditions: dict[str, Value]) -> None:
 
 @emits
 def allocation(e: Emitter, op: ops.AllocationCheck) -> None:
-    with _unless(e, op.mask and _is_off(e, e.parts(op.mask))):
+    with _unless(e, op.mask and _not(e, e.any_lane(_any(e, e.parts(op.mask))))):
         _check_each(e, _memref_accessibility(e, op))
 
 
@@ -149,18 +169,16 @@ def _from_lowest(e: Emitter, view: View, indices: Sequence[IntOrValue]) -> tuple
     return e.resize(start, "i64"), e.select(_is_empty(e, view.sizes), index(0), e.binary("sub", high, low))
 
 
-def _lanes_inside(e: Emitter, start: Value, count: Value, rows: Iterable[tuple[Value, Value]]) -> Value:
-    """Whether `0 <= start + distance < count` in each lane that is on, given rows of distances and masks."""
-
-    def outside(distances: Value, mask: Value) -> Value:
-        places = e.binary("add", e.splat(start, mask.lanes), distances)
-        return e.select(mask, e.compare("uge", places, e.splat(count, mask.lanes)), 0)
-
-    return _is_off(e, [outside(*row) for row in rows])
+def _lanes_inside(e: Emitter, start: Value, count: Value, numbers: Value, step: IntOrValue = 1) -> Value:
+    """In each lane, whether `0 <= start + number * step < count`."""
+    start, count, steps = (e.splat(index(scalar), numbers.lanes) for scalar in (start, count, step))
+    distances = numbers if index(step).number == 1 else e.binary("mul", numbers, steps)
+    return e.compare("ult", e.binary("add", start, distances), count)
 
 
-def _iota(lanes: int) -> Value:
-    return constant_vector("i64", range(lanes))
+def _has_one_row(view: View) -> bool:
+    """Then what is outside by index is outside by address too."""
+    return len(view.strides) == 1 and bool(view.strides[0].number)
 
 
 @emits
@@ -183,21 +201,21 @@ def slice_inside(e: Emitter, op: ops.SliceCheck) -> None:
 def lanes(e: Emitter, op: ops.LanesCheck) -> None:
     view, indices, shape = view_of(e, op.source), e.all(op.indices), op.numbers("shape") or (1,)
     *strides, step = [*[index(1)] * len(shape), *view.strides][-len(shape) :]
-    with _unless(e, None if op.box is None else _fits(e, view, indices, op.box)):
-        start, count = _from_lowest(e, view, indices)
+    fits = None if op.box is None else _fits(e, view, indices, op.box)
+    if fits is not None and op.mask is None and _has_one_row(view):
+        e.check(fits, _OUT_OF_BOUNDS)
+        return
+    with _unless(e, fits):
+        (start, count), packed = _from_lowest(e, view, indices), isinstance(op, ops.PackedCheck)
+
+        def inside(row: Parts, numbers: Value) -> Value:
+            first = reduce(e.add, map(e.mul, row, strides), start)
+            return _lanes_inside(e, first, count, numbers, 1 if packed else step)
+
         if op.mask is None:
             e.check(_spans(e, start, count, list(map(index, shape)), [*strides, step]), _OUT_OF_BOUNDS)
-            return
-        masks, length = e.parts(op.mask), shape[-1]
-        if isinstance(op, ops.PackedCheck):
-            counts = (e.reduce("add", e.resize(mask, "i32")) for mask in masks)
-            masks, step = [lanes_below(e, e.resize(on, "i64"), length) for on in counts], index(1)
-        along = e.binary("mul", _iota(length), e.splat(step, length))
-        firsts = (
-            reduce(e.add, map(e.mul, row, strides), index(0)) for row in product(*map(range, shape[:-1]))
-        )
-        distances = (e.binary("add", along, e.splat(first, length)) for first in firsts)
-        e.check(_lanes_inside(e, start, count, zip(distances, masks)), _OUT_OF_BOUNDS)
+        else:
+            e.check(_all_active(e, op.mask, inside, packed=packed), _OUT_OF_BOUNDS)
 
 
 def _spans(e: Emitter, start: Value, count: Value, sizes: Parts, strides: Sequence[Value]) -> Value:
@@ -210,48 +228,48 @@ def _spans(e: Emitter, start: Value, count: Value, sizes: Parts, strides: Sequen
 @emits
 def gather(e: Emitter, op: ops.GatherCheck) -> None:
     view, (mask, offsets) = view_of(e, op.source), op.others
-    stride, masks, rows = (view.strides or [index(1)])[-1], e.parts(mask), lane_offsets(e, offsets)
-    rows = [e.resize(row, "i64", signed=True) for row in rows]
-    if stride.number != 1:
-        limit = index(_MAX_STRIDED_OFFSET - 1), index(2 * _MAX_STRIDED_OFFSET - 1)
-        e.check(_lanes_inside(e, *limit, zip(rows, masks)), "an offset is out of bounds")
-        rows = [e.binary("mul", row, e.splat(stride, row.lanes)) for row in rows]
-    e.check(_lanes_inside(e, *_from_lowest(e, view, e.all(op.indices)), zip(rows, masks)), _OUT_OF_BOUNDS)
+    stride, (start, count) = (view.strides or [index(1)])[-1], _from_lowest(e, view, e.all(op.indices))
+
+    def inside(_: Parts, numbers: Value) -> Value:
+        tests = [_lanes_inside(e, start, count, numbers, stride)]
+        if stride.number != 1:
+            most = _MAX_STRIDED_OFFSET
+            tests.append(_lanes_inside(e, index(most), index(2 * most + 1), numbers))
+        return _all(e, tests)
+
+    e.check(_all_active(e, mask, inside, offsets=offsets), _OUT_OF_BOUNDS)
 
 
 @emits
 def transfer(e: Emitter, op: ops.TransferCheck) -> None:
-    view, indices = view_of(e, op.source), e.all(op.indices)
-    with _unless(e, _fits(e, view, indices, op.box)):
+    view = view_of(e, op.source)
+    fits, may_run_on = (
+        _fits(e, view, e.all(op.indices), op.box),
+        is_memref(op.source.type) and not _has_one_row(view),
+    )
+    if op.mask is None and not may_run_on:
+        e.check(fits, _OUT_OF_BOUNDS)
+        return
+    with _unless(e, fits):
         excuses = [] if op.mask is None else [_is_masked_to_fit(e, op, op.mask, view)]
-        if is_memref(op.source.type):
+        if may_run_on:
             excuses.append(_runs_on_inside(e, op, view))
         e.check(_any(e, excuses), _OUT_OF_BOUNDS)
 
 
 def _is_masked_to_fit(e: Emitter, op: ops.TransferCheck, mask: SSAValue, view: View) -> Value:
     """Whether each lane that is on keeps the promises. The mask has the source's order of dimensions."""
-    rows, lengths = e.parts(mask), op.numbers("lanes")
-    along = [dim for dim, length in enumerate(lengths) if length]
-    leading = along[:-1]
-    positions = list(product(*(range(lengths[dim]) for dim in leading)))
+    along = [dim for dim, length in enumerate(op.numbers("lanes")) if length]
+    promised = [(dim, e[start]) for dim, start in enumerate(op.indices) if op.box[dim]]
 
-    def on_along(dim: int) -> Value:
-        if dim not in along:
-            return constant(vector(1, "i1"), 1)
-        if dim not in leading:
-            return _any(e, rows)
-        groups: list[Parts] = [[] for _ in range(lengths[dim])]
-        for position, row in zip(positions, rows):
-            groups[position[leading.index(dim)]].append(row)
-        return e.row_of([e.any_lane(_any(e, group)) for group in groups])
+    def inside(row: Parts, numbers: Value) -> Value:
+        distances, tests = dict(zip(along, row)), [constant(vector(numbers.lanes, "i1"), 1)]
+        for dim, start in promised:
+            first = e.add(start, distances.get(dim, 0))
+            tests.append(_lanes_inside(e, first, view.sizes[dim], numbers, int([dim] == along[-1:])))
+        return _all(e, tests)
 
-    promises = (
-        _lanes_inside(e, e[start], size, [(_iota(count), on_along(dim))])
-        for dim, (start, size, count) in enumerate(zip(op.indices, view.sizes, op.box))
-        if count
-    )
-    return _any(e, [_is_off(e, rows), _all(e, promises)])
+    return _all_active(e, mask, inside)
 
 
 def _runs_on_inside(e: Emitter, op: ops.TransferCheck, view: View) -> Value:

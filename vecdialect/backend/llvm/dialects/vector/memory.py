@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from xdsl.ir import Attribute, SSAValue
 
 from vecdialect import ops
-from vecdialect.backend.llvm.buffers import View, alignment_of, from_memory, lane_offsets, to_memory, view_of
+from vecdialect.backend.llvm.buffers import View, alignment_of, as_offsets, from_memory, to_memory, view_of
 from vecdialect.backend.llvm.emitter import Emitter, emits
 from vecdialect.backend.llvm.masks import both, lanes_below
 from vecdialect.backend.llvm.tensors import writable
@@ -109,7 +109,8 @@ def compress_store(e: Emitter, op: ops.CompressStoreOp) -> None:
 def _indexed(e: Emitter, op: ops.GatherOp | ops.ScatterOp, view: View) -> list[_Row]:
     start, stride = view.address(e, e.all(op.indices)), (view.strides or [index(1)])[-1]
     rows: list[_Row] = []
-    for offsets, mask in zip(lane_offsets(e, op.index_vec), e.parts(op.mask)):
+    for given, mask in zip(e.parts(op.index_vec), e.parts(op.mask)):
+        offsets = as_offsets(e, given, op.index_vec.type)
         if stride.number != 1:
             offsets = e.binary("mul", e.resize(offsets, "i64", signed=True), e.splat(stride, offsets.lanes))
         rows.append(_Row(view.element, e.advance(start, offsets, view.unit), mask))
