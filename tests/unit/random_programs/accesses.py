@@ -17,7 +17,7 @@ import numpy as np
 
 from random_programs.types import affine_map, listed
 from vecdialect import interpret, jit, parse
-from vecdialect.semantics.core.errors import UndefinedBehaviour
+from vecdialect.semantics.core.errors import TooLarge, UndefinedBehaviour
 
 _HUGE = (1 << 62, -(1 << 62), (1 << 63) - 1, -(1 << 63), 1 << 40)
 _SMALL, _WILD = ("%n0", "%n1"), ("%x0", "%x1")
@@ -307,7 +307,11 @@ def compare_engines(seed, runs=20):
     compiled = jit(module).f
     for _ in range(runs):
         arguments = program.draw_arguments()
-        expected = _outcome(lambda *given: interpret(module, "f", *given), arguments)
+        try:
+            expected = _outcome(lambda *given: interpret(module, "f", *given), arguments)
+        except TooLarge:  # a view with a stride of 0 may have any size
+            counts["too large to interpret"] += 1
+            continue
         actual = _outcome(compiled, arguments)
         shown = [getattr(x, "shape", x) for x in arguments()[0][:-2]], *arguments()[0][-2:]
         assert actual == expected, f"{actual[:2]} for {expected[:2]} on {shown}\n{program.text}"

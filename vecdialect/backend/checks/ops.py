@@ -133,14 +133,18 @@ class SliceCheck(IndexCheck):
         return margins
 
 
-class LanesCheck(IndexCheck):
-    """A vector of `shape` may run on from row to row, but no lane that is on may leave the memref."""
-
-    name = "check.lanes"
+class _MaskedCheck(IndexCheck):
+    """A mask may follow the indices."""
 
     @property
     def mask(self) -> SSAValue | None:
         return self.others[0] if self.others else None
+
+
+class LanesCheck(_MaskedCheck):
+    """A vector of `shape` may run on from row to row, but no lane that is on may leave the memref."""
+
+    name = "check.lanes"
 
     @property
     def box(self) -> Shape | None:
@@ -158,20 +162,16 @@ class PackedCheck(LanesCheck):
         """With a stride below 1, adjacent elements may lie outside even the box."""
 
 
-class GatherCheck(IndexCheck):
-    """A mask and the offsets of the lanes follow."""
+class GatherCheck(_MaskedCheck):
+    """The offsets of the lanes follow the mask."""
 
     name = "check.gather"
 
 
-class TransferCheck(IndexCheck):
+class TransferCheck(_MaskedCheck):
     """For each dimension of the source: the `lanes` along it or 0, and whether they are `clipped` to it."""
 
     name = "check.transfer"
-
-    @property
-    def mask(self) -> SSAValue | None:
-        return self.others[0] if self.others else None
 
     @property
     def box(self) -> Shape:
