@@ -30,16 +30,17 @@ def _less(lhs: "Varying | int", rhs: "Varying | int") -> bool:
 
 def _arithmetic(name: str) -> tuple[Callable[..., "Varying"], ...]:
     """An operator, and its reflection."""
-    apply: Callable[[Any, Any], Array] = getattr(operator, name)
+    apply: Callable[[Any, Any], Any] = getattr(operator, name)
+    divides = name in ("floordiv", "mod")
 
     def method(lhs: "Varying | int", rhs: "Varying | int") -> "Varying":
-        too_large = max(map(abs, bounds_of(lhs) + bounds_of(rhs))) > _LIMIT
-        if too_large or (name in ("floordiv", "mod") and not _less(0, rhs)):
+        (low, high), (rhs_low, rhs_high) = bounds_of(lhs), bounds_of(rhs)
+        if max(-low, high, -rhs_low, rhs_high) > _LIMIT or (divides and rhs_low <= 0):
             raise CannotBatch("an index is too large, or a divisor is not positive")
         data = apply(getattr(lhs, "data", lhs), getattr(rhs, "data", rhs))
-        if name == "add" and isinstance(rhs, int):  # the commonest case needs no search for bounds
-            low, high = bounds_of(lhs)
-            return Varying(data, (low + rhs, high + rhs))
+        if rhs_low == rhs_high and name != "mod":  # monotonic, so the ends need no search
+            low, high = sorted((apply(low, rhs_low), apply(high, rhs_low)))
+            return Varying(data, (low, high))
         return Varying(data)
 
     def reflected(rhs: "Varying", lhs: int) -> "Varying":

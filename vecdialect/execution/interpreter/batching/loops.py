@@ -117,7 +117,8 @@ class Nest:
                 numbers = sum(position * stride for position, stride in zip(positions, strides))
                 memory.iterations = np.asarray(numbers + 1, np.int32)
                 for counter, steps, position in zip(counters, ranges, positions):
-                    frame[id(counter)] = Varying(steps.start + steps.step * position)
+                    ends = steps[int(position.item(0))], steps[int(position.item(-1))]
+                    frame[id(counter)] = Varying(steps.start + steps.step * position, ends)
                 body(frame, ())
         except (EvaluationError, MemoryError):
             memory.undo()

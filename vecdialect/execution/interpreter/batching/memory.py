@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from vecdialect.execution.interpreter.batching.indices import CannotBatch, bounds_of
+from vecdialect.execution.interpreter.batching.indices import CannotBatch, Varying, bounds_of
 from vecdialect.ir.types import Shape
 from vecdialect.semantics.core.buffers import Buffer, MemRef
 from vecdialect.semantics.core.scalars import Array
@@ -68,20 +68,20 @@ class Watched(MemRef):
 
     def _claimed(self, where: tuple[Any, ...]) -> Array:
         """The addresses of a box, which the semantics have found to be in bounds."""
-        addresses: Any = self.offset
-        leading, steps = len(where) - len(self._shape), list[Array]()
-        for axis, (index, size, stride) in enumerate(zip(where, self.sizes, self.strides)):
-            first, stride = index if axis < leading else index.start, stride if size > 1 else 0
+        offset, terms, leading = self.offset, list[Array](), len(where) - len(self._shape)
+        for axis, (first, size, stride) in enumerate(zip(where, self.sizes, self.strides)):
             if axis >= leading:
-                length = self._shape[axis - leading]
+                first, stop = first.start, first.stop
                 # The iterations go the same way, so a box that is cut short in one is so in all.
-                if bounds_of(index.stop)[1] != bounds_of(first)[1] + length:
+                if bounds_of(stop)[1] != bounds_of(first)[1] + self._shape[axis - leading]:
                     raise CannotBatch("only a part of the vector is in bounds")
-                steps.append(np.arange(length) * stride)
-            addresses = addresses + getattr(first, "data", first) * stride
-        addresses = np.asarray(addresses)
-        for step in steps:
-            addresses = addresses[..., None] + step
+            if type(first) is not Varying:
+                offset += first * stride
+            elif size > 1:
+                terms.append(first.data if stride == 1 else first.data * stride)
+        addresses = np.asarray(sum(terms, offset))
+        for length, stride in zip(self._shape, self.strides[leading:]):
+            addresses = addresses[..., None] + np.arange(length) * (stride if length > 1 else 0)
         self._transaction.claim(self._buffer, addresses, self._shape)
         return addresses
 

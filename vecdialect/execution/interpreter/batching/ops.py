@@ -117,7 +117,7 @@ def _movement(op: Operation) -> Step:
     (source,), (result,) = operands_of(op), op.results
     shape, count = shape_of(source.type), lane_count(source.type)
     (picks,) = trace_lanes(op, [np.arange(count).reshape(shape)])
-    poison = picks == POISON_LANE
+    poison = picks == POISON_LANE if picks.min() == POISON_LANE else None
 
     def picked(array: Array) -> Array:
         batch = array.shape[: array.ndim - len(shape)]
