@@ -199,7 +199,8 @@ class QuickEntry(Writer):
         low, high = reach(self, view.sizes, view.strides)
         size = self.mul(self.add(high, self.mul(low, -1)), size_in_memory(view.element))
         for length in view.sizes:
-            size = self.select(self.compare("eq", length, 0), index(0), size)
+            if not length.number:
+                size = self.select(self.compare("eq", length, 0), index(0), size)
         first = self.advance(view.address(self), low, view.unit)
         return allocations.in_frame(self, first, size, writable)
 
@@ -244,9 +245,10 @@ class QuickEntry(Writer):
         return View(element, self.advance(data, -offset * unit), index(offset), sizes, strides)
 
     def _entry(self, actual: Value, declared: int) -> Value:
-        if declared != DYNAMIC:
-            self._expect(actual, declared)
-        return actual
+        if declared == DYNAMIC:
+            return actual
+        self._expect(actual, declared)
+        return index(declared)
 
     def _number(self, type: Attribute, given: Value, kind: Value) -> Value:
         held = scalar_type(type)
