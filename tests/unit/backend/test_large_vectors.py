@@ -149,3 +149,13 @@ def test_only_lanes_that_are_on_must_be_in_bounds(access):
     for start in (11, -1):
         with pytest.raises(LocatedError, match=r"<string>:14:.*out of bounds"):
             f(line, bits, start)
+
+
+def test_a_large_vector_is_passed_as_a_small_one_is():
+    f = jit("""func.func @f(%a: vector<40xi128>, %b: vector<600xi4>) -> (vector<40xi128>, vector<600xi4>) {
+      return %a, %b : vector<40xi128>, vector<600xi4>
+    }""").f
+    wide = [-(2**100) + lane for lane in range(40)]
+    assert [result.tolist() for result in f(wide, [15] * 600)] == [wide, [-1] * 600]
+    with pytest.raises(ValueError, match="shape"):
+        f(wide, np.zeros(599, np.int8))

@@ -23,7 +23,7 @@ from vecdialect.backend.native.signature import Parameter
 from vecdialect.definition.shaped import is_any_tensor
 from vecdialect.execution.interpreter.arguments import contents, to_value
 from vecdialect.ir.layouts import has_identity_layout
-from vecdialect.ir.types import DYNAMIC, element_of, is_float, shape_of
+from vecdialect.ir.types import DYNAMIC, element_of, is_float, is_tensor, shape_of
 from vecdialect.semantics.core.buffers import Buffer, MemRef, Pointer, RuntimeValue, row_major, span
 from vecdialect.semantics.core.errors import UndefinedBehaviour
 from vecdialect.semantics.core.scalars import Array, dtype_of, from_bytes, is_integral, to_bytes
@@ -142,6 +142,12 @@ def _live_bytes(record: int, key: int) -> range:
     return range(low, high)
 
 
+def _is_wide_tensor(type: Attribute) -> bool:
+    """Of a static shape, and of integers that no dtype holds. A large vector of those is passed as one."""
+    is_static = is_tensor(type) and DYNAMIC not in shape_of(type)
+    return is_static and dtype_of(scalar_of(type)).hasobject and not element_shape(element_of(type))
+
+
 def encode(parameter: Parameter, given: object) -> tuple[bytes, object]:
     """The bytes of an argument, and what they may point into."""
     type = parameter.type
@@ -156,6 +162,10 @@ def encode(parameter: Parameter, given: object) -> tuple[bytes, object]:
         if array.size < parameter.extent:
             raise ValueError(f"expected at least {parameter.extent} elements, got {array.size}")
         return _pointing_into(array, type, [array.ctypes.data])
+    if _is_wide_tensor(type):
+        _check_shape(array := _lanes(type, given), shape_of(type))
+        packed = np.frombuffer(to_bytes(array, element_of(type)), np.uint8).copy()
+        return _pointing_into(packed, type, [packed.ctypes.data])
     if is_any_tensor(type):
         given = np.require(_lanes(type, given), requirements=["C", "A"])
     array = _in_place(parameter, given, scalar_of(type))
