@@ -156,6 +156,6 @@ def test_a_large_vector_is_passed_as_a_small_one_is():
       return %a, %b : vector<40xi128>, vector<600xi4>
     }""").f
     wide = [-(2**100) + lane for lane in range(40)]
-    assert [result.tolist() for result in f(wide, [15] * 600)] == [wide, [-1] * 600]
+    assert [result.tolist() for result in f(wide, np.full(600, 15, np.int8))] == [wide, [-1] * 600]
     with pytest.raises(ValueError, match="shape"):
         f(wide, np.zeros(599, np.int8))

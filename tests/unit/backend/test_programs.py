@@ -117,3 +117,16 @@ def test_equal_products_share_one_kernel():
     matrices.flags.writeable = False
     with pytest.raises(ValueError, match="read-only"):
         compiled.f(*matrices, 5)
+
+
+def test_a_narrow_argument_keeps_its_sign_when_it_is_stored():
+    f = jit("""func.func @f(%v: vector<2xi4>, %x: i4, %m: memref<3xi4>) {
+      %c0 = arith.constant 0 : index
+      %c2 = arith.constant 2 : index
+      vector.store %v, %m[%c0] : memref<3xi4>, vector<2xi4>
+      memref.store %x, %m[%c2] : memref<3xi4>
+      return
+    }""").f
+    for lanes in ([-8, -1], np.array([-8, 15], np.int8)):
+        f(lanes, -3, stored := np.zeros(3, np.int8))
+        assert stored.tolist() == [-8, -1, -3]

@@ -26,7 +26,15 @@ from vecdialect.ir.layouts import has_identity_layout
 from vecdialect.ir.types import DYNAMIC, element_of, is_float, is_tensor, shape_of
 from vecdialect.semantics.core.buffers import Buffer, MemRef, Pointer, RuntimeValue, row_major, span
 from vecdialect.semantics.core.errors import UndefinedBehaviour
-from vecdialect.semantics.core.scalars import Array, dtype_of, from_bytes, is_integral, to_bytes
+from vecdialect.semantics.core.scalars import (
+    Array,
+    dtype_of,
+    fills_dtype,
+    from_bytes,
+    is_integral,
+    to_bytes,
+    wrap,
+)
 from vecdialect.semantics.core.values import Lanes, element_shape, fill_in, scalar_of
 from vecdialect.text.attribute_printer import printed
 
@@ -35,7 +43,8 @@ def _lanes(type: Attribute, given: object) -> Array:
     """Numbers and lists are converted. An array must have the right dtype already."""
     scalar = scalar_of(type)
     if isinstance(given, np.ndarray) and cast(Array, given).ndim and not dtype_of(scalar).hasobject:
-        return _checked_dtype(cast(Array, given), scalar)
+        array = _checked_dtype(cast(Array, given), scalar)
+        return array if fills_dtype(scalar) else wrap(array, scalar)
     kind = Integral if is_integral(scalar) else Real if is_float(scalar) else Complex
     for number in np.asarray(given, object).flat:
         as_python = cast(object, number.item() if isinstance(number, np.generic) else number)
@@ -154,7 +163,8 @@ def encode(parameter: Parameter, given: object) -> tuple[bytes, object]:
     if is_plain(type):
         array = _lanes(type, given)
         _check_shape(array, shape_of(type))
-        return to_bytes(array, element_of(type)), array
+        # A narrow integer keeps its sign in its padding, as it must if it is stored in an array.
+        return to_bytes(array, element_of(type)) if array.dtype.hasobject else array.tobytes(), array
     if type.name == "llvm.ptr":
         array = _in_place(parameter, given, parameter.pointee)
         if not (array.flags.c_contiguous or array.flags.f_contiguous):
