@@ -7,6 +7,7 @@ from typing import NoReturn
 
 from vecdialect.cli.common import CommandParser, read_source, run_command
 from vecdialect.dialects.registry import new_context, read_verified
+from vecdialect.execution.checking.assumptions import ASSUMPTIONS, assumption_of
 from vecdialect.ir.diagnostics import LocatedError, Origin
 from vecdialect.rewriting.rule import FASTMATH_FLAGS
 
@@ -15,6 +16,13 @@ exit status:
   0  they agree: proved for pure data movement, otherwise tested
   1  they differ, and a counterexample is shown
   2  the check is inconclusive, or an input is invalid; the reason is shown"""
+
+
+def _assumptions(names: str) -> str:
+    try:
+        return str(assumption_of(names))
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def _parser() -> CommandParser:
@@ -34,6 +42,14 @@ def _parser() -> CommandParser:
         default=[],
         choices=FASTMATH_FLAGS,
         help="let AFTER round as if every op in BEFORE had this fast-math flag",
+    )
+    parser.add_argument(
+        "--assume",
+        action="append",
+        default=[],
+        type=_assumptions,
+        metavar="NAME,...",
+        help=f"leave out some inputs: {', '.join(ASSUMPTIONS)} (all three)",
     )
     parser.add_argument("--allow-unregistered-dialect", action="store_true", help=argparse.SUPPRESS)
     return parser
@@ -55,7 +71,12 @@ def run(words: Sequence[str]) -> int:
     from vecdialect.execution.checking.equivalence import check_equivalent  # loads NumPy
 
     report = check_equivalent(
-        before, after, trials=arguments.trials, seed=arguments.seed, allow=arguments.allow
+        before,
+        after,
+        trials=arguments.trials,
+        seed=arguments.seed,
+        allow=arguments.allow,
+        assume=arguments.assume,
     )
     print(report)
     return report.status

@@ -8,8 +8,10 @@ from xdsl.ir import IRNode, Operation, SSAValue
 
 from vecdialect.dialects.func import FuncOp
 from vecdialect.dialects.registry import as_ir
-from vecdialect.execution.checking.functions import Effort, compare_functions
+from vecdialect.execution.checking.assumptions import Assumption, assumption_of
+from vecdialect.execution.checking.functions import compare_functions
 from vecdialect.execution.checking.programs import Program
+from vecdialect.execution.checking.testing import Effort
 from vecdialect.execution.checking.verdicts import Finding, Report, Verdict
 from vecdialect.ir.diagnostics import origin_of
 from vecdialect.ir.internals import children_of
@@ -30,6 +32,7 @@ def check_equivalent(
     trials: int = 200,
     seed: int = 0,
     allow: Collection[str] = (),
+    assume: Collection[str] | str = (),
 ) -> Report:
     """Check that each function in `after` does what the one of its name in `before` does.
 
@@ -42,10 +45,12 @@ def check_equivalent(
         trials: On how many inputs to test a function that cannot be proved.
         seed: Picks those inputs.
         allow: Fast-math flags to take every float op in `before` to have, or `flush`.
+        assume: Inputs to leave out: `no-poison`, `no-alias`, `in-range`, or `ordinary` for all three.
     """
     if trials < 1:
         raise ValueError("trials must be at least 1")
     program, effort, allow = Program(), Effort(trials, MAX_STEPS, MAX_INPUT_LANES, seed), checked_flags(allow)
+    assumed = assumption_of(assume)
     with bulk_work():
         roots = (
             as_ir(before, "<before>", allow_unregistered=True),
@@ -55,7 +60,7 @@ def check_equivalent(
         # A private function may have been inlined or have been dead; its callers show whether that was right.
         names = [name for name, function in old.items() if name in new or _is_public(function)]
         return Report(
-            {name: _compare(program, old[name], new.get(name), effort, allow) for name in names},
+            {name: _compare(program, old[name], new.get(name), effort, allow, assumed) for name in names},
             _other_change(*roots),
         )
 
@@ -104,10 +109,15 @@ def _place(op: Operation) -> str:
 
 
 def _compare(
-    program: Program, before: FuncOp, after: FuncOp | None, effort: Effort, allow: Collection[str]
+    program: Program,
+    before: FuncOp,
+    after: FuncOp | None,
+    effort: Effort,
+    allow: Collection[str],
+    assumed: Assumption,
 ) -> Finding:
     if after is None:
         return Finding(Verdict.UNKNOWN, "the second module has no function of this name with a body")
     if unknown := program.summary(before, after).unregistered:
         return Finding(Verdict.UNKNOWN, f"{_place(unknown[0])}{name_of(unknown[0])!r} has no known semantics")
-    return compare_functions(program, before, after, effort, allow)
+    return compare_functions(program, before, after, effort, allow, assumed)

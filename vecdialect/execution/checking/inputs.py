@@ -6,8 +6,8 @@ changes a few of those of the last trial that was defined.
 
 import random
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import cast
 
@@ -16,7 +16,8 @@ from xdsl.dialects.builtin import MemRefType, TensorType, UnrankedMemRefType, Un
 from xdsl.ir import Attribute
 
 from vecdialect.dialects.memref import ViewOp
-from vecdialect.execution.checking.generation import Fill, Knob, build, overlapping
+from vecdialect.execution.checking.assumptions import INDEX_LIMIT, Assumption
+from vecdialect.execution.checking.generation import Fill, Knob, build, copied, overlapping
 from vecdialect.execution.checking.numbers import Draw, Style, is_number, style_of
 from vecdialect.execution.checking.programs import Program, Summary
 from vecdialect.execution.checking.variables import variables_of
@@ -52,6 +53,9 @@ class Trial:
     vscale: int
     style: Style
     knobs: dict[Knob, int]
+    globals: Mapping[str, MemRef] | None = None
+    """The contents of the variables, if they are given and not drawn."""
+    assumed: Assumption = Assumption.NONE
 
 
 class Inputs:
@@ -113,7 +117,7 @@ class Inputs:
         furthest = max((bound for bound in self._bounds if bound < _MAX_ROOMY_SIZE), default=0)
         return max(widest * (4 if self.is_scalable else 1), 3) + furthest + 1
 
-    def trial(self, number: int) -> Trial:
+    def trial(self, number: int, assumed: Assumption) -> Trial:
         vscale = VSCALES[(number + number // 9) % len(VSCALES)] if self.is_scalable else 1
         if self._last_defined is None:
             knobs = {knob: self._starting(knob, number) for knob in self._knobs}
@@ -125,7 +129,15 @@ class Inputs:
             if self._dice.random() < 0.25:  # many ops want their dynamic sizes equal
                 sizes = [knob for knob in self._knobs if knob[1] == "size"]
                 knobs |= dict.fromkeys(sizes, self._varied(sizes[0], vscale)) if sizes else {}
-        return Trial(number, vscale, style_of(number), knobs)
+        if Assumption.IN_RANGE in assumed:
+            knobs = {knob: min(abs(value), INDEX_LIMIT - 1) for knob, value in knobs.items()}
+        style = style_of(number)
+        style = (
+            replace(style, poison_share=0)
+            if style.poison_share and Assumption.NO_POISON in assumed
+            else style
+        )
+        return Trial(number, vscale, style, knobs, assumed=assumed)
 
     def was_defined(self, trial: Trial) -> None:
         self._last_defined = trial.knobs
@@ -181,12 +193,14 @@ class Inputs:
                 values.append(index_value(trial.knobs[position, "index", 0]))
             else:
                 values.append(build(type, position, trial.knobs, fill, self.max_lanes))
-        if trial.number % 5 == 4:  # nothing says that arguments do not alias
+        if trial.number % 5 == 4 and Assumption.NO_ALIAS not in trial.assumed:
             values = overlapping(values, random.Random(trial.number), exactly=trial.number % 15 == 4)
         return [_as_declared(value, type) for value, type in zip(values, self._declared)]
 
     def globals(self, trial: Trial) -> dict[str, MemRef]:
         """Fresh contents for the variables. Some trials, the first too, leave them as defined."""
+        if trial.globals is not None:
+            return cast(dict[str, MemRef], dict(zip(trial.globals, copied(list(trial.globals.values())))))
         if not self.variables or trial.number % 7 == 0:
             return {}
         fill = self.filler(trial, stream=1 << 30)

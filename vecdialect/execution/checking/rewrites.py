@@ -17,8 +17,9 @@ from vecdialect.definition.conformance import check_fields
 from vecdialect.definition.op import Op
 from vecdialect.dialects.func import FuncOp
 from vecdialect.execution.checking.context import CyclicError, Fragment, Mapping, RewriteContext, copy_of
-from vecdialect.execution.checking.functions import Effort, compare_functions
+from vecdialect.execution.checking.functions import compare_functions
 from vecdialect.execution.checking.programs import Program
+from vecdialect.execution.checking.testing import Effort
 from vecdialect.execution.checking.verdicts import Finding, Verdict
 from vecdialect.ir.diagnostics import LocatedError, Origin, origin_of
 from vecdialect.ir.effects import Effect, effects_of

@@ -4,6 +4,14 @@ import textwrap
 from dataclasses import dataclass
 from enum import Enum
 
+from vecdialect.execution.checking.assumptions import Assumption
+
+_NEEDS = {
+    Assumption.NO_POISON: "a poison input",
+    Assumption.NO_ALIAS: "arguments that overlap",
+    Assumption.IN_RANGE: "an index or a size below 0, or of 2^30 and more",
+}
+
 
 class Verdict(Enum):
     PROVED = "proved"
@@ -21,13 +29,30 @@ class Finding:
     verdict: Verdict
     detail: str
     """How they were found to agree, the counterexample, or why the check is inconclusive."""
+    needs: Assumption = Assumption.NONE
+    """The assumptions that would leave the counterexample out."""
+    assumed: Assumption = Assumption.NONE
+    unproved: str = ""
+    """Why a function was tested and not proved."""
+    otherwise: "Finding | None" = None
+    """What is found once the inputs that the counterexample `needs` are assumed away."""
 
     def __str__(self) -> str:
         if self.verdict is Verdict.DIFFERENT:
-            return f"differs\n{textwrap.indent(self.detail, '  ')}"
+            return f"differs\n{textwrap.indent(self.detail + self._advice(), '  ')}"
         if self.verdict is Verdict.UNKNOWN:
             return f"cannot tell: {self.detail}"
-        return f"agrees, {self.verdict.value} {self.detail}"
+        text = f"agrees, {self.verdict.value} {self.detail}"
+        text += f", assuming {self.assumed}" if self.assumed else ""
+        return text + (f"; no proof, as {self.unproved}" if self.unproved else "")
+
+    def _advice(self) -> str:
+        if (other := self.otherwise) is None:
+            return ""
+        needs = " and ".join(_NEEDS[assumption] for assumption in self.needs)
+        if not other.verdict.agrees:
+            return f"\nthis has {needs}; with --assume={other.assumed}, {other}"
+        return f"\nthis needs {needs}: with --assume={other.assumed} the two agree"
 
 
 @dataclass(frozen=True)
