@@ -41,7 +41,7 @@ def _row(name: str, files: list[Path]) -> list[object]:
             command_cost([*_COMMAND, file.name, *flags], repeats=2).seconds
             for flags in ([], ["--verify-rewrites"])
         )
-    _pass_alone(chunks, RewriteChecker())  # loads the rules and the meanings
+    _pass_alone(chunks, RewriteChecker())  # loads the rules and the semantics
     extra = _pass_alone(chunks, checker) - _pass_alone(chunks)
     count = checker.verdicts.total()
     return [name, count, checker.unchecked.total(), plain, checked, checked / plain, 1000 * extra / count]

@@ -33,6 +33,10 @@ class Approximate(Approximable):
     """Even without flags, it need not be correctly rounded."""
 
 
+class HasDomain(OpTrait):
+    """A root or a logarithm: as in MLIR, it is not folded for a number where it has no real value."""
+
+
 class EitherZero(Arithmetic):
     """Given +0 and -0, it may return either."""
 
@@ -96,6 +100,10 @@ class Loop(OpTrait):
 
 class CountedLoop(Loop):
     """Its first three operands are the start, the stop and the step of its counter."""
+
+
+class AllocationScope(OpTrait):
+    """An `alloca` inside it lasts until its body ends."""
 
 
 class PassesValuesOn(OpTrait):

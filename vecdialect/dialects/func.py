@@ -22,7 +22,7 @@ from vecdialect.definition.fields import (
 from vecdialect.definition.op import Op, ValueLike
 from vecdialect.definition.properties import FLAT_SYMBOL, STRING, UNIT, PropertyKind, array_of, instance_of
 from vecdialect.definition.state import State
-from vecdialect.definition.traits import Call, PassesValuesOn, RunsOnce
+from vecdialect.definition.traits import AllocationScope, Call, PassesValuesOn, RunsOnce
 from vecdialect.ir.structure import Symbols
 from vecdialect.text.attribute_printer import printed, printed_results, printed_symbol
 from vecdialect.text.printer import Printer
@@ -48,7 +48,7 @@ def _attributes_at(listed: ArrayAttr[DictionaryAttr] | None, index: int) -> dict
 
 class FuncOp(Op, stock.FuncOp):  # pyright: ignore[reportIncompatibleMethodOverride]
     name = "func.func"
-    traits = traits_def(RunsOnce(), PassesValuesOn())
+    traits = traits_def(RunsOnce(), PassesValuesOn(), AllocationScope())
     default_dialect = "func"
 
     sym_name = prop(STRING)

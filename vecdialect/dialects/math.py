@@ -20,7 +20,14 @@ from vecdialect.definition.elementwise import (
     IntegerBinary,
 )
 from vecdialect.definition.op import ValueLike, value_of
-from vecdialect.definition.traits import Approximable, Approximate, ExposesBits, ExposesZeroSign, Sum
+from vecdialect.definition.traits import (
+    Approximable,
+    Approximate,
+    ExposesBits,
+    ExposesZeroSign,
+    HasDomain,
+    Sum,
+)
 from vecdialect.ir.types import mask_of
 
 
@@ -36,6 +43,10 @@ class IntegerUnary(Elementwise):
 
 class Transcendental(FloatUnary):
     traits = traits_def(Pure(), Approximate())
+
+
+class Logarithm(Transcendental):
+    traits = traits_def(Pure(), Approximate(), HasDomain())
 
 
 class Classification(FloatArithmetic):
@@ -232,19 +243,19 @@ class FloorOp(FloatUnary, stock.FloorOp):
     name = "math.floor"
 
 
-class LogOp(Transcendental, stock.LogOp):
+class LogOp(Logarithm, stock.LogOp):
     name = "math.log"
 
 
-class Log10Op(Transcendental, stock.Log10Op):
+class Log10Op(Logarithm, stock.Log10Op):
     name = "math.log10"
 
 
-class Log1pOp(Transcendental, stock.Log1pOp):
+class Log1pOp(Logarithm, stock.Log1pOp):
     name = "math.log1p"
 
 
-class Log2Op(Transcendental, stock.Log2Op):
+class Log2Op(Logarithm, stock.Log2Op):
     name = "math.log2"
 
 
@@ -271,7 +282,7 @@ class SinhOp(Transcendental, stock.SinhOp):
 
 class SqrtOp(FloatUnary, stock.SqrtOp):
     name = "math.sqrt"
-    traits = traits_def(Pure(), Approximable())
+    traits = traits_def(Pure(), Approximable(), HasDomain())
 
 
 class TanOp(Transcendental, stock.TanOp):

@@ -105,19 +105,19 @@ def is_plain_enum(cls: type[Attribute]) -> bool:
 def read_enum(scanner: Scanner, cls: type[Attribute]) -> Attribute:
     """`<add>` or `<nnan, ninf>`, for a class that `is_plain_enum`."""
     enum = cast(type[EnumAttribute[Any]], cls)
-    meanings: dict[str | None, frozenset[Any]] = {
+    members: dict[str | None, frozenset[Any]] = {
         str(case.value): frozenset([case]) for case in enum.enum_type
     }
     is_flags = issubclass(cls, BitEnumAttribute)
     if issubclass(cls, BitEnumAttribute):
-        meanings = {cls.none_value: frozenset(), **meanings, cls.all_value: frozenset(enum.enum_type)}
-        meanings.pop(None, None)
+        members = {cls.none_value: frozenset(), **members, cls.all_value: frozenset(enum.enum_type)}
+        members.pop(None, None)
 
     def word() -> frozenset[Any]:
         start, name = scanner.pos, scanner.optional_identifier()
-        if name not in meanings:
-            scanner.error(f"expected #{cls.name} to be one of: {', '.join(map(str, meanings))}", start)
-        return meanings[name]
+        if name not in members:
+            scanner.error(f"expected #{cls.name} to be one of: {', '.join(map(str, members))}", start)
+        return members[name]
 
     scanner.expect("<")
     cases = word()

@@ -13,6 +13,8 @@ from vecdialect.backend.llvm.types import LONG_FLOATS, refuse, scalar_type
 from vecdialect.backend.llvm.values import Parts, Value
 from vecdialect.definition.op_table import op_classes
 from vecdialect.definition.shaped import is_any_memref
+from vecdialect.definition.traits import Rational
+from vecdialect.dialects.arith import CmpfOp
 from vecdialect.dialects.arith.integer import ExtendedProduct
 from vecdialect.ir.internals import operands_of
 from vecdialect.ir.types import bit_width, element_of, is_float, is_tensor
@@ -21,8 +23,6 @@ from vecdialect.semantics.core.values import scalar_of
 
 OnRow = Callable[..., Value | Sequence[Value]]
 """Takes the emitter, the op and a row of each operand, and returns that row of each result."""
-
-_BASIC = {f"arith.{name}" for name in ("addf", "subf", "mulf", "divf", "negf", "cmpf")}
 
 OnRowT = TypeVar("OnRowT", bound=OnRow)
 
@@ -42,12 +42,9 @@ def register_lanewise(kinds: Iterable[type[Operation]], function: OnRow) -> None
 
 
 def require_native_floats(op: Operation) -> None:
+    is_basic = op.has_trait(Rational) or isinstance(op, CmpfOp)
     for type in map(scalar_of, (*op.operand_types, *op.result_types)):
-        if (
-            is_float(type)
-            and type.name not in FLOATS
-            and not (type.name in LONG_FLOATS and op.name in _BASIC)
-        ):
+        if is_float(type) and type.name not in FLOATS and not (type.name in LONG_FLOATS and is_basic):
             raise refuse(type, "has no native arithmetic")
 
 
@@ -99,6 +96,6 @@ def each_row(e: Emitter, op: Operation, function: OnRow) -> Parts:
 
 
 def fastmath_of(op: Operation) -> str:
-    """The op's fast-math flags. LLVM spells them as MLIR does."""
+    """The op's fast-math flags. LLVM writes them as MLIR does."""
     flags = getattr(op.properties.get("fastmath") or op.properties.get("fastmathFlags"), "data", ())
     return " ".join(sorted(flag.value for flag in flags))

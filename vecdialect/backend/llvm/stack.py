@@ -5,15 +5,15 @@ import math
 from xdsl.ir import Operation
 
 from vecdialect.backend.llvm.types import CannotCompile, layout_of, size_in_memory
+from vecdialect.definition.traits import AllocationScope, RunsOnce
+from vecdialect.dialects.memref import AllocaOp
 from vecdialect.ir.internals import walk
+from vecdialect.ir.structure import trait_of
 from vecdialect.ir.types import DYNAMIC, element_of
-from vecdialect.semantics.core.scopes import SCOPES, may_leak_allocas
+from vecdialect.semantics.core.scopes import may_leak_allocas
 
 MAX_FRAME_BYTES = 128 << 10
 _MAX_ALIGNMENT = 4096
-
-# These run a region at most once.
-_ONCE = {"scf.if", "scf.index_switch", "scf.execute_region"}
 
 
 def plan_stack(
@@ -27,9 +27,9 @@ def plan_stack(
     scopes: set[Operation] = set()
     room = MAX_FRAME_BYTES
     for op in walk(function):
-        if op.name == "llvm.alloca":
+        if op.name == "llvm.alloca":  # its class would load the llvm dialect for every program
             scopes.add(_scope_of(op)[0])
-        elif op.name == "memref.alloca":
+        elif isinstance(op, AllocaOp):
             scope, repeats = _scope_of(op)
             size = None if repeats or escapes_by_address or may_leak_allocas(scope) else _size_of(op)
             if size is not None and size <= room:
@@ -46,9 +46,9 @@ def _scope_of(op: Operation) -> tuple[Operation, bool]:
         region, parent = op.parent_region(), op.parent_op()
         assert region is not None and parent is not None
         repeats |= op.parent is not region.first_block
-        if parent.name in SCOPES:
+        if trait_of(type(parent), AllocationScope):
             return parent, repeats
-        repeats |= parent.name not in _ONCE
+        repeats |= not trait_of(type(parent), RunsOnce)
         op = parent
 
 

@@ -8,6 +8,7 @@ its last use, or else when the owner is defined again or the function ends.
 
 from collections.abc import Iterable, Sequence
 
+from xdsl.dialects.builtin import UnrealizedConversionCastOp
 from xdsl.ir import Block, Operation, SSAValue
 
 from vecdialect.backend.llvm.buffers import View, copy, view_of
@@ -15,20 +16,14 @@ from vecdialect.backend.llvm.emitter import Emitter, Unit
 from vecdialect.backend.llvm.heap import allocate, release
 from vecdialect.backend.llvm.types import is_unranked
 from vecdialect.backend.llvm.values import NULL, Parts, Value
-from vecdialect.definition.elementwise import Elementwise
 from vecdialect.definition.reassociation import Collapse, Expand
 from vecdialect.definition.shaped import Cast, Reshape, is_any_tensor
+from vecdialect.definition.traits import PassesValuesOn
 from vecdialect.dialects.func import FuncOp
+from vecdialect.dialects.scf import IfOp
 from vecdialect.ir.internals import operands_of, ops_in, successors_of, users_of, walk
+from vecdialect.ir.structure import structure_of, trait_of
 from vecdialect.ir.types import is_tensor
-
-# These ops, and the terminators inside them, pass tensors on through `owned_parts`.
-_CARRIERS = {
-    *("func.func", "scf.for", "scf.if", "scf.while", "scf.index_switch", "scf.execute_region"),
-    "memref.alloca_scope",
-}
-# The results of these ops are in no buffer that another value has.
-_FRESH = ("tensor.", "vector.", "bufferization.", "func.call")
 
 
 class TensorEmitter(Emitter):
@@ -70,7 +65,7 @@ class TensorEmitter(Emitter):
         """Let `user` have the buffer of a tensor, if nothing else needs that any more."""
         owner = _source(value)
         path, users = _path_to(user, _home(owner)), self._pending.get(owner, [])
-        if path is None or users.count(user) != 1 or any(op.name != "scf.if" for op in path[:-1]):
+        if path is None or users.count(user) != 1 or not all(isinstance(op, IfOp) for op in path[:-1]):
             return False
         if not all(other is user or self._is_done_with(other, path) for other in users):
             return False
@@ -161,13 +156,14 @@ def _users(owner: SSAValue) -> list[Operation]:
 
 
 def _is_carrier(op: Operation | None) -> bool:
-    return op is not None and op.name in _CARRIERS
+    """Whether it, and the terminators inside it, pass tensors on through `owned_parts`."""
+    return op is not None and bool(op.regions) and trait_of(type(op), PassesValuesOn) is not None
 
 
 def _makes_fresh(op: Operation) -> bool:
-    return (_is_carrier(op) or isinstance(op, Elementwise) or op.name.startswith(_FRESH)) and _viewed_by(
-        op
-    ) is None
+    """Whether the op's tensors are in no buffer that another value has. All runs share a constant's."""
+    is_static = structure_of(type(op)).constant
+    return not is_static and not isinstance(op, UnrealizedConversionCastOp) and _viewed_by(op) is None
 
 
 def _is_owner(value: SSAValue) -> bool:

@@ -154,12 +154,12 @@ def stored_type(held: str, scalar: Attribute) -> str:
 
 
 def literal(bits: int, scalar: Attribute) -> str:
-    """An unsigned bit pattern as LLVM spells a constant."""
+    """An unsigned bit pattern as LLVM writes a constant."""
     if scalar.name == "f16":
         return f"0xH{bits:04X}"
     if scalar.name in FLOATS:
         format = format_of(scalar)
-        # LLVM spells a float as the double of equal value, and takes a NaN's payload from the top bits.
+        # LLVM writes a float as the double of equal value, and takes a NaN's payload from the top bits.
         if scalar.name == "f32" and not format.is_finite(bits):
             bits = (bits >> 31) << 63 | 0x7FF << 52 | (bits & 0x7FFFFF) << 29
         elif scalar.name == "f32":

@@ -1,4 +1,4 @@
-"""LLVM values and types, held as the text that spells them."""
+"""LLVM values and types, held as their text."""
 
 from collections.abc import Iterable
 from typing import NamedTuple

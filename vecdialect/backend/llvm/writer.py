@@ -248,7 +248,7 @@ class Writer:
         return label.parameters
 
     def edge(self, label: Label, arguments: Sequence[Value] = ()) -> str:
-        """Note that the current block may go to `label`, and spell it for a terminator."""
+        """Note that the current block may go to `label`, and give its text for a terminator."""
         label.incoming.append((self._blocks[-1].name, arguments))
         return f"label %{label.name}"
 

@@ -69,10 +69,10 @@ def _checked_dtype(array: Array, scalar: Attribute) -> Array:
 
 def _check_shape(array: Array, shape: Sequence[int]) -> None:
     if len(shape) != array.ndim or any(size not in (DYNAMIC, had) for size, had in zip(shape, array.shape)):
-        raise ValueError(f"expected shape {_spelled(shape)}, got {_spelled(array.shape)}")
+        raise ValueError(f"expected shape {_listed(shape)}, got {_listed(array.shape)}")
 
 
-def _spelled(numbers: Sequence[int]) -> str:
+def _listed(numbers: Sequence[int]) -> str:
     return "(" + ", ".join("?" if number == DYNAMIC else str(number) for number in numbers) + ")"
 
 
@@ -104,7 +104,7 @@ def _strides(array: Array, element: Attribute, declared: Sequence[int]) -> list[
             strides.append(own if stride == DYNAMIC else stride)
         elif step % unit or stride not in (DYNAMIC, step // unit):
             in_bytes = [stride if stride == DYNAMIC else stride * unit for stride, unit in zip(wanted, units)]
-            raise ValueError(f"expected strides {_spelled(in_bytes)} in bytes, got {_spelled(array.strides)}")
+            raise ValueError(f"expected strides {_listed(in_bytes)} in bytes, got {_listed(array.strides)}")
         else:
             strides.append(step // unit)
     return strides[:rank]

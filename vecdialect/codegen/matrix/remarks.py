@@ -15,7 +15,7 @@ from vecdialect.ir.internals import defining_op, operands_of
 from vecdialect.ir.types import element_of, is_float
 from vecdialect.rewriting.vectors import splat_of
 
-_MAX_SPELLED = 24
+_MAX_DESCRIBED = 24
 
 
 class Remarks:
@@ -58,7 +58,7 @@ class Remarks:
             message = f"{how} with {_counted(own)}"
             if shared:
                 message += f"; {_counted(shared)} more are shared with other expressions"
-            yield Diagnostic("remark", f"{message}: {self._spelled(root, count())}", origin_of(root))
+            yield Diagnostic("remark", f"{message}: {self._described(root, count())}", origin_of(root))
 
     def _expression(self, root: Operation) -> list[Operation]:
         found, seen = [root], {root}
@@ -79,20 +79,20 @@ class Remarks:
             registers *= steps if self._options.allow_contract and is_float(element) else 2 * steps - 1
         return {"compute ops": registers}
 
-    def _spelled(self, op: Operation, budget: Iterator[int]) -> str:
-        if next(budget) >= _MAX_SPELLED:
+    def _described(self, op: Operation, budget: Iterator[int]) -> str:
+        if next(budget) >= _MAX_DESCRIBED:
             return "..."
         rows, columns = self._shapes.rows_and_columns(self._shapes.grids[op])
         inputs = self._shapes.inputs(op)
         if isinstance(op, MatrixMultiplyOp) and not self._shapes.row_major:
             inputs.reverse()
-        operands = ", ".join(self._spelled_input(matrix, budget) for matrix in inputs)
+        operands = ", ".join(self._described_input(matrix, budget) for matrix in inputs)
         return f"{op.name.rpartition('.')[2]}.{rows}x{columns}" + (f"({operands})" if operands else "")
 
-    def _spelled_input(self, matrix: Shaped, budget: Iterator[int]) -> str:
+    def _described_input(self, matrix: Shaped, budget: Iterator[int]) -> str:
         source = defining_op(matrix.value)
         if source is not None and source in self._sources:
-            return self._spelled(source, budget)
+            return self._described(source, budget)
         return "matrix" if splat_of(matrix.value) is None else "splat"
 
 

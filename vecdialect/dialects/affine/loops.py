@@ -28,7 +28,7 @@ from vecdialect.definition.fields import prop, region, variadic_operand, variadi
 from vecdialect.definition.op import Op, ValueLike, value_of
 from vecdialect.definition.properties import AFFINE_MAP, PropertyKind, instance_of, is_integer_of
 from vecdialect.definition.state import State
-from vecdialect.definition.traits import Loop, PassesValuesOn, RunsOnce
+from vecdialect.definition.traits import AllocationScope, Loop, PassesValuesOn, RunsOnce
 from vecdialect.dialects.affine.maps import input_count, map_attr, read_inputs, read_map, write_inputs
 from vecdialect.dialects.affine.scopes import check_roles
 from vecdialect.ir.affine import constant_of
@@ -94,7 +94,7 @@ def _write_bound(printer: Printer, map: AffineMapAttr, operands: Sequence[SSAVal
 
 class ForOp(Op, stock.ForOp):
     name = "affine.for"
-    traits = traits_def(RecursiveMemoryEffect(), Loop(), PassesValuesOn())
+    traits = traits_def(RecursiveMemoryEffect(), Loop(), PassesValuesOn(), AllocationScope())
 
     lowerBoundOperands = variadic_operand(AN_INDEX)
     upperBoundOperands = variadic_operand(AN_INDEX)

@@ -11,6 +11,7 @@ from xdsl.ir.affine import AffineMap, AffineSet
 from xdsl.traits import is_speculatable
 
 from vecdialect.definition.op import Op
+from vecdialect.definition.shaped import Dim
 from vecdialect.ir.effects import Effect, effects_of
 from vecdialect.ir.internals import defining_op, operands_of
 from vecdialect.ir.structure import structure_of
@@ -58,7 +59,7 @@ def role_of(value: SSAValue) -> Role | None:
             return Role.SYMBOL
         if (op := defining_op(value)) is None:
             return Role.DIMENSION if isinstance(value, BlockArgument) and _is_counter(value) else Role.NEITHER
-        if op.name in ("memref.dim", "tensor.dim"):
+        if isinstance(op, Dim):
             return Role.SYMBOL if _is_top_level(op.operands[0]) else None
         inputs = list(map(visit, operands_of(op)))
         worst = max((role for role in inputs if role is not None), default=Role.SYMBOL)

@@ -23,7 +23,7 @@ from vecdialect.definition.op import Op, ValueLike
 from vecdialect.definition.properties import ATTRIBUTE, FLAT_SYMBOL, STRING, SYMBOL_NAME, UNIT, PropertyKind
 from vecdialect.definition.shaped import Named, check_dynamic_sizes, is_static, plain_error, quoted
 from vecdialect.definition.state import State
-from vecdialect.definition.traits import PassesValuesOn, moves
+from vecdialect.definition.traits import AllocationScope, PassesValuesOn, moves
 from vecdialect.dialects.memref.hints import Aligned, alignment_attr
 from vecdialect.dialects.memref.types import ANY_MEMREF, check_same_element, check_same_space
 from vecdialect.ir.layouts import has_identity_layout, strides_and_offset
@@ -138,7 +138,7 @@ class DeallocOp(Op, stock.DeallocOp):
 
 class AllocaScopeOp(Op, stock.AllocaScopeOp):
     name = "memref.alloca_scope"
-    traits = traits_def(RecursiveMemoryEffect(), PassesValuesOn())
+    traits = traits_def(RecursiveMemoryEffect(), PassesValuesOn(), AllocationScope())
 
     res = fields.variadic_result()
     scope = fields.region(single_block=True)

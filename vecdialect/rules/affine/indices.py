@@ -101,7 +101,7 @@ def constant_delinearization(op: DelinearizeIndexOp) -> Rewritten:
 
 @rule
 def constant_linearization(op: LinearizeIndexOp) -> Rewritten:
-    """linearize(digits) = the number that they spell, if they are constant or there is only one"""
+    """linearize(digits) = the number that they stand for, if they are constant or there is only one"""
     if len(op.multi_index) == 1:
         return op.multi_index[0]
     total, sizes = 0, _positive_sizes(op)

@@ -141,7 +141,7 @@ def round_extended_float(op: TruncFOp, input: ExtFOp) -> Rewritten:
 
 @rule
 def extend_rounded_float(op: ExtFOp, input: TruncFOp) -> Rewritten:
-    """extf(truncf(x)) = x, if both carry `contract`, which gives leave to skip a rounding"""
+    """extf(truncf(x)) = x, if both carry `contract`, which allows skipping a rounding"""
     allowed = FastMathFlag.ALLOW_CONTRACT in fastmath_of(op, input)
     return input.input if allowed and input.input.type == op.result.type else None
 

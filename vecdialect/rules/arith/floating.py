@@ -36,7 +36,7 @@ _NEUTRAL: dict[type[Operation], str] = {
 
 
 def is_negation(op: Operation) -> bool:
-    """Whether `op` is `negf`, or its older spelling `-0.0 - x`."""
+    """Whether `op` is `negf`, or its older form `-0.0 - x`."""
     return isinstance(op, NegfOp) or (isinstance(op, SubfOp) and repr(splat_float(op.lhs)) == repr(-0.0))
 
 

@@ -6,11 +6,11 @@ from functools import reduce
 
 from xdsl.ir import Attribute, Operation, SSAValue
 
+from vecdialect.definition import shaped
 from vecdialect.definition.op import ValueLike, value_of
 from vecdialect.dialects.arith import AndIOp, CmpiOp, ConstantOp, MinSIOp, SelectOp, SubiOp
 from vecdialect.ir.constants import int_attr
 from vecdialect.ir.internals import defining_op
-from vecdialect.ir.structure import name_of
 from vecdialect.ir.types import INDEX, UNIT, Dim, dims_of, is_vector, rank_of, shape_of
 from vecdialect.ops.common import POISON_INDEX
 from vecdialect.ops.extract import ExtractOp
@@ -27,7 +27,6 @@ Bound = int | SSAValue
 
 BoxMask = ConstantMaskOp | CreateMaskOp | SelectOp
 
-_NEVER_NEGATIVE = ("tensor.dim", "memref.dim")
 _MAX_STEPS = 8
 
 
@@ -81,7 +80,7 @@ def _may_wrap(bound: SSAValue) -> bool:
     """Whether `bound` may be so far below zero that taking an offset from it gives a positive number."""
     for _ in range(_MAX_STEPS):
         source = defining_op(bound)
-        if (source is not None and name_of(source) in _NEVER_NEGATIVE) or vscale_multiple(bound) is not None:
+        if isinstance(source, shaped.Dim) or vscale_multiple(bound) is not None:
             return False
         if not isinstance(source, SubiOp) or not 0 <= (integer_of(source.rhs) or -1) < 1 << 32:
             break

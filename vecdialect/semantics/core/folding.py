@@ -6,6 +6,9 @@ import numpy as np
 from xdsl.ir import Attribute, Operation
 
 from vecdialect.definition.elementwise import Elementwise
+from vecdialect.definition.traits import Arithmetic, HasDomain
+from vecdialect.dialects.arith import ShLIOp
+from vecdialect.dialects.arith.casts import Rounding
 from vecdialect.ir.floats import Specials, format_of
 from vecdialect.ir.internals import operands_of
 from vecdialect.ir.types import bit_width, element_of, is_float
@@ -15,9 +18,6 @@ from vecdialect.semantics.core.scalars import Array, from_bits, is_opaque, to_bi
 from vecdialect.semantics.core.table import evaluate
 from vecdialect.semantics.core.values import Lanes, using_vscale
 
-# MLIR folds these only where they have a real result, or lose nothing.
-_ONLY_WITHOUT_NAN = ("math.sqrt", "math.log", "math.log2", "math.log10", "math.log1p")
-_ONLY_WHEN_EXACT = ("arith.truncf", "arith.scaling_truncf")
 _PROMISES = ("overflowFlags", "fastmath")
 
 
@@ -62,19 +62,20 @@ def fold_computation(
 def _settled(op: Operation, operands: Sequence[Lanes], result: Lanes, type: Attribute) -> Array | None:
     """The lanes to fold a result to, if it should be folded."""
     # Where a flag's promise is broken any value will do, and MLIR picks the one without the flag.
-    if result.has_poison() and (op.name == "arith.shli" or op.properties.keys().isdisjoint(_PROMISES)):
+    if result.has_poison() and (isinstance(op, ShLIOp) or op.properties.keys().isdisjoint(_PROMISES)):
         return None
     if is_float(element_of(type)) and not format_of(element_of(type)).signed and np.isnan(result.data).any():
         return None  # it may stand for a zero or a negative number, for which MLIR has other bits
-    if not is_float(element_of(type)) or op.name.endswith(("bitcast", "select", "negf", "absf", "copysign")):
+    if not is_float(element_of(type)) or not op.has_trait(Arithmetic):
         return result.data
     if any(is_opaque(element_of(value.type)) for value in (*op.operands, *op.results)):
         patterns = to_bits(result.data, element_of(type)).ravel().tolist()
-        unsure = op.name in _ONLY_WHEN_EXACT or any(map(format_of(element_of(type)).is_nan, patterns))
+        unsure = isinstance(op, Rounding) or any(map(format_of(element_of(type)).is_nan, patterns))
         return None if unsure else result.data
-    if op.name in _ONLY_WITHOUT_NAN and np.isnan(result.data).any():
+    # MLIR folds these only where they have a real result, or lose nothing.
+    if op.has_trait(HasDomain) and np.isnan(result.data).any():
         return None
-    if op.name in _ONLY_WHEN_EXACT and not _is_same_number(result.data, operands[0].data):
+    if isinstance(op, Rounding) and not _is_same_number(result.data, operands[0].data):
         return None
     element = element_of(type)
     given = [x.data for x, value in zip(operands, operands_of(op)) if element_of(value.type) == element]

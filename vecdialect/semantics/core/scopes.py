@@ -6,10 +6,10 @@ from itertools import count
 from xdsl.ir import Attribute, Operation
 
 from vecdialect.definition.shaped import is_any_memref
+from vecdialect.definition.traits import AllocationScope
 from vecdialect.dialects.func import FuncOp
+from vecdialect.ir.structure import trait_of
 from vecdialect.semantics.core.buffers import Aggregate, MemRef, Pointer
-
-SCOPES = {"func.func", "scf.for", "affine.for", "memref.alloca_scope"}
 
 next_moment = count(1).__next__
 """Orders the allocas, and the starts of the scopes."""
@@ -21,7 +21,7 @@ def _may_refer(type: Attribute) -> bool:
 
 def may_leak_allocas(op: Operation | None) -> bool:
     """Whether it is a scope, and a result of it may refer to memory."""
-    if op is None or op.name not in SCOPES:
+    if op is None or not trait_of(type(op), AllocationScope):
         return False
     return any(map(_may_refer, op.function_type.outputs if isinstance(op, FuncOp) else op.result_types))
 

@@ -134,7 +134,7 @@ def bind_by_name(function: Callable[..., Any], op: Any) -> Bound:
     """Keyword arguments of the result go to the function as they are."""
     position = {id(value): index for index, value in enumerate(operands_of(op))}
     pickers = [_picker(getattr(op, name), form, position) for name, form in _parameters(function)]
-    match pickers:  # spelled out, the commonest calls take half the time
+    match pickers:  # written out, the commonest calls take half the time
         case [a, b]:
             return lambda *x, **extra: function(op, a(x), b(x), **extra)
         case [a, b, c]:

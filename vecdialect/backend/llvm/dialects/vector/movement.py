@@ -111,11 +111,11 @@ def bitcast(e: Emitter, op: ops.BitcastOp) -> Parts:
     source, target = element_of(op.source.type), element_of(op.result.type)
     rows = list(map(e.frozen, e.parts(op.source)))
     if is_padded(source) or is_padded(target):
-        return [_regrouped(e, row, source, target) for row in rows]
+        return [_repacked(e, row, source, target) for row in rows]
     return [e.cast("bitcast", row, part_types(op.result.type)[0]) for row in rows]
 
 
-def _regrouped(e: Emitter, row: Value, source: Attribute, target: Attribute) -> Value:
+def _repacked(e: Emitter, row: Value, source: Attribute, target: Attribute) -> Value:
     """Each new lane is put together from the old lanes that it overlaps."""
     old, new = bit_width(source), bit_width(target)
     wide, lanes = f"i{old + new}", list[Value]()
