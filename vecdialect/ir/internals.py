@@ -248,6 +248,10 @@ def replace_uses(old: SSAValue, new: SSAValue) -> None:
         use = following
 
 
+def set_type(value: SSAValue, type: Attribute) -> None:
+    value._type = type
+
+
 def interfaces_of(dialect: Dialect) -> list[DialectInterface]:
     return list(dialect._interfaces)
 

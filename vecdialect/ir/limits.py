@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from threading import RLock
 
 MAX_REGION_DEPTH = 500
+MAX_SCRIPT_RESULTS = 1 << 10
 
 _FRAMES_PER_REGION = 24
 

@@ -8,6 +8,8 @@ class Aliases:
     def __init__(self) -> None:
         self.uses = 0
         """Rises with each use. Text that left it unchanged is the same in every file."""
+        self.refused: dict[str, str] = {}
+        """The user's aliases that could not be kept."""
         self._names: dict[str, dict[str, str]] = {"loc": {}, "map": {}, "set": {}}
         self._kept: dict[str, str] = {}
         self._taken: dict[str, str] = {}
@@ -26,10 +28,17 @@ class Aliases:
         """Define the user's aliases under their own names, unless one already means something else."""
         self.uses += 1
         if any(self._taken.get(name, text) != text for name, text in definitions.items()):
+            self.refused |= definitions
             return False
         self._kept |= definitions
         self._taken |= definitions
         return True
+
+    def with_users_first(self) -> "Aliases":
+        """For printing the file again, so that no name of ours stands in the way of the user's."""
+        again = Aliases()
+        again.keep(self.refused | self._kept)
+        return again
 
     def use_resource(self, key: str, blob: str | None) -> None:
         self.uses += 1

@@ -11,6 +11,7 @@ from vecdialect.text.attribute_printer import (
 )
 from vecdialect.text.names import Names
 from vecdialect.text.printer import Printer
+from vecdialect.text.scripts import ScriptOp
 from vecdialect.text.syntax import CustomSyntaxOp
 from vecdialect.text.xdsl_bridge import write_xdsl_op
 
@@ -23,7 +24,11 @@ def to_text(
     """`op` as MLIR text. With `local_scope`, maps and locations stand in place and not in aliases."""
     aliases = None if local_scope else Aliases()
     with bulk_work():
-        body = ModulePrinter(Names(op, generic=generic), aliases, generic=generic, debuginfo=debuginfo).op(op)
+        printer = ModulePrinter(Names(op, generic=generic), aliases, generic=generic, debuginfo=debuginfo)
+        body = printer.op(op)
+        if aliases is not None and aliases.refused:
+            printer.aliases = aliases = aliases.with_users_first()
+            body = printer.op(op)
     return f"{body}\n" if aliases is None else f"{aliases.definitions()}{body}\n{aliases.trailer()}"
 
 
@@ -81,7 +86,7 @@ class ModulePrinter(Printer):
         return self.op(op, with_results=False)
 
     def op(self, op: Operation, *, with_results: bool = True) -> str:
-        text = None if self.generic else self._custom(op)
+        text = None if self.generic and not isinstance(op, ScriptOp) else self._custom(op)
         if text is None:
             text = quote(name_of(op)) + self.generic_body(op)
         if with_results and len(op.results) == 1:

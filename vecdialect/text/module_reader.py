@@ -13,12 +13,13 @@ from xdsl.irdl import IRDLOperation
 from vecdialect.ir.diagnostics import Origin, Source, inherit_location
 from vecdialect.ir.hints import did_you_mean
 from vecdialect.ir.internals import add_arguments, discard, link, replace_uses, successors_of, unlink
-from vecdialect.ir.limits import MAX_REGION_DEPTH
+from vecdialect.ir.limits import MAX_REGION_DEPTH, MAX_SCRIPT_RESULTS
 from vecdialect.text.attribute_reader import LISTS_BEFORE_TYPES, integer_lists
 from vecdialect.text.parse_cache import LINE, MAX_SEEN_ONCE, NAMES, ParsedLine, Template, template_of
 from vecdialect.text.reader import Reader
 from vecdialect.text.scanner import GAP, SUFFIX, token
 from vecdialect.text.scope import Argument, Reference, Scope
+from vecdialect.text.scripts import SCRIPT_PREFIX, ScriptOp, bind_aliases, read_script
 from vecdialect.text.syntax import CustomSyntaxOp, OutdatedOp
 from vecdialect.text.xdsl_bridge import read_xdsl_op
 
@@ -38,6 +39,7 @@ class ModuleReader(Reader):
         self._location: LocationAttr | None = None
         self._late_locations: list[tuple[Operation | BlockArgument, Reference]] = []
         self._outdated: list[OutdatedOp] = []
+        self._scripts: list[ScriptOp] = []
 
     def module(self) -> ModuleOp:
         """The whole text. Its ops are wrapped in a module unless they are one."""
@@ -55,6 +57,8 @@ class ModuleReader(Reader):
             if not isinstance(location, LocationAttr):
                 self.error("operation location alias was never defined", alias.at)
             holder.location = location
+        for script in self._scripts:
+            bind_aliases(script, lambda name: self._alias_value(name) if name in self.aliases else None)
         for op in self._outdated:
             upgrade(op)
         if isinstance(only := block.first_op, ModuleOp) and only is block.last_op:
@@ -158,7 +162,11 @@ class ModuleReader(Reader):
         if kind is None:
             kind = self._kind(name, start, custom=custom is not None)
         outer = self._dialect
-        if issubclass(kind, CustomSyntaxOp):
+        if kind is ScriptOp:
+            op = read_script(self, self.scope, start, self._count(names))
+            self._scripts.append(op)
+            self.cacheable = False
+        elif issubclass(kind, CustomSyntaxOp):
             self._dialect = kind.default_dialect or outer
             op = kind.read(self) if custom else self._generic(kind)
         elif custom:
@@ -195,6 +203,12 @@ class ModuleReader(Reader):
         self.expect("=")
         return names
 
+    def _count(self, names: list[tuple[Reference, int]]) -> int:
+        """Of results that no type has to be written for."""
+        if (total := sum(count for _, count in names)) > MAX_SCRIPT_RESULTS:
+            self.error(f"a transform op may have at most {MAX_SCRIPT_RESULTS} results", names[0][0].at)
+        return total
+
     def _bind(self, names: list[tuple[Reference, int]], op: Operation) -> None:
         results, wanted = tuple(op.results), sum([count for _, count in names])
         if not results:
@@ -215,6 +229,8 @@ class ModuleReader(Reader):
             holder.location = location
 
     def _kind(self, name: str, at: int, *, custom: bool) -> type[Operation]:
+        if name.startswith(SCRIPT_PREFIX):
+            return ScriptOp
         prefixes = [""] if "." in name or not custom else [f"{self._dialect}.", "builtin.", "func."]
         for prefix in prefixes:
             kind = self.context.get_optional_op(prefix + name)
@@ -227,7 +243,8 @@ class ModuleReader(Reader):
         known = [op.name for op in self.context.loaded_ops if not issubclass(op, UnregisteredOp)]
         hint = did_you_mean(name, known, cutoff=0.8)
         if custom:
-            self.error(f"custom op '{name}' is unknown{hint}", at)
+            advice = "print an op of another dialect or release with --mlir-print-op-generic"
+            self.error(f"custom op '{name}' is unknown{f'{hint} If not,' if hint else ';'} {advice}", at)
         self.error(f"unregistered operation {name!r}{hint or '; use --allow-unregistered-dialect'}", at)
 
     def _generic(self, kind: type[Operation]) -> Operation:

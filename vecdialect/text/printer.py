@@ -21,6 +21,7 @@ class Printer(ABC):
         self.debuginfo = debuginfo
         self.newline = "\n"
         """A line break, and the indentation of the op being printed."""
+        self._names_in: dict[Region, set[str]] = {}
 
     @abstractmethod
     def value(self, value: SSAValue) -> str: ...
@@ -51,6 +52,18 @@ class Printer(ABC):
 
     def values(self, values: Iterable[SSAValue]) -> str:
         return ", ".join(map(self.value, values))
+
+    def names_around(self, op: Operation) -> set[str]:
+        """The names of the values in the regions that hold `op`."""
+        region = op.parent_region()
+        if region is None or region.parent is None:
+            return set()
+        if region not in self._names_in:
+            values = [argument for block in region.blocks for argument in block.args]
+            values += [result for block in region.blocks for each in block.ops for result in each.results]
+            own = {self.value(value).partition("#")[0] for value in values}
+            self._names_in[region] = own | self.names_around(region.parent)
+        return self._names_in[region]
 
     def attribute(self, attribute: Attribute) -> str:
         """A type or an attribute."""

@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, NoReturn
 
-from xdsl.dialects.builtin import LocationAttr
+from xdsl.dialects.builtin import LocationAttr, NoneType
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 
 from vecdialect.ir.diagnostics import LocatedError, Origin, Source
-from vecdialect.ir.internals import replace_uses
+from vecdialect.ir.internals import replace_uses, set_type
 from vecdialect.text.attribute_printer import printed
+
+UNTYPED = NoneType()
+"""The type of a result that the text gives no type for, until a use does."""
 
 
 class Reference(NamedTuple):
@@ -79,6 +82,8 @@ class Scope:
             if name.partition("#")[0] in self.values:
                 self._error("reference to invalid result number", reference.at)
             value = self.promised[name] = _Promised(type, reference.at)
+        elif value.type is UNTYPED:
+            set_type(value, type)
         elif value.type is not type and value.type != type:
             self._error(
                 f"use of value '{name}' expects different type than prior uses: "

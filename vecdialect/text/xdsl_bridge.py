@@ -27,7 +27,7 @@ T = TypeVar("T")
 def read_xdsl_op(reader: Reader, scope: Scope, kind: type[Operation]) -> Operation:
     def parse() -> tuple[Operation, AttrParser]:
         if kind.parse.__func__ is Operation.parse.__func__:  # pyright: ignore[reportFunctionMemberAccess]
-            reader.error(f"'{kind.name}' has no custom form here: write it in the generic form")
+            reader.error(f"'{kind.name}' has no custom form here; print it with --mlir-print-op-generic")
         parser = _ParserOverReader(reader, scope)
         return kind.parse(parser), parser
 

@@ -127,8 +127,8 @@ def test_an_unknown_attribute_keeps_the_aliases_that_it_names():
     func.func private @f() attributes {a = affine_map<(d) -> (d)>, b = #foo.b<#inner>, c = #foo.c<#map>}"""
     printed = to_text(parse(text, allow_unregistered=True))
     assert "#inner = #foo.a<1>\n" in printed
-    # `#map` now names another map, so the user's is written out.
-    assert "{a = #map, b = #foo.b<#inner>, c = #foo.c<affine_map<(d0) -> (d0 + 1)>>}" in printed
+    assert "#map = affine_map<(d0) -> (d0 + 1)>\n" in printed
+    assert "{a = #map1, b = #foo.b<#inner>, c = #foo.c<#map>}" in printed
 
 
 def test_a_type_that_only_xdsl_knows_keeps_its_spelling():

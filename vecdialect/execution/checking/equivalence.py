@@ -19,6 +19,7 @@ from vecdialect.ir.limits import bulk_work
 from vecdialect.ir.structure import name_of, symbol_name
 from vecdialect.rewriting.rule import checked_flags
 from vecdialect.text.attribute_printer import printed_symbol
+from vecdialect.text.scripts import ScriptOp
 
 MAX_STEPS = 1_000_000
 """How many ops one run of a function may take."""
@@ -74,7 +75,7 @@ def _functions(root: Operation, prefix: str = "") -> Iterator[tuple[str, FuncOp]
     for op in children_of(root):
         if isinstance(op, FuncOp):
             yield from _functions(op, prefix)
-        elif isinstance(op, ModuleOp):
+        elif isinstance(op, ModuleOp) and not _is_script(op):
             name = f"<{next(unnamed)}>" if (own := symbol_name(op)) is None else printed_symbol(own)[1:]
             yield from _functions(op, f"{prefix}{name}::@")
 
@@ -83,12 +84,19 @@ def _is_public(op: Operation) -> bool:
     return op.get_attr_or_prop("sym_visibility") != StringAttr("private")
 
 
+def _is_script(op: Operation) -> bool:
+    """A transform script says how to compile the program, and is no part of it."""
+    if isinstance(op, ModuleOp):
+        return all(map(_is_script, children_of(op)))
+    return isinstance(op, ScriptOp)
+
+
 def _others(root: Operation) -> Iterator[Operation]:
     """The ops outside functions, but for the private symbols, which count only through their users."""
     for op in children_of(root) if isinstance(root, ModuleOp) else ():
         if isinstance(op, ModuleOp):
             yield from _others(op)
-        elif not isinstance(op, FuncOp) and _is_public(op):
+        elif not isinstance(op, FuncOp) and _is_public(op) and not _is_script(op):
             yield op
 
 
