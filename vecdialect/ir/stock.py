@@ -8,7 +8,7 @@ each listed op against MLIR. xDSL's own dialects and its users' have no other de
 from xdsl.ir import Operation
 
 _OF_MLIR = (
-    "acc arm_neon bufferization complex dlti emitc gpu irdl linalg llvm ml_program mpi omp pdl pdl_interp "
+    "acc arm_neon complex dlti emitc gpu irdl linalg llvm ml_program mpi omp pdl pdl_interp "
     "shard smt tosa transform wasmssa"
 )
 _OF_ITS_USERS = "air comb fir fsm hlfir hw ltl polynomial seq"
@@ -16,7 +16,6 @@ BORROWED_DIALECTS = frozenset(f"{_OF_MLIR} {_OF_ITS_USERS}".split())
 """Those that MLIR, CIRCT, Flang and the like define, and whose ops ours do not all replace."""
 
 _CHECKED = {
-    "bufferization": "alloc_tensor clone materialize_in_destination to_buffer to_tensor",
     "complex": """
         abs add angle atan2 bitcast conj constant cos create div eq exp expm1 im log log1p mul neg neq pow re
         rsqrt sign sin sqrt sub tan tanh""",

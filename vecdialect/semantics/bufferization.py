@@ -1,7 +1,6 @@
 """The ops that go between tensors and memrefs. Each makes a copy."""
 
-from xdsl.dialects import bufferization as ops
-
+from vecdialect.dialects import bufferization as ops
 from vecdialect.ir.types import shape_of
 from vecdialect.semantics.core.buffers import MemRef, Shaped
 from vecdialect.semantics.core.operands import Subscripts
@@ -13,6 +12,11 @@ from vecdialect.semantics.core.values import Lanes, fill_in, poison_of
 @semantics
 def alloc_tensor(op: ops.AllocTensorOp, dynamic_sizes: Subscripts, copy: Lanes | None) -> Lanes:
     return copy or poison_of(op.tensor.type, require_sizes(fill_in(shape_of(op.tensor.type), dynamic_sizes)))
+
+
+@semantics
+def dealloc_tensor(op: ops.DeallocTensorOp) -> None:
+    """A tensor is a value, so there is nothing to free."""
 
 
 @semantics

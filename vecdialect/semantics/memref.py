@@ -43,7 +43,7 @@ def alloc(op: ops.AllocOp | ops.AllocaOp, dynamic_sizes: Subscripts, symbol_oper
     return memref
 
 
-def _free(memref: MemRef) -> None:
+def free(memref: MemRef) -> None:
     whole = memref.buffer.base or memref.buffer
     if not whole.live:
         raise UndefinedBehaviour("the memory has already been freed")
@@ -54,7 +54,7 @@ def _free(memref: MemRef) -> None:
 
 @semantics
 def dealloc(op: ops.DeallocOp, memref: MemRef) -> None:
-    _free(memref)
+    free(memref)
 
 
 @semantics
@@ -63,7 +63,7 @@ def realloc(op: ops.ReallocOp, source: MemRef, dynamic_size: Subscript | None) -
     result = MemRef.allocate(op.result.type, require_sizes(sizes))
     kept = (slice(min(*sizes, *source.sizes)),)
     result.write(kept, source.read(kept))
-    _free(source)
+    free(source)
     return result
 
 

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from xdsl.dialects.builtin import SymbolRefAttr
 from xdsl.ir import Block, Operation, SSAValue
+from xdsl.traits import MemoryFreeEffect
 
 from vecdialect.analysis.ranges import Ranges
 from vecdialect.backend.checks.ops import AllocationCheck, ElementCheck, IndexCheck, SliceCheck
@@ -17,15 +18,13 @@ from vecdialect.ir.constants import int_attr
 from vecdialect.ir.diagnostics import inherit_location
 from vecdialect.ir.dominance import reachable_blocks
 from vecdialect.ir.internals import defining_op, discard, link, ops_in, walk
-from vecdialect.ir.structure import Symbols, is_masked, structure_of
+from vecdialect.ir.structure import Symbols, is_masked, structure_of, trait_of
 from vecdialect.ir.types import INDEX
 
 F = TypeVar("F", bound=Callable[..., None])
 OpT = TypeVar("OpT", bound=Operation)
 
 _CHECKS = OpTable[Callable[["Site", Any], None]](f"{__package__}.dialects")
-
-_FREEING = (memref.DeallocOp, memref.ReallocOp, func.CallOp, func.CallIndirectOp)
 
 # Once its own operands are checked, such a view has no element that its source lacks.
 _NARROWING = (
@@ -52,8 +51,12 @@ def wider_views(view: SSAValue) -> Iterator[SSAValue]:
         yield (view := op.operands[0])
 
 
+def _frees(op: Operation) -> bool:
+    return bool(trait_of(type(op), MemoryFreeEffect)) or isinstance(op, func.CallOp | func.CallIndirectOp)
+
+
 def may_free(op: Operation) -> bool:
-    return any(isinstance(inner, _FREEING) for inner in walk(op))
+    return any(map(_frees, walk(op)))
 
 
 def index_constant(number: int) -> Operation:
@@ -126,7 +129,7 @@ class _Inserter:
             for op in ops_in(block):
                 if (add_checks := _CHECKS.find(type(op))) is not None:
                     add_checks(Site(self, op, accessible), op)
-                if accessible and (self._may_free(op) if op.regions else isinstance(op, _FREEING)):
+                if accessible and (self._may_free(op) if op.regions else _frees(op)):
                     accessible.clear()
                 if isinstance(op, memref.AllocOp | memref.ReallocOp):
                     accessible[op.results[0]] = True

@@ -99,10 +99,7 @@ def _references(values: Iterable[SSAValue]) -> list[SSAValue]:
 def _writes(op: Operation, value: SSAValue) -> bool:
     if op.name == "memref.copy":
         return operands_of(op)[1] is value
-    if (
-        op.name in ("func.call", "llvm.load", "memref.prefetch", "bufferization.to_tensor")
-        or structure_of(type(op)).terminator
-    ):
+    if op.name in ("func.call", "llvm.load", "memref.prefetch") or structure_of(type(op)).terminator:
         return False
     return "atomic" in op.name if op.regions else Effect.WRITE in effects_of(op)
 
