@@ -1,6 +1,6 @@
 """Branches between blocks, and assertions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate, pairwise
 
 from xdsl.dialects import cf as stock
@@ -35,7 +35,7 @@ _INTEGER_ELEMENTS = PropertyKind[DenseConstant](
 )
 
 
-def _read_edge(reader: Reader, state: State) -> tuple[list[Reference], list[Attribute]]:
+def read_edge(reader: Reader, state: State) -> tuple[list[Reference], list[Attribute]]:
     state.successors.append(reader.successor())
     if not reader.accept("("):
         return [], []
@@ -46,7 +46,7 @@ def _read_edge(reader: Reader, state: State) -> tuple[list[Reference], list[Attr
     return references, types
 
 
-def _write_edge(printer: Printer, edge: Edge) -> str:
+def write_edge(printer: Printer, edge: Edge) -> str:
     block, values = edge
     listed = f"({printer.values(values)} : {printer.types_of(values)})" if values else ""
     return printer.successor(block) + listed
@@ -64,8 +64,10 @@ class AssertOp(Op, stock.AssertOp):
         super().__init__(arg=arg, msg=StringAttr(msg))
 
 
-class BranchOp(Branch, stock.BranchOp):
-    name = "cf.br"
+# The llvm dialect shares the three kinds of branch.
+
+
+class Jump(Branch):
     format = "$successor(?($arguments : type($arguments))?) attr-dict"
 
     arguments = variadic_operand()
@@ -79,11 +81,14 @@ class BranchOp(Branch, stock.BranchOp):
         return [Edge(self.successor, self.arguments)]
 
     def with_edges(self, edges: Sequence[Edge]) -> Branch:
-        return BranchOp(edges[0].block, *edges[0].arguments)
+        return type(self)(edges[0].block, *edges[0].arguments)
 
 
-class ConditionalBranchOp(Branch, stock.ConditionalBranchOp):
-    name = "cf.cond_br"
+class BranchOp(Jump, stock.BranchOp):
+    name = "cf.br"
+
+
+class ConditionalBranch(Branch):
     format = (
         "$cond(? weights($branch_weights)?), $then_block(?($then_arguments : type($then_arguments))?), "
         "$else_block(?($else_arguments : type($else_arguments))?) attr-dict"
@@ -127,7 +132,7 @@ class ConditionalBranchOp(Branch, stock.ConditionalBranchOp):
 
     def with_edges(self, edges: Sequence[Edge]) -> Branch:
         weights = None if self.branch_weights is None else ints(self.branch_weights)
-        return ConditionalBranchOp(self.cond, *edges[0], *edges[1], weights)
+        return type(self)(self.cond, *edges[0], *edges[1], weights)
 
     def check(self) -> None:
         super().check()
@@ -140,14 +145,16 @@ class ConditionalBranchOp(Branch, stock.ConditionalBranchOp):
             raise self.error("branch weights cannot all be zero")
 
 
+class ConditionalBranchOp(ConditionalBranch, stock.ConditionalBranchOp):
+    name = "cf.cond_br"
+
+
 def _case_values(cases: Sequence[int], type: Attribute) -> DenseConstant:
     patterns = [case % (1 << bit_width(type)) for case in cases]
     return DenseConstant.from_bits(vector_type(type, [len(cases)]), patterns)
 
 
-class SwitchOp(Branch, stock.SwitchOp):
-    name = "cf.switch"
-    format = "$flag : type($flag), [custom<edges>] attr-dict"
+class Switch(Branch):
     shown_by_hand = ("case_values", "case_operand_segments")
 
     flag = operand(_INTEGER)
@@ -186,34 +193,24 @@ class SwitchOp(Branch, stock.SwitchOp):
         return [Edge(self.default_block, self.default_operands), *cases]
 
     def with_edges(self, edges: Sequence[Edge]) -> Branch:
-        return SwitchOp(self.flag, edges[0], list(zip(self.cases, edges[1:])))
+        return type(self)(self.flag, edges[0], list(zip(self.cases, edges[1:])))
 
     @staticmethod
-    def read_edges(reader: Reader, state: State) -> None:
+    def read_cases(reader: Reader, state: State, has_more: Callable[[], bool]) -> None:
         (type,) = state.types["flag"]
         if not is_integer(type):
             reader.error("the flag must be an integer", state.start)
-        reader.expect_keyword("default")
-        reader.expect(":")
-        state.operands["default_operands"], state.types["default_operands"] = _read_edge(reader, state)
         cases, edges = list[int](), list[tuple[list[Reference], list[Attribute]]]()
-        while reader.accept(","):
+        while has_more():
             case = reader.optional_integer()
             cases.append(reader.expected("integer value") if case is None else case)
             reader.expect(":")
-            edges.append(_read_edge(reader, state))
+            edges.append(read_edge(reader, state))
         state.operands["case_operands"] = [reference for references, _ in edges for reference in references]
         state.types["case_operands"] = [type for _, types in edges for type in types]
         state.properties["case_operand_segments"] = i32_array(len(types) for _, types in edges)
         if cases:
             state.properties["case_values"] = _case_values(cases, type)
-
-    def write_edges(self, printer: Printer) -> str:
-        labels = ["default", *(() if self.case_values is None else self.case_values.bits())]
-        lines = [
-            f"{printer.newline}  {at}: {_write_edge(printer, edge)}" for at, edge in zip(labels, self.edges)
-        ]
-        return ",".join(lines) + (printer.newline if len(lines) > 1 else "")
 
     def check(self) -> None:
         segments, values, count = ints(self.case_operand_segments), self.case_values, len(self.case_blocks)
@@ -228,3 +225,22 @@ class SwitchOp(Branch, stock.SwitchOp):
                 f"number of case values ({given}) should match number of case destinations ({count})"
             )
         super().check()
+
+
+class SwitchOp(Switch, stock.SwitchOp):
+    name = "cf.switch"
+    format = "$flag : type($flag), [custom<edges>] attr-dict"
+
+    @classmethod
+    def read_edges(cls, reader: Reader, state: State) -> None:
+        reader.expect_keyword("default")
+        reader.expect(":")
+        state.operands["default_operands"], state.types["default_operands"] = read_edge(reader, state)
+        cls.read_cases(reader, state, lambda: reader.accept(","))
+
+    def write_edges(self, printer: Printer) -> str:
+        labels = ["default", *(() if self.case_values is None else self.case_values.bits())]
+        lines = [
+            f"{printer.newline}  {at}: {write_edge(printer, edge)}" for at, edge in zip(labels, self.edges)
+        ]
+        return ",".join(lines) + (printer.newline if len(lines) > 1 else "")

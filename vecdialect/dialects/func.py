@@ -1,7 +1,7 @@
 """Functions, calls and returns."""
 
 from collections.abc import Sequence
-from typing import cast
+from typing import ClassVar, cast
 
 from xdsl.dialects import func as stock
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, FunctionType, StringAttr, SymbolRefAttr
@@ -30,11 +30,11 @@ from vecdialect.text.reader import Reader
 from vecdialect.text.scope import Argument, Reference
 
 _VISIBILITIES = ("public", "private", "nested")
-_DICTIONARIES = array_of(instance_of(DictionaryAttr, "dictionary"), "Array of dictionary attributes")
+DICTIONARIES = array_of(instance_of(DictionaryAttr, "dictionary"), "Array of dictionary attributes")
 _FUNCTION = TypeConstraint[FunctionType]("function type", lambda type: isinstance(type, FunctionType))
 
 
-def _read_parameter(reader: Reader) -> Argument:
+def read_parameter(reader: Reader) -> Argument:
     """`%name: type {attributes}`; a result, or the argument of a declaration, has no name."""
     if reader.at("%"):
         return reader.argument(with_attributes=True)
@@ -50,12 +50,14 @@ class FuncOp(Op, stock.FuncOp):  # pyright: ignore[reportIncompatibleMethodOverr
     name = "func.func"
     traits = traits_def(RunsOnce(), PassesValuesOn(), AllocationScope())
     default_dialect = "func"
+    has_linkage: ClassVar[bool] = False
+    """Whether a linker may supply the body of a public declaration."""
 
     sym_name = prop(STRING)
     function_type = prop(PropertyKind[FunctionType]("type attribute of function type", _FUNCTION.holds))
     sym_visibility = optional_prop(STRING)
-    arg_attrs = optional_prop(_DICTIONARIES)
-    res_attrs = optional_prop(_DICTIONARIES)
+    arg_attrs = optional_prop(DICTIONARIES)
+    res_attrs = optional_prop(DICTIONARIES)
     no_inline = optional_prop(UNIT)
     body = region()
 
@@ -80,17 +82,26 @@ class FuncOp(Op, stock.FuncOp):  # pyright: ignore[reportIncompatibleMethodOverr
         if reader.peek_identifier() in _VISIBILITIES:
             state.properties["sym_visibility"] = StringAttr(reader.identifier())
         state.properties["sym_name"] = StringAttr(reader.symbol_name())
-        arguments, results = reader.bracketed("()", lambda: _read_parameter(reader)), list[Argument]()
+        arguments = reader.bracketed("()", lambda: read_parameter(reader))
+        state.properties["function_type"] = cls.read_results(reader, state, arguments)
+        cls.read_body(reader, state, arguments)
+
+    @staticmethod
+    def read_results(reader: Reader, state: State, arguments: Sequence[Argument]) -> FunctionType:
+        results = list[Argument]()
         if reader.accept("->"):
             if reader.at("("):
-                results = reader.bracketed("()", lambda: _read_parameter(reader))
+                results = reader.bracketed("()", lambda: read_parameter(reader))
             else:
                 results = [Argument(Reference("", reader.pos), reader.type())]
-        types = ([parameter.type for parameter in listed] for listed in (arguments, results))
-        state.properties["function_type"] = FunctionType.from_lists(*types)
         for key, listed in (("arg_attrs", arguments), ("res_attrs", results)):
             if any(parameter.attributes for parameter in listed):
                 state.properties[key] = ArrayAttr([DictionaryAttr(p.attributes) for p in listed])
+        types = ([parameter.type for parameter in listed] for listed in (arguments, results))
+        return FunctionType.from_lists(*types)
+
+    @staticmethod
+    def read_body(reader: Reader, state: State, arguments: Sequence[Argument]) -> None:
         if reader.accept_keyword("attributes"):
             state.attributes = reader.dictionary()
         start, body = reader.pos, Region()
@@ -101,6 +112,10 @@ class FuncOp(Op, stock.FuncOp):  # pyright: ignore[reportIncompatibleMethodOverr
         state.regions.append(body)
 
     def write(self, printer: Printer) -> str:
+        visibility = f" {self.sym_visibility.data}" if self.sym_visibility is not None else ""
+        return visibility + self.write_signature(printer) + self.write_body(printer, "sym_visibility")
+
+    def write_signature(self, printer: Printer, *more_arguments: str) -> str:
         def described(types: Sequence[Attribute], listed: ArrayAttr[DictionaryAttr] | None) -> list[str]:
             return [
                 printer.attribute(type) + printer.dictionary(_attributes_at(listed, index))
@@ -112,15 +127,17 @@ class FuncOp(Op, stock.FuncOp):  # pyright: ignore[reportIncompatibleMethodOverr
             arguments = described(self.function_type.inputs.data, self.arg_attrs)
         else:
             arguments = [printer.argument(a, _attributes_at(self.arg_attrs, a.index)) for a in entry.args]
-        text = f" {self.sym_visibility.data}" if self.sym_visibility is not None else ""
-        text += f" {printed_symbol(self.sym_name.data)}({', '.join(arguments)})"
+        text = f" {printed_symbol(self.sym_name.data)}({', '.join([*arguments, *more_arguments])})"
         if outputs and self.res_attrs is not None:
             text += f" -> ({', '.join(described(outputs, self.res_attrs))})"
         elif outputs:
             text += f" -> {printed_results(outputs, printer.aliases)}"
-        shown = ("sym_name", "function_type", "sym_visibility", "arg_attrs", "res_attrs")
-        text += printer.dictionary(self.unshown_attributes(shown), " attributes")
-        return text if entry is None else f"{text} {printer.region(self.body, entry_arguments=False)}"
+        return text
+
+    def write_body(self, printer: Printer, *shown: str) -> str:
+        shown = (*shown, "sym_name", "function_type", "arg_attrs", "res_attrs")
+        text = printer.dictionary(self.unshown_attributes(shown), " attributes")
+        return f"{text} {printer.region(self.body, entry_arguments=False)}" if self.body.first_block else text
 
     def check(self) -> None:
         inputs, entry = self.function_type.inputs.data, self.body.first_block
@@ -132,7 +149,7 @@ class FuncOp(Op, stock.FuncOp):  # pyright: ignore[reportIncompatibleMethodOverr
             if listed is not None and len(listed) != len(types):
                 raise self.error(f"expects {side} attribute array to have one element for each {side}")
         if entry is None:
-            if visibility == "public":
+            if visibility == "public" and not self.has_linkage:
                 raise self.error("symbol declaration cannot have public visibility")
             return
         if len(entry.args) != len(inputs):
@@ -180,7 +197,7 @@ def _signature_of(user: Op, callee: SymbolRefAttr, symbols: Symbols) -> Function
     return signature
 
 
-def _check_call(call: Op, arguments: Sequence[Attribute], signature: FunctionType) -> None:
+def check_call(call: Op, arguments: Sequence[Attribute], signature: FunctionType) -> None:
     sides = (
         ("operand", arguments, signature.inputs.data),
         ("result", call.result_types, signature.outputs.data),
@@ -203,8 +220,8 @@ class CallOp(Op, stock.CallOp):
 
     callee = prop(FLAT_SYMBOL)
     arguments = variadic_operand()
-    arg_attrs = optional_prop(_DICTIONARIES)
-    res_attrs = optional_prop(_DICTIONARIES)
+    arg_attrs = optional_prop(DICTIONARIES)
+    res_attrs = optional_prop(DICTIONARIES)
     no_inline = optional_prop(UNIT)
     res = variadic_result()
 
@@ -214,7 +231,7 @@ class CallOp(Op, stock.CallOp):
         super().__init__(callee=SymbolRefAttr(callee), arguments=arguments, res=result_types)
 
     def check_in_context(self, symbols: Symbols) -> None:
-        _check_call(self, self.operand_types, _signature_of(self, self.callee, symbols))
+        check_call(self, self.operand_types, _signature_of(self, self.callee, symbols))
 
 
 class CallIndirectOp(Op):
@@ -224,8 +241,8 @@ class CallIndirectOp(Op):
 
     callee = operand(_FUNCTION)
     arguments = variadic_operand()
-    arg_attrs = optional_prop(_DICTIONARIES)
-    res_attrs = optional_prop(_DICTIONARIES)
+    arg_attrs = optional_prop(DICTIONARIES)
+    res_attrs = optional_prop(DICTIONARIES)
     res = variadic_result()
 
     @staticmethod
@@ -237,7 +254,7 @@ class CallIndirectOp(Op):
         return printer.type_of(self.callee)
 
     def check(self) -> None:
-        _check_call(self, self.arguments.types, self.callee.type)
+        check_call(self, self.arguments.types, self.callee.type)
 
 
 class FunctionConstantOp(Op):

@@ -48,7 +48,7 @@ def array_attr(items: Iterable[A]) -> ArrayAttr[A]:
     return cast("ArrayAttr[A]", unchecked(ArrayAttr, data=tuple(items)))
 
 
-class _Refinement:
+class Refinement:
     """As a first base, lets a class extend an attribute class that xDSL has sealed."""
 
     def __init_subclass__(cls) -> None:
@@ -58,7 +58,7 @@ class _Refinement:
 # Scalars
 
 
-class WideFloatData(_Refinement, FloatData):
+class WideFloatData(Refinement, FloatData):
     """An f80 or f128 value that no Python float holds. `data` is the nearest one."""
 
     bits: int
@@ -123,7 +123,7 @@ def bits_of(scalar: Attribute) -> int:
 # Dense elements
 
 
-class DenseConstant(_Refinement, DenseIntOrFPElementsAttr):
+class DenseConstant(Refinement, DenseIntOrFPElementsAttr):
     """`dense<...>`, exact for every element type. A splat holds one element, whatever its shape."""
 
     raw: bytes

@@ -37,11 +37,11 @@ def _described(descriptor: Aggregate, op: UnrealizedConversionCastOp) -> MemRef:
     """A descriptor holds the allocation, the aligned pointer, the offset, the sizes and the strides."""
 
     def number(*path: int) -> int:
-        if not isinstance(field := descriptor.fields.get(path), Lanes):
+        if not isinstance(field := descriptor.at(path), Lanes):
             raise UndefinedBehaviour(f"field {list(path)} of the descriptor is not set")
         return field.number()
 
-    type, pointer = op.results[0].type, descriptor.fields.get((1,))
+    type, pointer = op.results[0].type, descriptor.at([1])
     if not isinstance(pointer, Pointer):
         raise UndefinedBehaviour("the descriptor has no pointer")
     sizes, strides = ([number(field, axis) for axis in range(rank_of(type))] for field in (3, 4))

@@ -194,9 +194,13 @@ class Pointer:
 
 @dataclass(frozen=True)
 class Aggregate:
-    """An LLVM struct or array: the fields that are set, by their position."""
+    """An LLVM struct or array: the members that are set, by their number."""
 
-    fields: dict[Shape, "RuntimeValue"]
+    fields: dict[int, "RuntimeValue"]
+
+    def at(self, position: Sequence[int]) -> "RuntimeValue | None":
+        member = self.fields.get(position[0])
+        return member.at(position[1:]) if position[1:] and isinstance(member, Aggregate) else member
 
 
 class AddressSpace:

@@ -13,10 +13,10 @@ from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias, TypeVar, get_args
 
 import numpy as np
-from xdsl.ir import Attribute, Block, Operation
+from xdsl.ir import Attribute, Block, Operation, SSAValue
 
 from vecdialect.definition.op_table import OpTable, annotation_of, parameters_of
-from vecdialect.ir.internals import operands_of
+from vecdialect.ir.internals import defining_op, operands_of
 from vecdialect.ir.types import INDEX, element_of, is_float, is_vector
 from vecdialect.semantics.core.buffers import RuntimeValue
 from vecdialect.semantics.core.errors import EvaluationError, UndefinedBehaviour, Unsupported
@@ -78,8 +78,11 @@ def semantics(function: F) -> F:
 
 
 def defined_as(function: F) -> F:
-    """The function takes the op and stand-ins for its operands, and builds an equivalent op."""
-    return _enter(function, lambda build, op: bind(build(op, Block(arg_types=op.operand_types).args)))
+    """The function takes the op and stand-ins for its operands, and builds an equivalent op.
+
+    That op may be fed by other new ops.
+    """
+    return _enter(function, _bind_expression)
 
 
 # Looking up
@@ -128,6 +131,29 @@ def trace_lanes(op: Operation, operands: Sequence[Array | int]) -> tuple[Array, 
 
 
 # Binding: all that depends on the op alone is worked out once, since a loop calls the result many times.
+
+
+def _bind_expression(build: Callable[..., Operation], op: Operation) -> Bound:
+    stand_ins = Block(arg_types=op.operand_types).args
+    root, steps = build(op, stand_ins), dict[Operation, Bound]()
+    if operands_of(root) == stand_ins:
+        return bind(root)
+
+    def schedule(new: Operation | None) -> None:
+        if new is not None and new not in steps:
+            for value in operands_of(new):
+                schedule(defining_op(value))
+            steps[new] = bind(new)
+
+    def run(*operands: RuntimeValue) -> Any:
+        values, outcome = dict[SSAValue, Any](zip(stand_ins, operands)), None
+        for new, step in steps.items():
+            outcome = step(*[values[value] for value in operands_of(new)])
+            values.update(zip(new.results, as_tuple(outcome)))
+        return outcome
+
+    schedule(root)
+    return run
 
 
 def bind_by_name(function: Callable[..., Any], op: Any) -> Bound:

@@ -43,18 +43,18 @@ def undef(op: ops.UndefOp) -> RuntimeValue:
 
 @semantics
 def insertvalue(op: ops.InsertValueOp, container: Aggregate, value: RuntimeValue) -> Aggregate:
-    path = ints(op.position)
-    kept = {key: field for key, field in container.fields.items() if key[: len(path)] != path}
-    new = value.fields if isinstance(value, Aggregate) else {(): value}
-    return Aggregate(kept | {path + key: field for key, field in new.items()})
+    def updated(whole: RuntimeValue | None, position: tuple[int, ...]) -> Aggregate:
+        fields = whole.fields if isinstance(whole, Aggregate) else {}
+        first, rest = position[0], position[1:]
+        return Aggregate(fields | {first: updated(fields.get(first), rest) if rest else value})
+
+    return updated(container, ints(op.position))
 
 
 @semantics
 def extractvalue(op: ops.ExtractValueOp, container: Aggregate) -> RuntimeValue:
-    path, fields = ints(op.position), container.fields
-    if _is_aggregate(op.res.type):
-        return Aggregate({key[len(path) :]: fields[key] for key in fields if key[: len(path)] == path})
-    return fields.get(path) or poison_of(op.res.type)
+    unset = Aggregate({}) if _is_aggregate(op.res.type) else None
+    return container.at(ints(op.position)) or unset or poison_of(op.res.type)
 
 
 def _size_in_bytes(type: Attribute) -> int:

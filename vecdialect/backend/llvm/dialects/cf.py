@@ -17,17 +17,17 @@ def _branch(e: Emitter, op: cf.Branch, terminator: Callable[[Sequence[str]], str
 
 
 @emits
-def jump(e: Emitter, op: cf.BranchOp) -> None:
+def jump(e: Emitter, op: cf.Jump) -> None:
     e.jump(e.labels[op.successor], owned_parts(e, op, op.arguments))
 
 
 @emits
-def conditional(e: Emitter, op: cf.ConditionalBranchOp) -> None:
+def conditional(e: Emitter, op: cf.ConditionalBranch) -> None:
     _branch(e, op, lambda targets: f"br {e[op.cond]}, {targets[0]}, {targets[1]}")
 
 
 @emits
-def switch(e: Emitter, op: cf.SwitchOp) -> None:
+def switch(e: Emitter, op: cf.Switch) -> None:
     flag = e[op.flag]
 
     def terminator(targets: Sequence[str]) -> str:

@@ -20,7 +20,7 @@ def _take(edge: Edge, frame: Frame) -> Jump:
 
 
 @control
-def branch(op: cf.BranchOp, machine: Machine) -> Control:
+def branch(op: cf.Jump, machine: Machine) -> Control:
     def run(_: Frame, *arguments: Any) -> Jump:
         return op.successor, arguments
 
@@ -28,7 +28,7 @@ def branch(op: cf.BranchOp, machine: Machine) -> Control:
 
 
 @control
-def conditional_branch(op: cf.ConditionalBranchOp, machine: Machine) -> Control:
+def conditional_branch(op: cf.ConditionalBranch, machine: Machine) -> Control:
     then, otherwise = op.edges
 
     def run(frame: Frame, condition: Lanes, *_: Any) -> Jump:
@@ -38,7 +38,7 @@ def conditional_branch(op: cf.ConditionalBranchOp, machine: Machine) -> Control:
 
 
 @control
-def switch(op: cf.SwitchOp, machine: Machine) -> Control:
+def switch(op: cf.Switch, machine: Machine) -> Control:
     default, *edges = op.edges
     cases = dict(reversed(list(zip(op.cases, edges))))
 
