@@ -1,6 +1,7 @@
 """The base class of every op that this package defines."""
 
 from collections.abc import Collection, Sequence
+from collections.abc import Set as AbstractSet
 from functools import cache
 from typing import Any, ClassVar, Self, cast
 
@@ -24,7 +25,7 @@ from vecdialect.definition.state import State
 from vecdialect.ir.constants import i32_array
 from vecdialect.ir.diagnostics import LocatedError, op_error
 from vecdialect.ir.internals import initialize
-from vecdialect.ir.structure import Symbols
+from vecdialect.ir.structure import Symbols, name_of
 from vecdialect.text.printer import Printer
 from vecdialect.text.reader import Reader
 from vecdialect.text.syntax import CustomSyntaxOp
@@ -145,6 +146,9 @@ class Op(CustomSyntaxOp):
         op.normalize()
         return op
 
+    def property_names(self) -> AbstractSet[str]:
+        return self.layout.keys
+
     def normalize(self) -> None:
         """Turn properties as other releases of MLIR or xDSL store them into ours, before verification."""
 
@@ -197,7 +201,7 @@ class Op(CustomSyntaxOp):
 
     def check_parent(self) -> None:
         parent = self.parent_op()
-        if parent is not None and parent.name not in self.parents:
+        if parent is not None and name_of(parent) not in self.parents:
             wanted = ", ".join(self.parents)
             raise self.error(f"expects parent op {'to be one of ' if self.parents[1:] else ''}'{wanted}'")
 

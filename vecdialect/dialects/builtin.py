@@ -10,7 +10,7 @@ from xdsl.traits import Pure
 
 from vecdialect.definition.fields import optional_prop, region, variadic_operand, variadic_result
 from vecdialect.definition.op import Op
-from vecdialect.definition.properties import STRING, SYMBOL_NAME
+from vecdialect.definition.properties import ATTRIBUTE, STRING, SYMBOL_NAME
 from vecdialect.definition.state import State
 from vecdialect.text.reader import Reader
 
@@ -22,6 +22,7 @@ class ModuleOp(Op, stock.ModuleOp):  # pyright: ignore[reportIncompatibleMethodO
 
     sym_name = optional_prop(SYMBOL_NAME)
     sym_visibility = optional_prop(STRING)
+    dlti = optional_prop(ATTRIBUTE)  # since LLVM 24
     body = region(single_block=True)
 
     def __init__(self, ops: Iterable[Operation] | Region, name: str | None = None) -> None:

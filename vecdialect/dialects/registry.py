@@ -24,6 +24,7 @@ from vecdialect.ir.internals import override_dialect, tables_by_exact_class, wal
 from vecdialect.ir.limits import bulk_work
 from vecdialect.ir.structure import name_of
 from vecdialect.text.module_reader import ModuleReader, upgrade
+from vecdialect.text.newer_properties import NewerOp
 from vecdialect.text.syntax import OutdatedOp
 
 _MODULES = {found.name for found in pkgutil.iter_modules(dialects.__path__)}
@@ -146,7 +147,7 @@ def _change_classes(root: Operation) -> list[Op]:
         others = _not_ours(root)
     for op in others:
         kind = _our_op(name_of(op))
-        if kind is None:
+        if kind is None or isinstance(op, NewerOp):
             continue
         op.__class__ = kind
         adopted.append(cast(Op, op))

@@ -15,6 +15,7 @@ from vecdialect.ir.hints import did_you_mean
 from vecdialect.ir.internals import add_arguments, discard, link, replace_uses, successors_of, unlink
 from vecdialect.ir.limits import MAX_REGION_DEPTH, MAX_SCRIPT_RESULTS
 from vecdialect.text.attribute_reader import LISTS_BEFORE_TYPES, integer_lists
+from vecdialect.text.newer_properties import with_newer_properties
 from vecdialect.text.parse_cache import LINE, MAX_SEEN_ONCE, NAMES, ParsedLine, Template, template_of
 from vecdialect.text.reader import Reader
 from vecdialect.text.scanner import GAP, SUFFIX, token
@@ -261,13 +262,17 @@ class ModuleReader(Reader):
         operands, result_types = self.resolve_all(references, signature.inputs.data), signature.outputs.data
         if issubclass(kind, CustomSyntaxOp):
             op = kind.from_parts(operands, result_types, properties, attributes)
+            known = op.property_names()
         else:
+            known = properties.keys()
             if issubclass(kind, IRDLOperation):
-                inherent = attributes.keys() & kind.get_irdl_definition().properties
-                properties |= {name: attributes.pop(name) for name in inherent}
+                known = kind.get_irdl_definition().properties.keys()
+                properties |= {name: attributes.pop(name) for name in attributes.keys() & known}
             op = kind.create(
                 operands=operands, result_types=result_types, properties=properties, attributes=attributes
             )
+        if not op.properties.keys() <= known:
+            op = with_newer_properties(op, op.properties.keys() - known)
         if successors:
             op.successors = successors
         for region in regions:

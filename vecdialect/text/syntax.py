@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABCMeta
 from collections.abc import Mapping, Sequence
+from collections.abc import Set as AbstractSet
 from typing import TYPE_CHECKING, ClassVar, Self
 
 from xdsl.dialects.builtin import LocationAttr, UnknownLoc
@@ -66,6 +67,10 @@ class CustomSyntaxOp(Operation, metaclass=_Nominal):
     ) -> Self:
         """Build an op from what its generic form lists."""
         raise NotImplementedError
+
+    def property_names(self) -> AbstractSet[str]:
+        """Those that an op of this class may have."""
+        return self.properties.keys()
 
     def result_names(self) -> Mapping[int, str] | None:
         """Names such as `cst`, by the index of the first result that each covers; `""` asks for a number."""

@@ -47,3 +47,14 @@ func.func @invariant_load(%m: memref<f32>) -> f32 {
   %r = "memref.load"(%m) <{invariant = false, nontemporal = false}> : (memref<f32>) -> f32
   return %r : f32
 }
+
+// CHECK-LABEL: @newer_hints
+// CHECK-NEXT: memref.load %arg0[] {invariant = true} :
+// CHECK-NEXT: memref.load %arg0[] {invariant = true} :
+// CHECK-NEXT: affine.load %arg0[] {alignment = 16 : i64} :
+func.func @newer_hints(%m: memref<f32>) {
+  %0 = "memref.load"(%m) <{invariant = true}> : (memref<f32>) -> f32
+  %1 = memref.load %m[] invariant(true) : memref<f32>
+  %2 = "affine.load"(%m) <{alignment = 16 : i64, map = affine_map<() -> ()>}> : (memref<f32>) -> f32
+  return
+}

@@ -1,7 +1,6 @@
 """Reads and writes of a memref's elements."""
 
 from collections.abc import Sequence
-from typing import cast
 
 from xdsl.dialects import memref as stock
 from xdsl.dialects.builtin import MemRefType, i64
@@ -59,10 +58,6 @@ class LoadOp(Aligned, stock.LoadOp):
         self, memref: ValueLike, indices: Sequence[ValueLike] = (), alignment: int | None = None
     ) -> None:
         super().__init__(memref=memref, indices=indices, alignment=alignment_attr(alignment))
-
-    def normalize(self) -> None:
-        """LLVM 24 has the hint `invariant`, which MLIR 22 lacks."""
-        self.properties.pop("invariant", None)
 
     def check(self) -> None:
         if len(self.indices) != (rank := rank_of(self.memref.type)):
@@ -204,8 +199,8 @@ class AtomicYieldOp(Op):
         super().__init__(value=value)
 
     def check_in_context(self, symbols: Symbols) -> None:
-        parent = cast(GenericAtomicRMWOp | None, self.parent_op())
-        if parent is not None and parent.result.type != self.value.type:
+        parent = self.parent_op()
+        if isinstance(parent, GenericAtomicRMWOp) and parent.result.type != self.value.type:
             raise self.error(
                 f"types mismatch between yield op: {quoted(self.value.type)} "
                 f"and its parent: {quoted(parent.result.type)}"

@@ -22,12 +22,13 @@ class Aligned(Op):
 
     @classmethod
     def read_hints(cls, reader: Reader, state: State) -> None:
-        while (key := reader.peek_identifier()) in ("alignment", "nontemporal"):
+        while (key := reader.peek_identifier()) in ("alignment", "nontemporal", "invariant"):
             reader.identifier()
             in_parentheses = reader.accept("(")
             if not in_parentheses:
                 reader.expect("=")
-            state.properties[key] = ALIGNMENT.read(reader) if key == "alignment" else reader.attribute()
+            holder = state.attributes if key == "invariant" else state.properties  # MLIR 22 lacks it
+            holder[key] = ALIGNMENT.read(reader) if key == "alignment" else reader.attribute()
             if in_parentheses:
                 reader.expect(")")
 
