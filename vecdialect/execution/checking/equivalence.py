@@ -1,6 +1,8 @@
 """`check_equivalent`: are the functions of two modules equivalent?"""
 
+import math
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from itertools import count, zip_longest
 
 from xdsl.dialects.builtin import ModuleOp, StringAttr
@@ -9,14 +11,17 @@ from xdsl.ir import IRNode, Operation, SSAValue
 from vecdialect.dialects.func import FuncOp
 from vecdialect.dialects.registry import as_ir
 from vecdialect.execution.checking.assumptions import Assumption, assumption_of
+from vecdialect.execution.checking.bufferized import is_bufferized, with_one_signature
 from vecdialect.execution.checking.functions import compare_functions
 from vecdialect.execution.checking.programs import Program
 from vecdialect.execution.checking.testing import Effort
 from vecdialect.execution.checking.verdicts import Finding, Report, Verdict
 from vecdialect.ir.diagnostics import origin_of
+from vecdialect.ir.hints import did_you_mean
 from vecdialect.ir.internals import children_of
 from vecdialect.ir.limits import bulk_work
 from vecdialect.ir.structure import name_of, symbol_name
+from vecdialect.ir.types import is_memref
 from vecdialect.rewriting.rule import checked_flags
 from vecdialect.text.attribute_printer import printed_symbol
 from vecdialect.text.scripts import ScriptOp
@@ -34,6 +39,8 @@ def check_equivalent(
     seed: int = 0,
     allow: Collection[str] = (),
     assume: Collection[str] | str = (),
+    timeout: float | None = None,
+    functions: Collection[str] | None = None,
 ) -> Report:
     """Check that each function in `after` does what the one of its name in `before` does.
 
@@ -47,11 +54,15 @@ def check_equivalent(
         seed: Picks those inputs.
         allow: Fast-math flags to take every float op in `before` to have, or `flush`.
         assume: Inputs to leave out: `no-poison`, `no-alias`, `in-range`, or `ordinary` for all three.
+        timeout: How many seconds each function may take.
+        functions: The names of those to compare, as in the report. All else is then ignored.
     """
     if trials < 1:
         raise ValueError("trials must be at least 1")
-    program, effort, allow = Program(), Effort(trials, MAX_STEPS, MAX_INPUT_LANES, seed), checked_flags(allow)
-    assumed = assumption_of(assume)
+    if timeout is not None and not timeout > 0:
+        raise ValueError("timeout must be above 0")
+    effort = Effort(trials, MAX_STEPS, MAX_INPUT_LANES, seed, timeout or math.inf)
+    program, allow, assumed = Program(), checked_flags(allow), assumption_of(assume)
     with bulk_work():
         roots = (
             as_ir(before, "<before>", allow_unregistered=True),
@@ -60,10 +71,26 @@ def check_equivalent(
         old, new = (dict(_functions(root)) for root in roots)
         # A private function may have been inlined or have been dead; its callers show whether that was right.
         names = [name for name, function in old.items() if name in new or _is_public(function)]
-        return Report(
-            {name: _compare(program, old[name], new.get(name), effort, allow, assumed) for name in names},
-            _other_change(*roots),
-        )
+        if functions is not None:
+            names = _chosen([functions] if isinstance(functions, str) else functions, old)
+        findings = {
+            name: replace(
+                _compare(program, old[name], new.get(name), effort, allow, assumed),
+                origin=origin_of(old[name]),
+            )
+            for name in names
+        }
+        return Report(findings, _other_change(*roots) if functions is None else None)
+
+
+def _chosen(wanted: Collection[str], known: Collection[str]) -> list[str]:
+    names = [name.removeprefix("@") for name in wanted]
+    for name in names:
+        if name not in known:
+            raise ValueError(
+                f"the first module has no function {name!r} with a body{did_you_mean(name, known)}"
+            )
+    return [name for name in known if name in names]
 
 
 def _functions(root: Operation, prefix: str = "") -> Iterator[tuple[str, FuncOp]]:
@@ -126,6 +153,10 @@ def _compare(
 ) -> Finding:
     if after is None:
         return Finding(Verdict.UNKNOWN, "the second module has no function of this name with a body")
-    if unknown := program.summary(before, after).unregistered:
-        return Finding(Verdict.UNKNOWN, f"{_place(unknown[0])}{name_of(unknown[0])!r} has no known semantics")
-    return compare_functions(program, before, after, effort, allow, assumed)
+    if is_bufferized(before.function_type, after.function_type):
+        inputs = after.function_type.inputs.data
+        if inputs != before.function_type.inputs.data and sum(map(is_memref, inputs)) > 1:
+            assumed |= Assumption.NO_ALIAS
+        before, after = with_one_signature(before, after)
+    opaque = tuple(sorted({name_of(op) for op in program.summary(before, after).unregistered}))
+    return replace(compare_functions(program, before, after, effort, allow, assumed), opaque=opaque)

@@ -12,13 +12,22 @@ from functools import cached_property
 from typing import cast
 
 import numpy as np
-from xdsl.dialects.builtin import MemRefType, TensorType, UnrankedMemRefType, UnrankedTensorType, i1, i8
+from xdsl.dialects.builtin import (
+    MemRefType,
+    TensorType,
+    UnrankedMemRefType,
+    UnrankedTensorType,
+    UnregisteredAttr,
+    i1,
+    i8,
+    i64,
+)
 from xdsl.ir import Attribute
 
 from vecdialect.dialects.memref import ViewOp
 from vecdialect.execution.checking.assumptions import INDEX_LIMIT, Assumption
 from vecdialect.execution.checking.generation import Fill, Knob, build, copied, overlapping
-from vecdialect.execution.checking.numbers import Draw, Style, is_number, style_of
+from vecdialect.execution.checking.numbers import RANDOM_BITS, Draw, Style, is_number, style_of
 from vecdialect.execution.checking.programs import Program, Summary
 from vecdialect.execution.checking.variables import variables_of
 from vecdialect.ir.constants import DenseConstant, bits_of, splat_element
@@ -64,7 +73,7 @@ class Inputs:
     def __init__(
         self, program: Program, types: Sequence[Attribute], summary: Summary, seed: int, max_lanes: int
     ) -> None:
-        self._declared, self._summary, self.max_lanes = types, summary, max_lanes
+        self.declared, self._summary, self.max_lanes = types, summary, max_lanes
         self._all_types = [*types, *summary.types]
         self.types = [self._concrete(type) for type in types]
         """The type at which each input is generated."""
@@ -80,7 +89,7 @@ class Inputs:
             elements = (element_of(other) for other in self._all_types if is_vector(other))
             return MemRefType(next(elements, i8), [_POINTED_AT])
         if not isinstance(type, UnrankedMemRefType | UnrankedTensorType):
-            return type
+            return stand_in(type)
         element, kind = element_of(cast(Attribute, type)), MemRefType if "memref" in type.name else TensorType
         ranked = (t for t in self._all_types if t.name == kind.name and element_of(t) == element)
         return next(ranked, kind(element, [DYNAMIC, DYNAMIC]))
@@ -186,6 +195,12 @@ class Inputs:
 
         return fill
 
+    def arbitrary_bits(self, trial: Trial, allocation: int, element: Attribute, count: int) -> Array:
+        """What fresh memory holds in a trial."""
+        return self.filler(replace(trial, style=RANDOM_BITS), stream=(1 << 31) + allocation)(
+            element, count, 0
+        )[0]
+
     def values(self, trial: Trial) -> list[RuntimeValue]:
         fill, values = self.filler(trial), list[RuntimeValue]()
         for position, type in enumerate(self.types):
@@ -195,7 +210,7 @@ class Inputs:
                 values.append(build(type, position, trial.knobs, fill, self.max_lanes))
         if trial.number % 5 == 4 and Assumption.NO_ALIAS not in trial.assumed:
             values = overlapping(values, random.Random(trial.number), exactly=trial.number % 15 == 4)
-        return [_as_declared(value, type) for value, type in zip(values, self._declared)]
+        return [_as_declared(value, type) for value, type in zip(values, self.declared)]
 
     def globals(self, trial: Trial) -> dict[str, MemRef]:
         """Fresh contents for the variables. Some trials, the first too, leave them as defined."""
@@ -214,6 +229,11 @@ class Inputs:
         concrete = self._concrete(type)
         knobs = {knob: self._roomy if knob[1] == "size" else 0 for knob in _knobs_of(concrete, 0)}
         return _as_declared(build(concrete, 0, knobs, fill, self.max_lanes), type)
+
+
+def stand_in(type: Attribute) -> Attribute:
+    """A value of an unknown type can only be passed on, so a number that tells it from others will do."""
+    return i64 if isinstance(type, UnregisteredAttr) else type
 
 
 def _is_pointer(type: Attribute) -> bool:

@@ -133,6 +133,7 @@ def _all_at_edge(number: int, true_share: float) -> Style:
 
 
 _COUNT = Style(_counting, Hazard.RANGE)
+RANDOM_BITS = Style(_bits, _EVERY_HAZARD)
 _REPEATED = (
     Style(lambda draw: draw.among(_SMALL(draw.element)), Hazard.ZEROS),
     Style(_edge_cases, _EVERY_HAZARD),
@@ -140,7 +141,7 @@ _REPEATED = (
     Style(_ordinary, Hazard.NONE),
     Style(lambda draw: draw.among(_FEW(draw.element)), Hazard.ZEROS, true_share=0.2),
     Style(_with_non_finite, Hazard.ZEROS | Hazard.NON_FINITE),
-    Style(_bits, _EVERY_HAZARD),
+    RANDOM_BITS,
     Style(_edge_cases, _EVERY_HAZARD),
     Style(lambda draw: draw.among(_SMALL(draw.element)), Hazard.ZEROS, poison_share=0.25),
 )

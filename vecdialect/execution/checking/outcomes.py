@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, cast
 
+import numpy as np
 from xdsl.ir import Attribute, Operation
 
 from vecdialect.dialects.func import CallOp, FuncOp
 from vecdialect.dialects.memref import GetGlobalOp
 from vecdialect.execution.checking.generation import Fill, allocation_of, copied, start_of
-from vecdialect.execution.checking.inputs import Inputs, Trial
+from vecdialect.execution.checking.inputs import Inputs, Trial, stand_in
+from vecdialect.execution.checking.machines import CheckingMachine
+from vecdialect.execution.checking.numbers import is_number
 from vecdialect.execution.checking.programs import Program, global_name
 from vecdialect.execution.interpreter.control.cf import FailedAssertion
 from vecdialect.execution.interpreter.machine import Machine
@@ -53,25 +56,41 @@ class Observer:
     """
 
     def __init__(
-        self, program: Program, function: FuncOp, inputs: Inputs, machines: Callable[[int], Machine]
+        self,
+        program: Program,
+        function: FuncOp,
+        inputs: Inputs,
+        machines: Callable[[int], CheckingMachine],
+        deadline: float,
+        *,
+        fills_memory: bool = False,
     ) -> None:
-        """`machines` gives the one for each vscale, which other observers may use between runs."""
+        """`machines` gives the one for each vscale, which other observers may use between runs.
+
+        With `fills_memory`, fresh memory holds arbitrary bits and not poison.
+        """
+        self._deadline, self._fills_memory = deadline, fills_memory
         self._program, self._function, self._inputs, self._machines = program, function, inputs, machines
         self._calls: list[Observation] = []
+        self._lent: list[tuple[str, MemRef, Attribute]] = []
         self._trial: Trial
+        self.allocations = 0
+        """How many were filled in the last run."""
         self.steps = 0
         """Of all runs together."""
 
     def run(self, trial: Trial, values: Sequence[RuntimeValue], max_steps: int) -> Outcome:
         machine, signature = self._machines(trial.vscale), self._function.function_type
-        machine.outside = self._outside
+        machine.outside, machine.deadline = self._outside, self._deadline
+        machine.on_allocation = self._fill if self._fills_memory else None
+        self._lent, self.allocations = [], 0
         machine.restart()
         machine.globals.update(self._inputs.globals(trial))
         machine.max_steps, self._trial, self._calls, values = max_steps, trial, [], copied(values)
         try:
             returned = machine.call(self._function, values)
         except FailedAssertion:  # the program ends, so that only what it has done outside still counts
-            returned, values = (), []
+            returned, values, self._lent = (), [], []
             self._calls.append(Observation("a failed assertion", "the program stops"))
         finally:
             self.steps += machine.steps
@@ -86,6 +105,7 @@ class Observer:
             if isinstance(value, MemRef | Pointer)
             for seen in _observe_memory(f"%arg{number}", value, type)
         ]
+        memory += [seen for lent in self._lent for seen in _observe_memory(*lent)]
         printed = [
             Observation(f"printed item {number}", repr(item))
             if isinstance(item, str)
@@ -102,6 +122,14 @@ class Observer:
             cast(Recorder, machine.console).output,
             machine.steps,
         )
+
+    def _fill(self, fresh: MemRef) -> None:
+        buffer, element = fresh.buffer, scalar_of(fresh.element)
+        if buffer.poison is not None and is_number(element):
+            self.allocations += 1
+            bits = self._inputs.arbitrary_bits(self._trial, self.allocations, element, buffer.data.size)
+            np.copyto(buffer.data, bits, where=buffer.poison)
+            buffer.poison.fill(False)
 
     @cached_property
     def _globals(self) -> dict[str, GetGlobalOp]:
@@ -120,10 +148,15 @@ class Observer:
 
     def _outside(self, op: Operation, operands: Sequence[RuntimeValue]) -> Sequence[RuntimeValue]:
         name = str(op.callee) if isinstance(op, CallOp) else repr(name_of(op))
-        self._calls.append(Observation("a call", name))
+        self._calls.append(Observation("a call", name if isinstance(op, CallOp) else _identity(op)))
         for number, (ssa, value) in enumerate(zip(op.operands, operands)):
             self._calls.append(_observed(f"argument {number} of {name}", value, ssa.type))
         fill = self._inputs.filler(self._trial, stream=len(self._calls))
+        # The results come first, so that they are the same whether a tensor or its buffer is passed.
+        results = [self._inputs.generated(result.type, fill) for result in op.results]
+        for result, value in zip(op.results, results):
+            if isinstance(value, MemRef):
+                self._lent.append((f"memref {len(self._lent)} from outside ({name})", value, result.type))
         for ssa, value in zip(op.operands, operands):
             if isinstance(value, MemRef) and not allocation_of(value).constant:
                 _overwrite(value, scalar_of(ssa.type), fill)
@@ -131,7 +164,14 @@ class Observer:
             if variable.is_public:
                 machine = self._machines(self._trial.vscale)
                 _overwrite(_global(machine, variable.access), scalar_of(variable.type), fill)
-        return [self._inputs.generated(result.type, fill) for result in op.results]
+        return results
+
+
+def _identity(op: Operation) -> str:
+    """All but the operands that may decide what an unknown op does."""
+    held = sorted((op.properties | op.attributes).items())
+    attributes = ", ".join(f"{key} = {printed(value)}" for key, value in held if key != "op_name__")
+    return f"{name_of(op)!r} {{{attributes}}} -> ({', '.join(map(printed, op.result_types))})"
 
 
 def _global(machine: Machine, access: Operation) -> MemRef:
@@ -145,7 +185,7 @@ def _overwrite(memref: MemRef, element: Attribute, fill: Fill) -> None:
 
 def _observed(what: str, value: RuntimeValue, type: Attribute) -> Observation:
     if isinstance(value, Lanes):
-        return Observation(what, value, scalar_of(type))
+        return Observation(what, value, scalar_of(stand_in(type)))
     if not isinstance(value, MemRef):
         raise Unsupported(f"values of type {printed(type)} cannot be compared")
     try:

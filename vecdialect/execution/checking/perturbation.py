@@ -13,8 +13,9 @@ from xdsl.ir import Operation, SSAValue
 
 from vecdialect.definition.elementwise import Elementwise
 from vecdialect.definition.traits import Approximable, Sum
+from vecdialect.execution.checking.machines import CheckingMachine
 from vecdialect.execution.checking.tolerance import Tolerances
-from vecdialect.execution.interpreter.machine import Frame, Machine, Step
+from vecdialect.execution.interpreter.machine import Frame, Step
 from vecdialect.ir.floats import format_of
 from vecdialect.ir.internals import children_of, operands_of
 from vecdialect.ir.structure import Symbols, structure_of
@@ -28,7 +29,7 @@ RUNS = 4
 _ULPS = 2
 
 
-class PerturbedMachine(Machine):
+class PerturbedMachine(CheckingMachine):
     """Of any `RUNS` runs in a row, one errs upward throughout, one downward, and the others at random."""
 
     def __init__(self, tolerances: Callable[[], Tolerances], symbols: Symbols, vscale: int) -> None:

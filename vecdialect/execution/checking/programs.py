@@ -9,7 +9,7 @@ from xdsl.dialects.builtin import SymbolRefAttr
 from xdsl.ir import Attribute, Operation
 
 from vecdialect.dialects.memref import GetGlobalOp
-from vecdialect.execution.interpreter.machine import Machine
+from vecdialect.execution.checking.machines import CheckingMachine
 from vecdialect.ir.effects import Effect, effects_of
 from vecdialect.ir.internals import operands_of, type_of, users_of, walk
 from vecdialect.ir.structure import Symbols, structure_of
@@ -35,8 +35,8 @@ class Program:
         self._summary = cache(_summary)
         self._direct_callees = cache(self._referenced)
 
-    def _machine(self, vscale: int) -> Machine:
-        return Machine(vscale, symbols=self.symbols)
+    def _machine(self, vscale: int) -> CheckingMachine:
+        return CheckingMachine(vscale, symbols=self.symbols)
 
     def _referenced(self, function: Operation) -> list[Operation]:
         names = ((op, name) for op in _ops_of(function) for name in op.properties.values())

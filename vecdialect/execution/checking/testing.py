@@ -1,13 +1,15 @@
 """Compares two functions by running both: on inputs that are drawn, or on given ones."""
 
+import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from time import monotonic
 
 from vecdialect.dialects.func import FuncOp
 from vecdialect.execution.checking.assumptions import Assumption
 from vecdialect.execution.checking.comparison import first_difference
-from vecdialect.execution.checking.counterexamples import broken_by, contents, described, overlap
+from vecdialect.execution.checking.counterexamples import Difference, contents, refutation
 from vecdialect.execution.checking.inputs import Inputs, Trial
 from vecdialect.execution.checking.numbers import style_of
 from vecdialect.execution.checking.outcomes import Observer, Outcome
@@ -19,7 +21,6 @@ from vecdialect.ir.diagnostics import LocatedError
 from vecdialect.semantics.core.buffers import MemRef, RuntimeValue
 from vecdialect.semantics.core.errors import TooLarge, UndefinedBehaviour, Unsupported
 from vecdialect.semantics.core.values import using_vscale
-from vecdialect.text.attribute_printer import printed
 
 _ATTEMPTS_PER_TRIAL = 3
 _LANES_PER_STEP = 2000
@@ -35,6 +36,8 @@ class Effort:
     lanes: int
     """How many lanes one input may have."""
     seed: int = 0
+    seconds: float = math.inf
+    """For the whole comparison of two functions."""
 
 
 def reason(error: LocatedError) -> str:
@@ -49,10 +52,12 @@ class Tester:
         self.before, self.after, self.effort = before, after, effort
         self.types = before.function_type.inputs.data
         self.inputs = Inputs(program, self.types, program.summary(before, after), effort.seed, effort.lanes)
-        self.old, self.new = (Observer(program, f, self.inputs, program.machine) for f in (before, after))
+        self.deadline = monotonic() + effort.seconds
+        self.old = Observer(program, before, self.inputs, program.machine, self.deadline)
+        self.new = Observer(program, after, self.inputs, program.machine, self.deadline, fills_memory=True)
         self.tolerances = cache(partial(Tolerances, program, before, allowed))
         perturbed = cache(partial(PerturbedMachine, self.tolerances, program.symbols))
-        self.perturbed = Observer(program, before, self.inputs, perturbed)
+        self.perturbed = Observer(program, before, self.inputs, perturbed, self.deadline)
         self.lanes = self.longest = 0
         self.called_out = False
 
@@ -67,7 +72,7 @@ class Tester:
         trial = Trial(0, vscale, style_of(0), {}, globals or {})
         with using_vscale(vscale):
             difference = self._difference(trial, values, Hazard.NONE)
-            return None if difference is None else self._counterexample(trial, values, difference)
+            return None if difference is None else refutation(self.inputs, trial, values, difference)
 
     def test(self, assumed: Assumption) -> Finding:
         vscales, failures = list[int](), list[LocatedError]()
@@ -80,7 +85,7 @@ class Tester:
                     values = self.inputs.values(trial)
                     hazards = trial.style.hazards if self._has_inputs() else Hazard.NONE
                     if (difference := self._difference(trial, values, hazards)) is not None:
-                        return self._counterexample(trial, values, difference)
+                        return refutation(self.inputs, trial, values, difference)
                 self.inputs.was_defined(trial)
                 vscales.append(trial.vscale)
             except (UndefinedBehaviour, TooLarge) as error:
@@ -100,9 +105,9 @@ class Tester:
         )
 
     def _has_inputs(self) -> bool:
-        return bool(self.types or self.inputs.variables) or self.called_out
+        return bool(self.types or self.inputs.variables) or self.called_out or self.new.allocations > 0
 
-    def _difference(self, trial: Trial, values: Sequence[RuntimeValue], hazards: Hazard) -> str | None:
+    def _difference(self, trial: Trial, values: Sequence[RuntimeValue], hazards: Hazard) -> Difference | None:
         """Raises `UndefinedBehaviour` if the first function has it."""
         self.lanes += sum(contents(value).data.size for value in values)
         # An extreme index may make a loop endless, which should cost little once it is known what is usual.
@@ -116,12 +121,13 @@ class Tester:
         try:
             after = self.new.run(trial, values, self.effort.steps + 4 * before.steps)
         except UndefinedBehaviour as error:
-            return f"only after has undefined behaviour: {reason(error)}"
+            return Difference(f"only after has undefined behaviour: {reason(error)}", before, None)
         except TooLarge as error:
             raise Unsupported(f"only after gives no result: {reason(error)}") from None
-        return first_difference(
+        text = first_difference(
             before, after, hazards, self.tolerances, partial(self._perturbed_runs, trial, values)
         )
+        return None if text is None else Difference(text, before, after)
 
     def _perturbed_runs(self, trial: Trial, values: Sequence[RuntimeValue]) -> list[Outcome]:
         """Runs of the first function with other rounding; none if that can make it undefined."""
@@ -129,16 +135,3 @@ class Tester:
             return [self.perturbed.run(trial, values, self.effort.steps) for _ in range(RUNS)]
         except (UndefinedBehaviour, TooLarge):
             return []
-
-    def _counterexample(self, trial: Trial, values: Sequence[RuntimeValue], difference: str) -> Finding:
-        lines = [f"vscale = {trial.vscale}"] if self.inputs.is_scalable else []
-        for number, (value, type) in enumerate(zip(values, self.types)):
-            shown = described(value, self.inputs.types[number])
-            lines.append(f"%arg{number} = {shown} : {printed(type)}{overlap(number, values)}")
-        for name, memref in self.inputs.globals(trial).items():
-            lines.append(f"@{name} = {described(memref, self.inputs.variables[name].type)}")
-        inputs = "".join(f"\n  {line}" for line in lines)
-        globals = self.inputs.globals(trial)
-        types = [*self.inputs.types, *(self.inputs.variables[name].type for name in globals)]
-        needs = broken_by([*values, *globals.values()], types)
-        return Finding(Verdict.DIFFERENT, f"{difference}\ngiven{inputs}" if lines else difference, needs)

@@ -1,10 +1,13 @@
 """What a check found."""
 
 import textwrap
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from enum import Enum
 
 from vecdialect.execution.checking.assumptions import Assumption
+from vecdialect.ir.diagnostics import Origin
+from vecdialect.semantics.core.scalars import Array
 
 _NEEDS = {
     Assumption.NO_POISON: "a poison input",
@@ -24,6 +27,21 @@ class Verdict(Enum):
         return self in (Verdict.PROVED, Verdict.TESTED)
 
 
+@dataclass(frozen=True, eq=False)
+class Counterexample:
+    """Inputs on which two functions differ, and what each gave. Poison lanes are masked, as in `numpy.ma`."""
+
+    inputs: tuple[Array, ...]
+    """One for each argument. Memrefs that overlap share their memory, but not their masks."""
+    globals: dict[str, Array]
+    """By name, those that did not start as they are defined."""
+    vscale: int
+    before: dict[str, Array]
+    """The results and the final contents of memory, under the report's names, such as `result 0`."""
+    after: dict[str, Array] | None
+    """None if it has undefined behaviour."""
+
+
 @dataclass(frozen=True)
 class Finding:
     verdict: Verdict
@@ -31,28 +49,37 @@ class Finding:
     """How they were found to agree, the counterexample, or why the check is inconclusive."""
     needs: Assumption = Assumption.NONE
     """The assumptions that would leave the counterexample out."""
-    assumed: Assumption = Assumption.NONE
-    unproved: str = ""
-    """Why a function was tested and not proved."""
+    counterexample: Counterexample | None = field(default=None, compare=False)
     otherwise: "Finding | None" = None
     """What is found once the inputs that the counterexample `needs` are assumed away."""
+    assumed: Assumption = Assumption.NONE
+    opaque: tuple[str, ...] = ()
+    """The unknown ops, which were taken for calls to functions without a body."""
+    unproved: str = ""
+    """Why a function was tested and not proved."""
+    origin: Origin | None = field(default=None, compare=False)
+    """Where the first function is."""
 
     def __str__(self) -> str:
-        if self.verdict is Verdict.DIFFERENT:
-            return f"differs\n{textwrap.indent(self.detail + self._advice(), '  ')}"
         if self.verdict is Verdict.UNKNOWN:
             return f"cannot tell: {self.detail}"
+        if self.verdict is Verdict.DIFFERENT:
+            return "differs\n" + textwrap.indent("\n".join([self.detail, *self._remarks()]), "  ")
         text = f"agrees, {self.verdict.value} {self.detail}"
         text += f", assuming {self.assumed}" if self.assumed else ""
-        return text + (f"; no proof, as {self.unproved}" if self.unproved else "")
+        return "; ".join([text, *self._remarks()])
 
-    def _advice(self) -> str:
-        if (other := self.otherwise) is None:
-            return ""
-        needs = " and ".join(_NEEDS[assumption] for assumption in self.needs)
-        if not other.verdict.agrees:
-            return f"\nthis has {needs}; with --assume={other.assumed}, {other}"
-        return f"\nthis needs {needs}: with --assume={other.assumed} the two agree"
+    def _remarks(self) -> Iterator[str]:
+        if self.opaque:
+            yield f"unknown ops were taken for opaque calls: {', '.join(self.opaque)}"
+        if self.unproved and self.verdict is Verdict.TESTED:
+            yield f"no proof, as {self.unproved}"
+        if (other := self.otherwise) is not None:
+            needs = " and ".join(_NEEDS[assumption] for assumption in self.needs)
+            if other.verdict.agrees:
+                yield f"this needs {needs}: with --assume={other.assumed} the two agree"
+            else:
+                yield f"this has {needs}; with --assume={other.assumed}, {other}"
 
 
 @dataclass(frozen=True)

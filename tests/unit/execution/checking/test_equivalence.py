@@ -281,7 +281,7 @@ CASES = {
         f"(%m: memref<2xf32>) -> {V}",
         *[f"{ZERO}; %r = vector.load %m[%z] : memref<2xf32>, {V}"] * 2,
     ),
-    "an unknown op": ("cannot tell", "(%a: i32) -> i32", *['%r = "my.op"(%a) : (i32) -> i32'] * 2),
+    "an unknown op": ("tested", "(%a: i32) -> i32", *['%r = "my.op"(%a) : (i32) -> i32'] * 2),
     "too many lanes": ("cannot tell", "(%m: memref<100000x100000xf32>)", "", ""),
 }
 
