@@ -25,12 +25,25 @@ from vecdialect.rules.canonical import new_rewriter
 
 
 def lowering_rules() -> tuple[Rule, ...]:
-    return rules_in(*modules_of(__name__))
+    """Those that native code goes through."""
+    others = (
+        module for module in modules_of(__name__) if not module.__name__.startswith(f"{__name__}.vector")
+    )
+    return (*rules_in(*others), *_vector_rules())
 
 
 @cache
 def _rules_about(kind: type[Operation]) -> tuple[Rule, ...]:
+    if kind.name.startswith("vector."):
+        return _vector_rules()
     return rules_in(*modules_about(kind, __name__))
+
+
+@cache
+def _vector_rules() -> tuple[Rule, ...]:
+    from vecdialect.lowering.vector import emulated, stages  # they take a while to load
+
+    return (*stages.NATIVE.given_to((*rules_in(emulated), *stages.TO_ONE_DIMENSION)),)
 
 
 def lower(module: Operation, cpu: str, listeners: Iterable[Listener] = ()) -> None:

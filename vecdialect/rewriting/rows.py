@@ -8,7 +8,7 @@ from xdsl.ir import Attribute, SSAValue
 from vecdialect import ops
 from vecdialect.definition.op import ValueLike, value_of
 from vecdialect.dialects import ub
-from vecdialect.ir.types import element_of, row_length, shape_of, vector_type
+from vecdialect.ir.types import UNIT, dims_of, element_of, shape_of, vector_of
 
 Position = tuple[int, ...]
 
@@ -22,7 +22,7 @@ def row_positions(type: Attribute) -> Iterator[Position]:
 
 
 def row_type(type: Attribute) -> Attribute:
-    return vector_type(element_of(type), [row_length(type)])
+    return vector_of(element_of(type), dims_of(type)[-1:] or [UNIT])
 
 
 def assembled(type: Attribute, parts: Iterable[tuple[Position, ValueLike]]) -> SSAValue:

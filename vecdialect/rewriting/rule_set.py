@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from inspect import unwrap
 from operator import attrgetter
 from types import ModuleType, NoneType
 
@@ -91,7 +92,7 @@ class RuleSet:
         own = set(self._discover(kind))
 
         def order(rule: Rule) -> tuple[bool, str, int]:
-            return rule not in own, rule.function.__module__, rule.function.__code__.co_firstlineno
+            return rule not in own, rule.function.__module__, unwrap(rule.function).__code__.co_firstlineno
 
         rules = [
             rule

@@ -24,11 +24,7 @@ from vecdialect.ir.structure import is_masked, trait_of
 from vecdialect.lowering.large_vectors import computing, memory, movement
 from vecdialect.lowering.large_vectors.tiles import Tiles, tensor_for
 from vecdialect.lowering.legality import has_large_vector, is_compilable, is_large
-from vecdialect.lowering.vector.contract import contract_to_rows, masked_contract_to_rows
-from vecdialect.lowering.vector.memory import masked_gather_to_gather
-from vecdialect.lowering.vector.outerproduct import masked_outerproduct_to_select
-from vecdialect.lowering.vector.reduction import empty_mask_to_select, masked_reduction_to_select
-from vecdialect.lowering.vector.transfer import masked_transfer_to_transfer
+from vecdialect.lowering.vector import stages
 from vecdialect.ops.transfer import TransferOp
 from vecdialect.rewriting.builder import Values
 from vecdialect.rewriting.driver import rewrite
@@ -66,17 +62,6 @@ _LOOPS: dict[type[Operation] | UnionType, Loop] = {
     TransferOp: memory.transfer,
 }
 
-# These leave ops that have a loop here.
-_FIRST = (
-    contract_to_rows,
-    masked_contract_to_rows,
-    empty_mask_to_select,
-    masked_reduction_to_select,
-    masked_gather_to_gather,
-    masked_transfer_to_transfer,
-    masked_outerproduct_to_select,
-)
-
 
 @cache
 def _loop_for(kind: type[Operation]) -> Loop | None:
@@ -94,7 +79,7 @@ def keep_in_tensors(module: Operation, listeners: Iterable[Listener]) -> None:
         return None if results is None else b.replacement(*results)
 
     rewriter = new_rewriter(fold_0d=True, listeners=listeners)
-    rewrite(module, RuleSet(_FIRST), rewriter, max_iterations=1)
+    rewrite(module, RuleSet(stages.NATIVE.given_to(stages.AHEAD_OF_LOOPS)), rewriter, max_iterations=1)
     # The second round is for the transfers that the first has made.
     for _ in range(2):
         for op in [op for op in walk(module) if op not in bridges and has_large_vector(op)]:

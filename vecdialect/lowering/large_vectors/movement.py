@@ -1,19 +1,16 @@
 """The ops that move lanes, as accesses to a tensor. A transfer that is still large gets its loops in turn."""
 
-from itertools import accumulate
-
-import numpy as np
 from xdsl.dialects.builtin import TensorType, i32
 from xdsl.ir import Operation, SSAValue
 
 from vecdialect import ops
 from vecdialect.dialects import arith, tensor
 from vecdialect.ir.constants import DenseConstant
-from vecdialect.ir.types import INDEX, is_vector, lane_count, rank_of, shape_of
+from vecdialect.ir.types import INDEX, is_vector, rank_of, shape_of
 from vecdialect.lowering.large_vectors.tiles import At, Tiles, tensor_for
+from vecdialect.lowering.vector.movement import lane_sources
 from vecdialect.rewriting.builder import Values
 from vecdialect.rewriting.rows import positions
-from vecdialect.semantics.core.table import trace_lanes
 
 
 def _start(b: Tiles, op: ops.ExtractOp | ops.InsertOp, whole: SSAValue) -> At:
@@ -75,12 +72,10 @@ def by_table(b: Tiles, op: Operation) -> Values | None:
     """The op's semantics, run on lane numbers, says where each lane comes from."""
     if not all(map(rank_of, op.operand_types)):
         return None
-    starts = accumulate(map(lane_count, op.operand_types), initial=0)
-    numbered = [np.arange(lane_count(t)).reshape(shape_of(t)) + i for t, i in zip(op.operand_types, starts)]
     lanes = b.placed(tensor.ConcatOp(0, [_flat(b, operand) for operand in op.operands]))
     results: list[SSAValue] = []
-    for type, numbers in zip(op.result_types, trace_lanes(op, numbered)):
-        picks = DenseConstant.from_bits(TensorType(i32, shape_of(type)), numbers.clip(0).ravel().tolist())
+    for type, numbers in zip(op.result_types, lane_sources(op)):
+        picks = DenseConstant.from_bits(TensorType(i32, shape_of(type)), [max(n, 0) for n in numbers])
         table = b.placed(arith.ConstantOp(picks))
 
         def lane(at: At, table: SSAValue = table) -> SSAValue:

@@ -1,1 +1,1 @@
-"""Takes n-D and compound vector ops apart, into ops on one row and picks of whole rows, which are free."""
+"""Lowers vector ops step by step, one file a lowering. `stages` says in which order."""

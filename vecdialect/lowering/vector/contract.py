@@ -1,37 +1,33 @@
-"""The contractions that `lower_dot` does not take.
+"""Contractions, as sums of rows.
 
-Without fast-math flags the products are added in order and `acc` last, as in the interpreter.
+As outer products, rows run along the result's last dimension, and a factor that lacks it is broadcast. As dot
+products, they run along a reduced dimension, and each lane of the result is a reduction of a row.
 """
 
 import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
+from xdsl.dialects.builtin import f32, f64
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from vecdialect import ops
 from vecdialect.definition.op import ValueLike
 from vecdialect.dialects import arith
-from vecdialect.ir.types import (
-    element_of,
-    rank_of,
-    shape_of,
-    vector_type,
-)
-from vecdialect.lowering.legality import is_compilable
+from vecdialect.ir.types import element_of, rank_of, shape_of, vector_of, with_element
+from vecdialect.lowering.vector.layout import cheaper_loop
+from vecdialect.lowering.vector.options import Options
+from vecdialect.lowering.vector.reduction import is_reordered, reduced_row, register_lanes
 from vecdialect.ops.attributes import Kind
 from vecdialect.ops.contract import Promotion
 from vecdialect.rewriting.builder import Builder, Index, Values
 from vecdialect.rewriting.numbers import combined, converted, neutral
-from vecdialect.rewriting.rows import Position, from_rows, row_positions, row_type
+from vecdialect.rewriting.rows import Position, from_rows, positions, row_positions
 from vecdialect.rewriting.rule import Rewritten, rule
 from vecdialect.rewriting.vectors import part_at, spread, transposed
 
 Rows = tuple[Callable[[Sequence[Index]], SSAValue], Sequence[int]]
 """What gives an input's row at some indices, and the iterators that those are."""
-
-# LLVM takes about a millisecond for each step.
-_MAX_UNROLLED_STEPS = 256
 
 
 def _promoted(vector: SSAValue, element: Attribute) -> SSAValue:
@@ -39,66 +35,89 @@ def _promoted(vector: SSAValue, element: Attribute) -> SSAValue:
     return converted(vector, element, unsigned=unsigned)
 
 
-class _Contraction:
-    """Rows run `across` the result's last dimension, or the last iterator if the result is a scalar."""
+def _along_rows(op: ops.ContractOp, options: Options) -> int:
+    """The iterator that rows should run along."""
+    (*inputs, kept), dims = op.axes, op.iteration_dims
+    if scalable := [axis for axis, (_, is_scalable) in enumerate(dims) if is_scalable]:
+        return scalable[0]
+    reduced = [axis for axis in range(len(dims)) if axis not in kept]
+    innermost = [] if options.in_order else [axes[-1] for axes in inputs if axes[-1] in reduced]
+    summed = (innermost or reduced)[-1]
+    if not kept or options.contract == "dot":
+        return summed
+    if options.contract == "outerproduct":
+        return kept[-1]
+    return cheaper_loop(dims, inputs, kept, summed, register_lanes(op.result.type, options))
 
-    def __init__(self, b: Builder, op: ops.ContractOp, mask: SSAValue | None) -> None:
+
+class _Contraction:
+    def __init__(self, b: Builder, op: ops.ContractOp, mask: SSAValue | None, options: Options) -> None:
         self.b, self.op, self.mask, self.kind = b, op, mask, op.kind.data
+        self.element, self.kept = element_of(op.result.type), op.axes[2]
         self.sizes = [size for size, _ in op.iteration_dims]
-        self.kept = op.axes[2]
-        self.reduced = [axis for axis in range(len(self.sizes)) if axis not in self.kept]
-        self.across = self.kept[-1] if self.kept else self.reduced.pop()
-        self.lanes = self.sizes[self.across]
+        self.across = _along_rows(op, options)
+        steps = math.prod(self.sizes) // min(self.sizes[self.across], 16)
+        is_fixed = not op.iteration_dims[self.across][1]
+        self.needs_loops = bool(self.kept) and is_fixed and steps > options.max_unrolled_steps
+        if self.needs_loops:
+            self.across = self.kept[-1]
+        self.reduced = [axis for axis in range(len(self.sizes)) if axis not in (*self.kept, self.across)]
+        self.row_type = vector_of(self.element, [op.iteration_dims[self.across]])
+        self.is_reordered = is_reordered(self.kind, self.element, options)
+        is_float_sum = self.kind is Kind.ADD and self.element in (f32, f64)
+        self.is_fused = self.is_reordered and is_float_sum and options.has_fma
 
     def inputs(self) -> Iterator[tuple[SSAValue, list[int]]]:
         """The factors and the mask, with `across` last if they have it, and their other iterators."""
-        element = element_of(self.op.result.type)
-        vectors = [_promoted(self.op.lhs, element), _promoted(self.op.rhs, element), self.mask]
+        vectors = [_promoted(self.op.lhs, self.element), _promoted(self.op.rhs, self.element), self.mask]
         for vector, axes in zip(vectors, (*self.op.axes[:2], range(len(self.sizes)))):
             others = [axis for axis in axes if axis != self.across]
             if vector is not None:
                 order = [axes.index(axis) for axis in (*others, self.across) if axis in axes]
                 yield self.b.placed(transposed(vector, order)), others
 
-    def summed(
-        self, position: Sequence[Index], rows: Sequence[Rows], start: Values, *, unrolled: bool
-    ) -> SSAValue:
-        """The products for one row of the result, combined with each other and with any `start`."""
+    def _plus_product(self, sums: Values, lhs: SSAValue, rhs: SSAValue, *active: SSAValue) -> ValueLike:
         kind, fastmath = self.kind, self.op.fastmath
+        if self.is_fused and sums:
+            total = ops.FMAOp(lhs, rhs, sums[0])
+            return arith.SelectOp(active[0], total, sums[0]) if active else total
+        term = combined(Kind.MUL, lhs, rhs, fastmath)
+        if active:
+            term = arith.SelectOp(active[0], term, neutral(kind, term.type))
+        if not self.is_reordered and self.across not in self.kept:
+            return ops.ReductionOp(kind, term, sums[0] if sums else None, fastmath)
+        return combined(kind, sums[0], term, fastmath) if sums else term
+
+    def total(self, position: Sequence[Index], rows: Sequence[Rows], acc: SSAValue) -> SSAValue:
+        """One row or lane of the result. In the interpreter's order, `acc` comes after all products."""
 
         def add_product(steps: Sequence[Index], sums: Values) -> list[ValueLike]:
             point = dict(zip(self.kept, position)) | dict(zip(self.reduced, steps))
-            lhs, rhs, *active = (row([point[axis] for axis in axes]) for row, axes in rows)
-            term = combined(Kind.MUL, lhs, rhs, fastmath)
-            if active:
-                term = arith.SelectOp(active[0], term, neutral(kind, term.type))
-            if not self.kept:
-                return [ops.ReductionOp(kind, term, sums[0] if sums else None, fastmath)]
-            return [combined(kind, sums[0], term, fastmath) if sums else term]
+            return [self._plus_product(sums, *(row([point[axis] for axis in axes]) for row, axes in rows))]
 
+        starts_at_acc = self.is_reordered and self.across in self.kept
+        start = [acc] if starts_at_acc else [neutral(self.kind, self.row_type)] if self.needs_loops else []
         loops = [(0, self.sizes[axis], 1) for axis in self.reduced]
-        return self.b.fold_nest(loops, start, add_product, unrolled=unrolled)[0]
+        (total,) = self.b.fold_nest(loops, start, add_product, unrolled=not self.needs_loops)
+        if not self.is_reordered:
+            return self.b.placed(combined(self.kind, total, acc, self.op.fastmath))
+        return total if starts_at_acc else self.b.placed(reduced_row(self.kind, total, acc))
 
-    def in_registers(self) -> SSAValue:
-        op, type = self.op, self.op.result.type
+    def in_registers(self) -> ValueLike:
+        acc, type = self.op.acc, self.op.result.type
 
         def row(vector: SSAValue, at: Sequence[Index]) -> SSAValue:
-            return self.b.pure(_row, vector, tuple(at), self.lanes)
+            return self.b.pure(_row, vector, tuple(at), self.row_type)
 
         rows = [(partial(row, vector), axes) for vector, axes in self.inputs()]
-        totals = [
-            self.b.placed(
-                combined(
-                    self.kind, self.summed(at, rows, (), unrolled=True), part_at(op.acc, at), op.fastmath
-                )
-            )
-            for at in row_positions(type)
-        ]
-        return from_rows(type, totals) if self.kept else spread(totals[0], type)
+        if self.across in self.kept:
+            return from_rows(type, [self.total(at, rows, part_at(acc, at)) for at in row_positions(type)])
+        lanes = [self.total(at, rows, part_at(acc, at)) for at in positions(shape_of(type))]
+        return ops.FromElementsOp(lanes, type) if self.kept else spread(lanes[0], type)
 
     def in_memory(self) -> SSAValue:
         """The operands go to memory, where a loop can pick their rows."""
-        b, op, type = self.b, self.op, self.op.result.type
+        b, op, type, lanes = self.b, self.op, self.op.result.type, self.sizes[self.across]
 
         def stored(vector: SSAValue) -> SSAValue:
             buffer = b.scratch(element_of(vector.type), shape_of(vector.type))
@@ -107,41 +126,38 @@ class _Contraction:
 
         def row(buffer: SSAValue, at: Sequence[Index]) -> SSAValue:
             if len(at) == rank_of(buffer.type):
-                return b.broadcast(b.load_scalar(buffer, at), self.lanes)
-            return b.load(buffer, [*at, 0], self.lanes)
+                return b.broadcast(b.load_scalar(buffer, at), lanes)
+            return b.load(buffer, [*at, 0], lanes)
 
-        rows, result = (
-            [(partial(row, stored(vector)), axes) for vector, axes in self.inputs()],
-            stored(op.acc),
-        )
+        rows = [(partial(row, stored(vector)), axes) for vector, axes in self.inputs()]
+        result = stored(op.acc)
         for at in b.nest(shape_of(type)[:-1]):
-            total = self.summed(at, rows, [neutral(self.kind, row_type(type))], unrolled=False)
-            b.store(combined(self.kind, total, row(result, at), op.fastmath), result, [*at, 0])
+            b.store(self.total(at, rows, row(result, at)), result, [*at, 0])
         return b.placed(ops.LoadOp(result, b.indices([0] * rank_of(type)), type))
 
 
-def _row(vector: SSAValue, position: Position, lanes: int) -> SSAValue:
-    return spread(part_at(vector, position), vector_type(element_of(vector.type), [lanes]))
+def _row(vector: SSAValue, position: Position, like: Attribute) -> SSAValue:
+    return spread(part_at(vector, position), with_element(like, element_of(vector.type)))
 
 
-def _lowered(op: ops.ContractOp, anchor: Operation, mask: SSAValue | None) -> Rewritten:
+def _lowered(op: ops.ContractOp, anchor: Operation, mask: SSAValue | None, options: Options) -> Rewritten:
     *factors, total = map(element_of, op.operand_types)
-    if not is_compilable(op) or not all(Promotion.between(factor, total) for factor in factors):
+    if not all(Promotion.between(factor, total) for factor in factors):
+        return None
+    if sum(is_scalable for _, is_scalable in op.iteration_dims) > 1:
         return None
     b = Builder(anchor)
-    contraction = _Contraction(b, op, mask)
-    steps = math.prod(contraction.sizes) // min(contraction.lanes, 16)
-    is_long = contraction.kept and steps > _MAX_UNROLLED_STEPS
-    return b.replacement(contraction.in_memory() if is_long else contraction.in_registers())
+    contraction = _Contraction(b, op, mask, options)
+    return b.replacement(contraction.in_memory() if contraction.needs_loops else contraction.in_registers())
 
 
 @rule
-def contract_to_rows(op: ops.ContractOp) -> Rewritten:
-    """contract(x, y, acc)[i] = (Σₖ broadcast(x[i, k]) * y[k]) + acc[i]"""
-    return _lowered(op, op, None)
+def contract_to_rows(op: ops.ContractOp, *, options: Options) -> Rewritten:
+    """contract(x, y, acc)[i] = acc[i] + Σₖ broadcast(x[i, k]) * y[k], or lane by lane, reduce(x[i] * y[j])"""
+    return _lowered(op, op, None, options)
 
 
 @rule
-def masked_contract_to_rows(op: ops.MaskOp) -> Rewritten:
-    """mask(m) { contract(x, y, acc) }[i] = (Σₖ select(m[i, k], broadcast(x[i, k]) * y[k], 0)) + acc[i]"""
-    return _lowered(op.masked, op, op.mask) if isinstance(op.masked, ops.ContractOp) else None
+def masked_contract_to_rows(op: ops.MaskOp, *, options: Options) -> Rewritten:
+    """mask(m) { contract(x, y, acc) } = the same sums, of the products where m is true"""
+    return _lowered(op.masked, op, op.mask, options) if isinstance(op.masked, ops.ContractOp) else None

@@ -1,68 +1,131 @@
-"""Reductions and scans. Floats are combined in the order in which the interpreter combines them."""
+"""Reductions and scans."""
 
+from functools import partial, reduce
 from itertools import accumulate
 
-from xdsl.ir import SSAValue
+from xdsl.dialects.arith import FastMathFlagsAttr
+from xdsl.dialects.builtin import IntegerType
+from xdsl.dialects.utils import FastMathFlag
+from xdsl.ir import Attribute, SSAValue
 
 from vecdialect import ops
-from vecdialect.dialects import arith
-from vecdialect.ir.types import is_vector, rank_of, shape_of
-from vecdialect.lowering.legality import is_compilable, is_emulated, is_padded
-from vecdialect.rewriting.numbers import combined, neutral
+from vecdialect.ir.types import (
+    bit_width,
+    dims_of,
+    element_of,
+    is_float,
+    is_integer,
+    is_scalable,
+    is_signless,
+    is_vector,
+    rank_of,
+    row_length,
+    scalable_of,
+    shape_of,
+    vector_type,
+    with_element,
+)
+from vecdialect.lowering.vector.layout import cheaper_loop
+from vecdialect.lowering.vector.options import Options
+from vecdialect.lowering.vector.pieces import Pieces, cuts
+from vecdialect.ops.attributes import Kind
+from vecdialect.rewriting.numbers import can_combine, combined
 from vecdialect.rewriting.rows import assembled, positions
 from vecdialect.rewriting.rule import Rewritten, rule
 from vecdialect.rewriting.vectors import inverse, part_at, reshaped, spread, transposed
-from vecdialect.rules.masks.masking import mask_of_nothing
+
+_REASSOC = FastMathFlagsAttr([FastMathFlag.REASSOC])
+_USUAL_LANES = 8
 
 
-@rule
-def empty_mask_to_select(op: ops.MaskOp) -> Rewritten:
-    """mask(m, p) { yield x } = select(m, x, p)"""
-    return mask_of_nothing(op)
+def is_reordered(kind: Kind, element: Attribute, options: Options) -> bool:
+    """Whether a contraction or a reduction of several dimensions may take its terms in any order."""
+    return not options.in_order and not (kind is Kind.MUL and is_float(element))
 
 
-@rule
-def masked_reduction_to_select(op: ops.MaskOp) -> Rewritten:
-    """mask(m) { reduce(x) } = reduce(select(m, x, the neutral element))"""
-    if not isinstance(inner := op.masked, ops.ReductionOp | ops.MultiReductionOp) or not is_compilable(inner):
+def reduced_row(kind: Kind, row: SSAValue, acc: SSAValue) -> SSAValue:
+    """`acc` and the lanes of `row`, combined in any order."""
+    is_float_sum = kind is Kind.ADD and is_float(acc.type)
+    return ops.ReductionOp(kind, row, acc, _REASSOC if is_float_sum else None).result
+
+
+def register_lanes(type: Attribute, options: Options) -> int:
+    """For an estimate of costs, which needs a number even where rows stay whole."""
+    return (
+        max(options.register_bits // bit_width(element_of(type)), 1)
+        if options.register_bits
+        else _USUAL_LANES
+    )
+
+
+def _with_lanes_of(value: SSAValue, element: Attribute) -> SSAValue:
+    if is_vector(value.type):
+        return ops.BitcastOp(value, with_element(value.type, element)).result
+    return part_at(_with_lanes_of(spread(value, vector_type(value.type, [1])), element), [0])
+
+
+@rule(priority=1)
+def signed_lanes_to_signless(
+    op: ops.ContractOp | ops.OuterProductOp | ops.MultiReductionOp | ops.ScanOp,
+) -> Rewritten:
+    """op(x) = bitcast(op(bitcast(x))) for types such as ui8, which arith does not take"""
+    element = element_of(op.results[0].type)
+    if not is_integer(element) or is_signless(element):
         return None
-    source, *others = inner.operands
-    if isinstance(inner, ops.MultiReductionOp) and not inner.axes:
-        return source
-    active = arith.SelectOp(op.mask, source, neutral(inner.kind.data, source.type)).result
-    return inner.from_parts([active, *others], inner.result_types, inner.properties.copy(), {})
+    signless = IntegerType(bit_width(element))
+    operands = [_with_lanes_of(x, signless) if element_of(x.type) == element else x for x in op.operands]
+    types = [with_element(type, signless) for type in op.result_types]
+    new = op.from_parts(operands, types, op.properties.copy(), {})
+    return [_with_lanes_of(result, element) for result in new.results]
+
+
+@rule(priority=1)
+def unordered_reduction_to_elementwise(op: ops.ReductionOp, *, options: Options) -> Rewritten:
+    """reduce(x ++ y) = reduce(x ∘ y), where the order does not matter"""
+    kind, type = op.kind.data, op.vector.type
+    is_ordered = is_float(op.result.type) and kind in (Kind.ADD, Kind.MUL)
+    if options.fits(type) or not can_combine(kind, type):
+        return None
+    if is_ordered and FastMathFlag.REASSOC not in op.fastmath.data:
+        return None
+    pieces, lanes = Pieces(options), options.lanes(type)
+    parts = [pieces.cut(op.vector, at, [count]) for at, count in cuts(type, lanes)]
+    acc = ops.ReductionOp(kind, parts.pop(), op.acc, op.fastmath) if row_length(type) % lanes else op.acc
+    flags = _REASSOC if is_ordered else None
+    return ops.ReductionOp(kind, reduce(partial(combined, kind, fastmath=flags), parts), acc, op.fastmath)
+
+
+def _reduces_rows(op: ops.MultiReductionOp, kept: list[int], options: Options) -> bool:
+    """Whether rows should run along a reduced dimension."""
+    type, last = op.source.type, rank_of(op.source.type) - 1
+    if not kept or is_scalable(type) or (options.multi_reduction == "auto" and options.in_order):
+        return last not in kept
+    if options.multi_reduction != "auto":
+        return options.multi_reduction == "inner-reduction"
+    lanes = register_lanes(type, options)
+    return cheaper_loop(dims_of(type), [range(last + 1)], kept, op.axes[-1], lanes) not in kept
 
 
 @rule
-def emulated_reduction_to_steps(op: ops.ReductionOp) -> Rewritten:
-    """reduce(x, acc) = acc ∘ x[0] ∘ x[1] ∘ …, for the types that LLVM cannot reduce"""
-    if not (is_emulated(op.result.type) or is_padded(op.result.type)) or not is_compilable(op):
-        return None
-    total, *lanes = (*op.operands[1:], *ops.ToElementsOp(op.vector).results)
-    for lane in lanes:
-        total = combined(op.kind.data, total, lane)
-    return total
-
-
-@rule
-def multi_reduction_to_steps(op: ops.MultiReductionOp) -> Rewritten:
-    """multi_reduction(x, acc) = acc ∘ each slice of x in turn, or a chain of row reductions for each lane"""
-    if not is_compilable(op):
-        return None
+def multi_reduction_to_steps(op: ops.MultiReductionOp, *, options: Options) -> Rewritten:
+    """multi_reduction(x, acc) = acc ∘ each slice of x in turn, or for each lane, reductions of rows"""
     kind, shape, axes = op.kind.data, shape_of(op.source.type), op.axes
     if not axes:
         return op.source
     kept = [axis for axis in range(len(shape)) if axis not in axes]
-    if len(shape) - 1 in kept:
-        slices, total = transposed(op.source, [*axes, *kept]), op.acc
-        for position in positions([shape[axis] for axis in axes]):
-            total = combined(kind, total, part_at(slices, position))
-        return total
-    rows, totals = transposed(op.source, [*kept, *axes]), list[SSAValue]()
+    if not _reduces_rows(op, kept, options):
+        slices = transposed(op.source, [*axes, *kept])
+        parts = (part_at(slices, position) for position in positions([shape[axis] for axis in axes]))
+        return reduce(partial(combined, kind), parts, op.acc)
+    source, totals = transposed(op.source, [*kept, *axes]), list[SSAValue]()
     for lane in positions([shape[axis] for axis in kept]):
+        rows = [part_at(source, lane + at) for at in positions([shape[axis] for axis in axes[:-1]])]
         total = part_at(op.acc, lane)
-        for position in positions([shape[axis] for axis in axes[:-1]]):
-            total = ops.ReductionOp(kind, part_at(rows, lane + position), total).result
+        if is_reordered(kind, total.type, options):
+            total = reduced_row(kind, reduce(partial(combined, kind), rows), total)
+        else:
+            for row in rows:
+                total = ops.ReductionOp(kind, row, total).result
         totals.append(total)
     return ops.FromElementsOp(totals, op.result.type) if is_vector(op.result.type) else totals[0]
 
@@ -70,7 +133,7 @@ def multi_reduction_to_steps(op: ops.MultiReductionOp) -> Rewritten:
 @rule
 def scan_to_steps(op: ops.ScanOp) -> Rewritten:
     """scan(x)[i] = scan(x)[i - 1] ∘ x[i]; an exclusive scan starts at the initial value and uses x[i - 1]"""
-    if not is_compilable(op):
+    if scalable_of(op.source.type)[op.axis]:
         return None
     if shape_of(op.source.type)[op.axis] == 1 and not op.inclusive.value.data:
         return [reshaped(op.initial_value, op.source.type), op.initial_value]
