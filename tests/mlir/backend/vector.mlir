@@ -148,3 +148,10 @@ func.func @exclusive_scan_of_one(%x: vector<2x1xi32>, %y: vector<2x1xi32>, %a: v
   %0, %1 = vector.scan <add>, %source, %a {inclusive = false, reduction_dim = 1} : vector<2x1xi32>, vector<2xi32>
   return %0 : vector<2x1xi32>
 }
+
+// CHECK-LABEL: .reductions_of_unsigned_and_masked_lanes(
+func.func @reductions_of_unsigned_and_masked_lanes(%x: vector<2x3xui8>, %a: vector<3xui8>, %y: vector<4xf32>, %m: vector<4xi1>) -> (vector<3xui8>, f32) {
+  %0 = vector.multi_reduction <maxui>, %x, %a [0] : vector<2x3xui8> to vector<3xui8>
+  %1 = vector.mask %m { vector.reduction <add>, %y : vector<4xf32> into f32 } : vector<4xi1> -> f32
+  return %0, %1 : vector<3xui8>, f32
+}
