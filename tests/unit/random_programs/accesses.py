@@ -15,8 +15,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from random_programs.types import affine_map, listed
 from vecdialect import interpret, jit, parse
+from vecdialect.execution.checking.random_programs.types import affine_map, listed
 from vecdialect.semantics.core.errors import TooLarge, UndefinedBehaviour
 
 _HUGE = (1 << 62, -(1 << 62), (1 << 63) - 1, -(1 << 63), 1 << 40)

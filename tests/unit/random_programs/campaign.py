@@ -5,10 +5,11 @@ import sys
 import traceback
 from collections import Counter
 
-from random_programs import generate, mutants, native
+from random_programs import mutants, native
 from vecdialect import LocatedError, parse, to_text
 from vecdialect.definition.verifier import verify
 from vecdialect.execution.checking.equivalence import check_equivalent
+from vecdialect.execution.checking.random_programs.programs import generate
 from vecdialect.execution.checking.rewrites import RewriteChecker
 from vecdialect.passes import pass_class
 from vecdialect.passes.base import Environment

@@ -1,5 +1,6 @@
 """Runs programs with MLIR's own lowering and runner, which share nothing with our semantics."""
 
+import random
 import re
 import shutil
 from functools import cache
@@ -7,9 +8,20 @@ from pathlib import Path
 
 from oracles import mlir_opt, run_oracle
 
-from random_programs import generate
-from random_programs.types import Buffer, Type, fixed, is_float, listed, literal, width
+from random_programs.arguments import arguments_for
 from vecdialect import parse
+from vecdialect.execution.checking.random_programs.builder import Builder, Options
+from vecdialect.execution.checking.random_programs.programs import SOURCES, some_steps, write_function
+from vecdialect.execution.checking.random_programs.types import (
+    INDEX,
+    Buffer,
+    Type,
+    fixed,
+    is_float,
+    listed,
+    literal,
+    width,
+)
 from vecdialect.execution.interpreter.interpret import Machine
 
 AVAILABLE = all(map(shutil.which, ("mlir-opt-22", "mlir-runner-22", "llvm-config-22")))
@@ -33,13 +45,44 @@ _LOWERING = [
     ],
 ]
 _MARKER = "// -----"
-_OPTIONS = {
-    "elements": ("f32", "f32", "f64", "i1", "i8", "i16", "i32", "i32", "i64", "index"),
-    "scalable": False,
-    "poison": False,
-    "loose": False,
-    "fenced": True,
-}
+_OPTIONS = Options(
+    elements=("f32", "f32", "f64", "i1", "i8", "i16", "i32", "i32", "i64", "index"),
+    scalable=False,
+    poison=False,
+    inexact=False,
+)
+
+
+class FencedBuilder(Builder):
+    """Each result goes through a call, out of the reach of anyone's folds."""
+
+    def __init__(self, seed):
+        rng = random.Random(seed)
+        super().__init__(rng, _OPTIONS, some_steps(rng), SOURCES)
+        self.seed, self.identities = seed, {}
+
+    def _call(self, operand, type):
+        callee = self.identities.setdefault(type, f"@id{self.seed}_{len(self.identities)}")
+        return f"func.call {callee}({operand}) : ({type}) -> {type}"
+
+    def _fenced_indices(self, transfer):
+        """MLIR's bufferization takes some partial writes at index 0 for whole ones."""
+        indices = [self.emit(self._call(index, INDEX), INDEX) for index in transfer[2].split(", ")]
+        return f"{transfer[1]}[{listed(indices)}]"
+
+    def emit_many(self, text, types, *operands, **keywords):
+        if "\n" not in text:  # the ops in a region were fenced as they were written
+            text = re.sub(r"(vector\.transfer_[^[]*)\[([^]]+)]", self._fenced_indices, text)
+        results = super().emit_many(text, types, *operands, **keywords)
+        if fenced := [v for v in results if isinstance(v.type, Type) and v.type != INDEX]:
+            self.lines[-1] = f"{listed(f'{v}_' if v in fenced else v for v in results)} = {text}"
+            self.lines += [f"{v} = {self._call(f'{v}_', v.type)}" for v in fenced]
+        return results
+
+    def callees(self):
+        return [
+            f"func.func {name}(%a: {t}) -> {t} {{ return %a : {t} }}" for t, name in self.identities.items()
+        ]
 
 
 def _printing(value, type):
@@ -70,11 +113,12 @@ def _printing(value, type):
     ]
 
 
-def runnable(seed, **options):
+def runnable(seed):
     """A program and a function `@run_SEED` that calls it, then prints its results and its memory."""
-    program = generate(seed, f"f{seed}", **_OPTIONS | options)
-    top, body, shown = [program.text], ["%zero = arith.constant 0 : index"], []
-    for number, (type, numbers) in enumerate(program.arguments):
+    builder = FencedBuilder(seed)
+    program = write_function(builder, f"f{seed}")
+    top, body, shown = [program.text, *builder.callees()], ["%zero = arith.constant 0 : index"], []
+    for number, (type, numbers) in enumerate(zip(program.arguments, arguments_for(program, seed))):
         if getattr(type, "kind", "") == "memref":
             contents = literal(numbers, type).partition(" : ")[0]
             top.append(f'memref.global "private" @g{seed}_{number} : {type} = {contents}')
@@ -84,7 +128,7 @@ def runnable(seed, **options):
             body.append(f"%a{number} = arith.constant {literal(numbers, type)}")
     arguments = listed(f"%a{number}" for number in range(len(program.arguments)))
     results = [f"%r{number}" for number in range(len(program.results))]
-    signature = f"({listed(type for type, _ in program.arguments)}) -> ({listed(program.results)})"
+    signature = f"({listed(program.arguments)}) -> ({listed(program.results)})"
     body.append(f"{listed(results)}{' = ' * bool(results)}func.call @f{seed}({arguments}) : {signature}")
     shown += [line for result, type in zip(results, program.results) for line in _printing(result, type)]
     return "\n".join([*top, f"func.func @run_{seed}() {{", *body, *shown, "return", "}"])

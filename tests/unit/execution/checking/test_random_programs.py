@@ -3,16 +3,17 @@
 import pytest
 from hypothesis import given, settings, strategies
 from oracles import mlir_opt, needs_mlir
-from random_programs import campaign, generate, mutants, native, programs
+from random_programs import campaign, mutants, native
 
 from vecdialect.dialects.registry import load_dialect
+from vecdialect.execution.checking.random_programs.programs import generate
 from vecdialect.execution.checking.rewrites import RewriteChecker
 from vecdialect.text.syntax import OutdatedOp
 
 
 @pytest.mark.parametrize("name", campaign.passes())
 @settings(max_examples=40)
-@given(program=programs())
+@given(program=strategies.integers(0, 1 << 32).map(generate))
 def test_a_pass_keeps_the_result_and_reaches_a_fixed_point(name, program):
     assert campaign.fault(program.text, campaign.passes()[name]) is None
 

@@ -1,69 +1,91 @@
-"""The generator's own types and values. They share no code with the product that they test."""
+"""The generator's own types and values, as text. They share no code with the IR that they test."""
 
 import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import Flag, auto
+from typing import Generic, TypeAlias, TypeVar
 
 MAX_VSCALE = 4
 """Programs are free of undefined behaviour up to this vscale."""
 
-UNIT = (1, False)
+Dim: TypeAlias = tuple[int, bool]
+"""A size, and whether it is scalable."""
+
+UNIT: Dim = (1, False)
 
 
-def is_float(element):
+def is_float(element: str) -> bool:
     return element[0] in "fb"
 
 
-def width(element):
+def width(element: str) -> int:
     return {"index": 64, "bf16": 16}.get(element) or int(element[1:].partition("E")[0])
 
 
-def fixed(shape):
+def fixed(shape: Iterable[int]) -> tuple[Dim, ...]:
     return tuple((size, False) for size in shape)
 
 
 @dataclass(frozen=True)
 class Type:
-    """A vector, or a scalar if `dims` is None. A dimension is a size and whether it is scalable."""
+    """A vector, or a scalar if `vector_dims` is None."""
 
     element: str
-    dims: tuple[tuple[int, bool], ...] | None = None
+    vector_dims: tuple[Dim, ...] | None = None
 
     @property
-    def shape(self):
-        return tuple(size for size, _ in self.dims or ())
+    def is_vector(self) -> bool:
+        return self.vector_dims is not None
 
     @property
-    def largest_shape(self):
-        return tuple(size * (MAX_VSCALE if scalable else 1) for size, scalable in self.dims or ())
+    def is_0d(self) -> bool:
+        return self.vector_dims == ()
 
     @property
-    def rank(self):
+    def dims(self) -> tuple[Dim, ...]:
+        return self.vector_dims or ()
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(size for size, _ in self.dims)
+
+    @property
+    def largest_shape(self) -> tuple[int, ...]:
+        return tuple(size * (MAX_VSCALE if scalable else 1) for size, scalable in self.dims)
+
+    @property
+    def rank(self) -> int:
         return len(self.shape)
 
     @property
-    def count(self):
+    def count(self) -> int:
         return math.prod(self.shape)
 
     @property
-    def scalable(self):
-        return any(scalable for _, scalable in self.dims or ())
+    def scalable(self) -> bool:
+        return any(scalable for _, scalable in self.dims)
 
     @property
-    def scalar(self):
+    def literal_size(self) -> int:
+        """How many numbers a constant lists. A scalable one is a splat."""
+        return 1 if self.scalable else self.count
+
+    @property
+    def scalar(self) -> "Type":
         return Type(self.element)
 
-    def of(self, element):
+    def of(self, element: str) -> "Type":
         return replace(self, element=element)
 
-    def shaped(self, dims):
+    def shaped(self, dims: Iterable[Dim]) -> "Type":
         return Type(self.element, tuple(dims))
 
-    def shaped_or_scalar(self, dims):
+    def shaped_or_scalar(self, dims: Iterable[Dim]) -> "Type":
         return Type(self.element, tuple(dims) or None)
 
-    def __str__(self):
-        if self.dims is None:
+    def __str__(self) -> str:
+        if not self.is_vector:
             return self.element
         sizes = "".join(f"[{n}]x" if scalable else f"{n}x" for n, scalable in self.dims)
         return f"vector<{sizes}{self.element}>"
@@ -80,15 +102,21 @@ class Buffer:
     layout: str = ""
 
     @property
-    def rank(self):
+    def rank(self) -> int:
         return len(self.shape)
 
-    def __str__(self):
+    def __str__(self) -> str:
         sizes = "".join("?x" if axis in self.hidden else f"{n}x" for axis, n in enumerate(self.shape))
         return f"{self.kind}<{sizes}{self.element}{self.layout}>"
 
 
 INDEX, BOOL = Type("index"), Type("i1")
+
+T = TypeVar("T", bound=Type | Buffer, covariant=True)
+
+
+def is_memref(type: Type | Buffer) -> bool:
+    return isinstance(type, Buffer) and type.kind == "memref"
 
 
 class Taint(Flag):
@@ -102,40 +130,44 @@ class Taint(Flag):
 
 
 @dataclass(frozen=True)
-class Value:
+class Value(Generic[T]):
     name: str
-    type: Type | Buffer
+    type: T
     taint: Taint = Taint.NONE
 
-    def __str__(self):
+    def __str__(self) -> str:
         return self.name
 
 
-def listed(items):
+AnyValue: TypeAlias = Value[Type | Buffer]
+
+
+def listed(items: Iterable[object]) -> str:
     return ", ".join(map(str, items))
 
 
-def types_of(values):
+def types_of(values: Iterable[AnyValue]) -> str:
     return listed(value.type for value in values)
 
 
-def affine_map(rank, results):
+def affine_map(rank: int, results: Iterable[int | None]) -> str:
     """A map from `rank` dimensions that picks those in `results`; None stands for 0."""
     picked = listed("0" if axis is None else f"d{axis}" for axis in results)
     return f"affine_map<({listed(f'd{axis}' for axis in range(rank))}) -> ({picked})>"
 
 
-def literal(numbers, type):
+def literal(numbers: Sequence[float | str], type: Type | Buffer) -> str:
     """The operand of `arith.constant` that holds these numbers, in row-major order; one number is a splat."""
-    items = [_spelled(number, type.element) for number in numbers]
-    if isinstance(type, Type) and type.dims is None:
+    items = [_printed(number, type.element) for number in numbers]
+    if isinstance(type, Type) and not type.is_vector:
         return items[0] if type == BOOL else f"{items[0]} : {type}"
     for size in reversed(type.shape if len(items) > 1 else ()):
         items = [f"[{listed(items[i : i + size])}]" for i in range(0, len(items), size)]
     return f"dense<{items[0]}> : {type}"
 
 
-def _spelled(number, element):
+def _printed(number: float | str, element: str) -> str:
+    """A string is the bits of a float, in hexadecimal."""
     if element == "i1":
         return "true" if number else "false"
     return repr(float(number)) if is_float(element) and not isinstance(number, str) else str(number)

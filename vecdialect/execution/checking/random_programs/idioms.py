@@ -1,11 +1,25 @@
 """Short expressions in which an operand recurs, which chance alone would rarely write."""
 
-from random_programs.arithmetic import binary, cast_to, compare_values
-from random_programs.builder import step
-from random_programs.types import INDEX, Taint, is_float, listed, width
+from typing import TypeAlias
 
-# An expression is x, y, c (any constant), a number, or an op and its operands.
-_INTEGER = [
+from vecdialect.execution.checking.random_programs.arithmetic import binary, cast_to, compare_values
+from vecdialect.execution.checking.random_programs.builder import Builder, Family
+from vecdialect.execution.checking.random_programs.types import (
+    INDEX,
+    Taint,
+    Type,
+    Value,
+    is_float,
+    listed,
+    width,
+)
+
+FAMILY = Family()
+
+_Expression: TypeAlias = "str | float | tuple[_Expression, ...]"
+"""x, y, c (any constant), a number, or an op and its operands."""
+
+_INTEGER: list[_Expression] = [
     ("subi", ("addi", "x", "y"), "y"),
     ("subi", ("subi", "x", "y"), "x"),
     ("addi", ("subi", "x", "y"), "y"),
@@ -17,7 +31,7 @@ _INTEGER = [
     ("xori", ("xori", "x", "y"), "y"),
     ("andi", ("andi", "x", "c"), "c"),
 ]
-_FLOAT = [
+_FLOAT: list[_Expression] = [
     ("addf", "x", ("negf", "y")),
     ("mulf", ("negf", "x"), ("negf", "y")),
     ("subf", -0.0, "x"),
@@ -29,27 +43,25 @@ _FLOAT = [
 _WIDER = {"i1": "i8", "i4": "i8", "i8": "i32", "i16": "i32", "i32": "i64", "f16": "f32", "f32": "f64"}
 
 
-def _written(b, expression, values):
-    type = values["x"].type
-    if expression in values:
-        return values[expression]
+def _written(b: Builder, expression: _Expression, x: Value[Type], y: Value[Type]) -> Value[Type]:
+    if expression in ("x", "y"):
+        return x if expression == "x" else y
     if not isinstance(expression, tuple):
-        return b.constant(type, b.numbers(type.element, 1) if expression == "c" else [expression])
-    name, *operands = expression
-    operands = [_written(b, operand, values) for operand in operands]
+        return b.constant(x.type, b.numbers(x.type.element, 1) if expression == "c" else [expression])
+    name, operands = str(expression[0]), [_written(b, operand, x, y) for operand in expression[1:]]
     if name == "negf":
-        return b.emit(f"arith.negf {operands[0]} : {type}", type, *operands)
+        return b.emit(f"arith.negf {operands[0]} : {x.type}", x.type, *operands)
     return binary(b, name, *(operands[::-1] if b.chance(0.15) else operands))
 
 
-@step(6)
-def identity(b, v):
+@FAMILY.step(6)
+def identity(b: Builder, v: Value[Type]) -> None:
     expression = b.choice(_FLOAT if is_float(v.type.element) else _INTEGER)
-    _written(b, expression, {"x": v, "y": b.get(v.type)})
+    _written(b, expression, v, b.get(v.type))
 
 
-@step()
-def quotient(b, v):
+@FAMILY.step()
+def quotient(b: Builder, v: Value[Type]) -> None:
     if not is_float(v.type.element) and width(v.type.element) >= 4:
         sign, divisor = b.choice("su"), b.constant(v.type, [b.choice((2, 3, 4))])
         # The product is of a small number, so that it is not poison whatever its flags.
@@ -60,15 +72,15 @@ def quotient(b, v):
         binary(b, b.choice(("shli", "shrsi")), b.constant(v.type, [b.choice((0, -1))]), small)
 
 
-@step(3)
-def there_and_back(b, v):
+@FAMILY.step(3)
+def there_and_back(b: Builder, v: Value[Type]) -> None:
     narrow, wide = v.type.element, _WIDER.get(v.type.element)
-    if wide not in b.options.elements:
+    if wide is None or wide not in b.options.elements:
         return
     extend = "extf" if is_float(narrow) else b.choice(("extsi", "extui"))
     lhs, rhs = (cast_to(b, extend, value, wide) for value in (v, b.get(v.type)))
     if is_float(narrow):
-        flags = " fastmath<contract>" * (b.options.loose and b.chance(0.6))
+        flags = " fastmath<contract>" * (b.options.inexact and b.chance(0.6))
         exact = b.get(lhs.type, Taint.ROUNDED)
         cut = b.emit(f"arith.truncf {exact}{flags} : {lhs.type} to {v.type}", v.type, exact)
         b.emit(f"arith.extf {cut}{flags} : {v.type} to {lhs.type}", lhs.type, cut, taint=Taint.ROUNDED)
@@ -84,14 +96,14 @@ def there_and_back(b, v):
         b.emit_many(f"arith.mulsi_extended {v}, {one} : {v.type}", [v.type] * 2, v)
 
 
-@step()
-def against_nan(b, v):
+@FAMILY.step()
+def against_nan(b: Builder, v: Value[Type]) -> None:
     if v.type.element == "f32":
         compare_values(b, *b.shuffled((v, b.constant(v.type, ["0x7FC00000"], Taint.ROUNDED))))
 
 
-@step(2)
-def put_back(b, v):
+@FAMILY.step(2)
+def put_back(b: Builder, v: Value[Type]) -> None:
     """Takes out what was just put in, or the other way round."""
     if not v.type.rank or v.type.dims[0][1]:
         return
@@ -109,14 +121,14 @@ def put_back(b, v):
     b.emit(f"vector.insert_strided_slice {part}, {v} {{{window}}} : {type} into {v.type}", v.type, part, v)
 
 
-@step()
-def slice_of_a_mask(b, v):
+@FAMILY.step()
+def slice_of_a_mask(b: Builder, v: Value[Type]) -> None:
     if v.type.rank:
         put_back(b, b.make(v.type.of("i1")))
 
 
-@step(2)
-def digits(b, v):
+@FAMILY.step(2)
+def digits(b: Builder, v: Value[Type]) -> None:
     basis = [b.choice((1, 2, 3, 4)) for _ in range(b.choice((1, 2, 3)))]
     index, types = b.index_up_to(basis[0] - 1, dynamic=0.6), [INDEX] * len(basis)
     for _ in range(b.choice((1, 2))):

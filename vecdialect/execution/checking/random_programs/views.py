@@ -1,27 +1,49 @@
 """Tensors and memrefs as wholes: casts, slices, reshapes and questions about their shape."""
 
 import math
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from random_programs.builder import step
-from random_programs.memory import buffer_kinds, plain_buffer, read_taint, row_major
-from random_programs.types import INDEX, Buffer, Taint, Type, affine_map, listed, width
+from vecdialect.execution.checking.random_programs.buffers import (
+    buffer_kinds,
+    is_storable,
+    linear_offset,
+    plain_buffer,
+    read_taint,
+    row_major,
+)
+from vecdialect.execution.checking.random_programs.builder import Builder, Family
+from vecdialect.execution.checking.random_programs.types import (
+    INDEX,
+    Buffer,
+    Taint,
+    Type,
+    Value,
+    affine_map,
+    listed,
+    width,
+)
+
+FAMILY = Family()
 
 
-def _new(b, v, kind=None):
+def _new(b: Builder, v: Value[Type], kind: str | None = None) -> Value[Buffer] | None:
     """A buffer of a static shape, or None if there can be none here."""
     kinds = [other for other in buffer_kinds(b) if kind in (None, other)]
-    if not kinds or width(v.type.element) not in (8, 16, 32, 64) or not 1 <= v.type.rank <= 3:
+    if not kinds or not is_storable(v.type) or not 1 <= v.type.rank <= 3:
         return None
     type = Buffer(b.choice(kinds), v.type.element, v.type.shape)
     if type.kind == "tensor" and v.type.count <= 6 and b.chance(0.3):
-        make = b.get if b.chance(0.5) else lambda scalar: b.constant(scalar, b.numbers(scalar.element, 1))
-        elements = [make(v.type.scalar) for _ in range(v.type.count)]
+        scalar, constants = v.type.scalar, not b.chance(0.5)
+        elements = [
+            b.constant(scalar, b.numbers(scalar.element, 1)) if constants else b.get(scalar)
+            for _ in range(v.type.count)
+        ]
         return b.emit(f"tensor.from_elements {listed(elements)} : {type}", type, *elements)
     return plain_buffer(b, type)
 
 
-def _view(b, text, type, source):
+def _view(b: Builder, text: str, type: Buffer, source: Value[Buffer] | None) -> Value[Buffer]:
     """Later steps do not see a memref's view: their types would have to follow its layout."""
     view = b.emit(text, type, source)
     if type.kind == "memref":
@@ -29,13 +51,13 @@ def _view(b, text, type, source):
     return view
 
 
-def _hidden(b, buffer, axes=None):
+def _hidden(b: Builder, buffer: Value[Buffer], axes: Iterable[int] | None = None) -> Value[Buffer]:
     axes = [axis for axis in range(buffer.type.rank) if b.chance(0.7)] if axes is None else axes
     type = replace(buffer.type, hidden=frozenset(axes))
     return _view(b, f"{type.kind}.cast {buffer} : {buffer.type} to {type}", type, buffer)
 
 
-def _resized(b, tensor):
+def _resized(b: Builder, tensor: Value[Buffer]) -> Value[Buffer]:
     """The same tensor with dynamic sizes, from a cast or from a slice."""
     if b.chance(0.5):
         return _hidden(b, tensor)
@@ -48,7 +70,7 @@ def _resized(b, tensor):
     )
 
 
-def _inspect(b, buffer):
+def _inspect(b: Builder, buffer: Value[Buffer]) -> None:
     """Uses a buffer: asks about its shape, and reads an element."""
     type = buffer.type
     if b.chance(0.6) and type.rank:
@@ -68,13 +90,13 @@ def _inspect(b, buffer):
         )
 
 
-def _entries(b, numbers, share):
+def _entries(b: Builder, numbers: Sequence[int], share: float) -> tuple[str, frozenset[int]]:
     """Numbers of a slice, of which some are given as operands, and the axes of those."""
     axes = frozenset(axis for axis in range(len(numbers)) if b.chance(share))
     return f"[{listed(_some_index(b, n) if axis in axes else n for axis, n in enumerate(numbers))}]", axes
 
 
-def _box(b, shape):
+def _box(b: Builder, shape: Sequence[int]) -> tuple[str, list[int] | None, tuple[int, ...], frozenset[int]]:
     sizes = [size if b.chance(0.5) else b.rng.randint(1, size) for size in shape]
     offsets = [b.up_to(whole - size) for whole, size in zip(shape, sizes)]
     share = b.choice((0, 0.5))
@@ -82,30 +104,30 @@ def _box(b, shape):
     return f"{starts} {lengths} {[1] * len(shape)}", None if moving else offsets, tuple(sizes), hidden
 
 
-@step(3)
-def casts(b, v):
+@FAMILY.step(3)
+def casts(b: Builder, v: Value[Type]) -> None:
     if buffer := _new(b, v):
         for _ in range(b.choice((1, 2))):
             buffer = _hidden(b, buffer)
         _inspect(b, buffer)
 
 
-@step(3)
-def subviews(b, v):
+@FAMILY.step(3)
+def subviews(b: Builder, v: Value[Type]) -> None:
     if buffer := _new(b, v, "memref"):
         strides, offset = row_major(buffer.type.shape), 0
         buffer = _hidden(b, buffer, [0]) if b.chance(0.3) else buffer
         for _ in range(b.choice((1, 2))):
             window, offsets, sizes, hidden = _box(b, buffer.type.shape)
-            offset = None if None in (offset, offsets) else offset + sum(map(int.__mul__, offsets, strides))
+            offset = None if offset is None or offsets is None else offset + linear_offset(offsets, strides)
             layout = f", strided<{strides}, offset: {'?' if offset is None else offset}>"
             type = Buffer("memref", v.type.element, sizes, hidden, layout)
             buffer = _view(b, f"memref.subview {buffer}{window} : {buffer.type} to {type}", type, buffer)
         _inspect(b, buffer)
 
 
-@step(4)
-def slices(b, v):
+@FAMILY.step(4)
+def slices(b: Builder, v: Value[Type]) -> None:
     if not (whole := _new(b, v, "tensor")):
         return
     whole = _resized(b, whole) if b.chance(0.4) else whole
@@ -126,18 +148,17 @@ def slices(b, v):
     _inspect(b, whole)
 
 
-@step()
-def write_then_slice(b, v):
+@FAMILY.step()
+def write_then_slice(b: Builder, v: Value[Type]) -> None:
     if (scratch := _new(b, v, "tensor")) and not v.type.scalable:
         zeros, flags = listed([b.index(0)] * v.type.rank), listed(["true"] * v.type.rank)
         scratch = _resized(b, scratch) if b.chance(0.4) else scratch
         place = f"{scratch}[{zeros}] {{in_bounds = [{flags}]}}"
         text = f"vector.transfer_write {v}, {place} : {v.type}, {scratch.type}"
-        written, sizes = (
-            b.emit(text, scratch.type, v, scratch),
-            tuple(b.rng.randint(1, n) for n in v.type.shape),
-        )
+        written = b.emit(text, scratch.type, v, scratch)
+        sizes = tuple(b.rng.randint(1, n) for n in v.type.shape)
         type, whole = Buffer("tensor", v.type.element, sizes), _new(b, v, "tensor")
+        assert whole is not None, "there was one of this type above"
         window = f"{[0] * type.rank} {list(sizes)} {[1] * type.rank}"
         part = b.emit(f"tensor.extract_slice {written}{window} : {written.type} to {type}", type, written)
         b.emit(
@@ -150,18 +171,16 @@ def write_then_slice(b, v):
             _inspect(b, written)
 
 
-def _regrouped(b, buffer):
+def _reassociated(b: Builder, buffer: Value[Buffer]) -> Value[Buffer]:
     """Merges two neighbouring dimensions, splits one, or does neither."""
     type = buffer.type
-    axis, shape, choice = (
-        b.up_to(type.rank - 1),
-        list(type.shape),
-        b.choice(("merge", "merge", "split", "split", "")),
-    )
+    axis, shape = b.up_to(type.rank - 1), list(type.shape)
+    choice = b.choice(("merge", "merge", "split", "split", ""))
     merges = choice == "merge" and axis + 1 < type.rank
+    splits = not merges and bool(choice) and type.rank < 4
     if merges:
         shape[axis : axis + 2] = [shape[axis] * shape[axis + 1]]
-    elif splits := bool(choice) and type.rank < 4:
+    elif splits:
         factor = b.choice(n for n in range(1, shape[axis] + 1) if shape[axis] % n == 0)
         shape[axis : axis + 1] = [factor, shape[axis] // factor]
     paired = merges or splits
@@ -177,8 +196,8 @@ def _regrouped(b, buffer):
     )
 
 
-@step(4)
-def reshapes(b, v):
+@FAMILY.step(4)
+def reshapes(b: Builder, v: Value[Type]) -> None:
     if not (buffer := _new(b, v)):
         return
     if b.chance(0.2):
@@ -187,12 +206,12 @@ def reshapes(b, v):
         text = f"{kind}.collapse_shape {buffer} {[list(range(v.type.rank))]} : {buffer.type} into {flat}"
         buffer = _view(b, text, flat, buffer)
     for _ in range(0 if buffer.type.hidden else b.choice((1, 2, 3))):
-        buffer = _regrouped(b, buffer)
+        buffer = _reassociated(b, buffer)
     _inspect(b, buffer)
 
 
-@step(2)
-def transposes(b, v):
+@FAMILY.step(2)
+def transposes(b: Builder, v: Value[Type]) -> None:
     if buffer := _new(b, v, "memref"):
         strides = row_major(buffer.type.shape)
         for _ in range(b.choice((1, 2))):
@@ -206,8 +225,8 @@ def transposes(b, v):
         _inspect(b, buffer)
 
 
-@step(2)
-def reinterpretations(b, v):
+@FAMILY.step(2)
+def reinterpretations(b: Builder, v: Value[Type]) -> None:
     if not (buffer := _new(b, v, "memref")):
         return
     for _ in range(b.choice((1, 2))):
@@ -223,8 +242,8 @@ def reinterpretations(b, v):
     _inspect(b, buffer)
 
 
-@step(3)
-def allocations(b, v):
+@FAMILY.step(3)
+def allocations(b: Builder, v: Value[Type]) -> None:
     """A buffer of dynamic sizes, which gets a copy of another."""
     if not (source := _new(b, v)):
         return
@@ -239,7 +258,7 @@ def allocations(b, v):
         return
     if b.chance(0.3):
         raw = f"memref<{math.prod(type.shape) * width(type.element) // 8}xi8>"
-        b.lines.append(f"{(storage := b.fresh(None))} = memref.alloc() : {raw}")
+        b.lines.append(f"{(storage := b.fresh_name())} = memref.alloc() : {raw}")
         buffer = _view(b, f"memref.view {storage}[{b.index(0)}][{sizes}] : {raw} to {type}", type, None)
     else:
         buffer = _view(b, f"memref.alloc({sizes}) : {type}", type, None)
@@ -254,15 +273,15 @@ def allocations(b, v):
     _inspect(b, buffer)
 
 
-def _some_index(b, number):
+def _some_index(b: Builder, number: int) -> Value[Type]:
     """That number, as a constant or in a way that no fold sees through."""
     if b.chance(0.6):
         return b.index(number)
     return b.emit(f"arith.maxui {b.index_up_to(number, dynamic=1)}, {b.index(number)} : index", INDEX)
 
 
-@step(2)
-def pad_or_concat(b, v):
+@FAMILY.step(2)
+def pad_or_concat(b: Builder, v: Value[Type]) -> None:
     if not (tensor := _new(b, v, "tensor")):
         return
     type, copies = tensor.type, b.choice((1, 2))
@@ -272,22 +291,15 @@ def pad_or_concat(b, v):
         _inspect(b, b.emit(text, joined, tensor))
         return
     low, high, padding = [b.up_to(copies - 1) for _ in type.shape], [0] * type.rank, b.get(v.type.scalar)
-    padded = replace(type, shape=tuple(map(int.__add__, type.shape, low)))
+    padded = replace(type, shape=tuple(size + more for size, more in zip(type.shape, low)))
     arguments = listed(f"{b.fresh(INDEX)}: index" for _ in type.shape)
     body = f"^bb0({arguments}): tensor.yield {padding} : {padding.type}"
-    _inspect(
-        b,
-        b.emit(
-            f"tensor.pad {tensor} low{low} high{high} {{ {body} }} : {type} to {padded}",
-            padded,
-            tensor,
-            padding,
-        ),
-    )
+    text = f"tensor.pad {tensor} low{low} high{high} {{ {body} }} : {type} to {padded}"
+    _inspect(b, b.emit(text, padded, tensor, padding))
 
 
-@step(2)
-def affine_accesses(b, v):
+@FAMILY.step(2)
+def affine_accesses(b: Builder, v: Value[Type]) -> None:
     if b.nesting or not (buffer := _new(b, v, "memref")):
         return
     buffer, size = _hidden(b, buffer) if b.chance(0.4) else buffer, v.type.shape[0]

@@ -1,15 +1,27 @@
 """Reductions, scans and products, with every combining kind."""
 
-from random_programs.arithmetic import binary
-from random_programs.builder import step
-from random_programs.masks import masked
-from random_programs.types import Taint, affine_map, is_float, listed
+from collections.abc import Sequence
+
+from vecdialect.execution.checking.random_programs.arithmetic import binary
+from vecdialect.execution.checking.random_programs.builder import Builder, Family
+from vecdialect.execution.checking.random_programs.masks import masked
+from vecdialect.execution.checking.random_programs.types import (
+    Dim,
+    Taint,
+    Type,
+    Value,
+    affine_map,
+    is_float,
+    listed,
+)
+
+FAMILY = Family()
 
 _INTEGER_KINDS = ["add", "add", "mul", "minsi", "maxsi", "minui", "maxui", "and", "or", "xor"]
 _FLOAT_KINDS = ["add", "add", "add", "mul", "minnumf", "maxnumf", "minimumf", "maximumf"]
 
 
-def _kind(b, v):
+def _kind(b: Builder, v: Value[Type]) -> tuple[str, Taint, Taint]:
     """A combining kind, what would make the order of the operands matter, and the result's taint."""
     if not is_float(v.type.element):
         return b.choice(_INTEGER_KINDS), Taint.NONE, Taint.NONE
@@ -17,12 +29,12 @@ def _kind(b, v):
     return b.choice(kinds), Taint.ROUNDED, Taint.ROUNDED
 
 
-def _maybe_mask(b, dims):
+def _maybe_mask(b: Builder, dims: Sequence[Dim]) -> Value[Type] | None:
     return b.mask(dims) if dims and b.chance(0.3) else None
 
 
-@step(2)
-def reduction(b, v):
+@FAMILY.step(2)
+def reduction(b: Builder, v: Value[Type]) -> None:
     if v.type.rank <= 1:
         kind, avoid, taint = _kind(b, v)
         operands = [b.clean(v, avoid)] + [b.get(v.type.scalar, avoid) for _ in range(b.chance(0.5))]
@@ -30,8 +42,8 @@ def reduction(b, v):
         masked(b, _maybe_mask(b, v.type.dims), text, [v.type.scalar], *operands, taint=taint)
 
 
-@step(3)
-def multi_reduction(b, v):
+@FAMILY.step(3)
+def multi_reduction(b: Builder, v: Value[Type]) -> None:
     if v.type.rank:
         kind, avoid, taint = _kind(b, v)
         only_units = b.chance(0.3)
@@ -42,8 +54,8 @@ def multi_reduction(b, v):
         masked(b, _maybe_mask(b, v.type.dims), text, [type], v, acc, taint=taint)
 
 
-@step()
-def scan(b, v):
+@FAMILY.step()
+def scan(b: Builder, v: Value[Type]) -> None:
     if v.type.rank > 1 or (v.type.rank and b.zero_d):
         (kind, avoid, taint), axis = _kind(b, v), b.up_to(v.type.rank - 1)
         rest = v.type.shaped(v.type.dims[:axis] + v.type.dims[axis + 1 :])
@@ -53,16 +65,16 @@ def scan(b, v):
         b.emit_many(text, [v.type, rest], v, initial, taint=taint)
 
 
-@step()
-def fma(b, v):
+@FAMILY.step()
+def fma(b: Builder, v: Value[Type]) -> None:
     if is_float(v.type.element):
         operands = b.shuffled((v, b.get(v.type), b.get(v.type)))
         name = b.choice(("vector.fma", "vector.fma", "math.fma"))
         b.emit(f"{name} {listed(operands)} : {v.type}", v.type, *operands, taint=Taint.ROUNDED)
 
 
-@step(2)
-def outerproduct(b, v):
+@FAMILY.step(2)
+def outerproduct(b: Builder, v: Value[Type]) -> None:
     if v.type.rank != 1:
         return
     kind, avoid, taint = _kind(b, v)
@@ -75,8 +87,8 @@ def outerproduct(b, v):
         masked(b, mask, f"{text} : {v.type}, {operands[1].type}", [type], *operands, taint=taint)
 
 
-@step(3)
-def contract(b, v):
+@FAMILY.step(3)
+def contract(b: Builder, v: Value[Type]) -> None:
     if not 1 <= v.type.rank <= 3 or v.type.element == "index":
         return
     kind, avoid, taint = _kind(b, v)
@@ -91,7 +103,7 @@ def contract(b, v):
     if not b.fits(space) or (kind == "mul" and avoid):
         return
     wider = {"i8": "i32", "f16": "f32"}.get(type.element)
-    type = type.of(wider) if wider in b.options.elements and b.chance(0.3) else type
+    type = type.of(wider) if wider and wider in b.options.elements and b.chance(0.3) else type
     lhs, rhs = b.clean(v, avoid), b.get(rhs_type, avoid)
     acc = b.constant(type, [0]) if b.chance(0.4) else b.get(type, avoid)
     maps = listed(affine_map(len(loops), map(order.index, used)) for used in (left, right, kept))

@@ -1,0 +1,1 @@
+"""Random programs that are valid, and free of undefined behaviour whatever their arguments."""
