@@ -23,7 +23,10 @@ from vecdialect.ir.internals import walk
 from vecdialect.ir.limits import bulk_work
 from vecdialect.lowering import lower
 from vecdialect.lowering.legality import has_large_vector
+from vecdialect.rewriting.driver import rewrite
 from vecdialect.rewriting.rewriter import Listener
+from vecdialect.rewriting.rule_set import RuleSet
+from vecdialect.rules.canonical import new_rewriter
 
 
 class CompiledModule:
@@ -107,6 +110,15 @@ def _tile_large_checks(module: Operation) -> None:
         tile_check(op)
 
 
+def _expand_llvm_ops(module: Operation, listeners: Iterable[Listener]) -> None:
+    """As the ops that define them, they get the same checks and the same care with odd types."""
+    if any(kind.name.startswith("llvm.") for kind in set(map(type, walk(module)))):
+        from vecdialect.lowering.llvm import llvm_to_definition  # which takes a while to load
+
+        rewriter = new_rewriter(fold_0d=True, listeners=listeners)
+        rewrite(module, RuleSet([llvm_to_definition]), rewriter, max_iterations=1)
+
+
 def _compile(
     module: Operation,
     cpu: str,
@@ -115,6 +127,7 @@ def _compile(
     *,
     bounds_checks: bool = True,
 ) -> tuple[Unit, Code]:
+    _expand_llvm_ops(module, listeners)
     functions = functions_in(module)
     tuned = set(filter(has_products, functions))
     optimize = any(has_scalar_loops(function) for function in functions if function not in tuned)

@@ -1,6 +1,6 @@
 """Which of xDSL's definitions of other projects' ops are relied on.
 
-Several have wrong traits or bodies: `llvm.func` is not isolated, and `acc.atomic.update` has no effect. So
+Several have wrong traits or bodies: `acc.atomic.update`, for one, declares no effect. So
 such an op is only read, verified and printed, unless it is listed here. `tests/unit/ir/test_stock.py` holds
 each listed op against MLIR. xDSL's own dialects and its users' have no other definition, so theirs count.
 """
@@ -22,13 +22,7 @@ _CHECKED = {
     "linalg": """
         add exp log max min mul select sqrt sub reduce quantized_matmul pooling_nchw_max conv_2d_nchw_fchw
         conv_2d_ngchw_fgchw conv_2d_ngchw_gfchw conv_2d_nhwc_fhwc conv_2d_nhwc_hwcf conv_2d_nhwgc_gfhwc""",
-    "llvm": """
-        add and ashr lshr mul or sdiv shl srem sub udiv urem xor fadd fdiv fmul fneg frem fsub fcmp icmp
-        select bitcast fpext fptrunc inttoptr ptrtoint sext sitofp trunc zext extractvalue insertvalue
-        insertelement shufflevector alloca call getelementptr store mlir.addressof mlir.constant mlir.undef
-        mlir.zero intr.ceil intr.copysign intr.cos intr.exp intr.exp2 intr.floor intr.log intr.log2
-        intr.maxnum intr.minnum intr.pow intr.sin intr.sqrt intr.vector.reduce.fadd
-        intr.vector.reduce.fmul""",
+    "llvm": "mlir.addressof",
 }
 CHECKED_OPS = frozenset(f"{dialect}.{op}" for dialect, ops in _CHECKED.items() for op in ops.split())
 

@@ -14,12 +14,12 @@ from vecdialect.backend.llvm.values import Parts, Value, lanes_in
 from vecdialect.backend.llvm.writer import Writer
 from vecdialect.definition.shaped import is_any_memref, is_any_tensor
 from vecdialect.ir.storage import part_of
-from vecdialect.ir.types import is_vector
+from vecdialect.ir.types import element_of, is_vector
 from vecdialect.lowering.legality import is_number
 
 
 def is_plain(type: Attribute) -> bool:
-    return is_vector(type) or is_number(part_of(type))
+    return is_number(part_of(element_of(type) if is_vector(type) else type))
 
 
 def _word_offsets(type: Attribute) -> list[int]:

@@ -7,7 +7,7 @@
 | Vector | One LLVM vector for each innermost row. A 0-D vector has one lane |
 | Memref, tensor | The buffer's address, then the offset, sizes and strides that the type leaves open |
 | Unranked memref, tensor | Address, offset and rank, then vectors of sizes and of strides |
-| Pointer | The address |
+| Pointer | The address, or a vector of addresses in one allocation |
 | LLVM struct, array | The parts of each member |
 
 A memref or pointer has two more parts at its end, which name its allocation: see `allocations`.
@@ -123,6 +123,8 @@ def allocation_types(type: Attribute) -> list[str]:
 
 @per_attribute
 def part_types(type: Attribute) -> list[str]:
+    if is_vector(type) and element_of(type).name == "llvm.ptr" and not is_scalable(type):
+        return [vector(row_length(type), "ptr"), *allocation_types(element_of(type))]
     if is_vector(type):
         if (fault := vector_fault(type)) is not None:
             raise refuse(type, fault)

@@ -4,28 +4,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import cast
 
-from xdsl.dialects import llvm
-from xdsl.dialects.builtin import IntAttr, MemRefType, i64
+from xdsl.dialects.builtin import MemRefType, i64
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from vecdialect.codegen.matrix.shapes import Grid
-from vecdialect.dialects import arith
+from vecdialect.dialects import arith, llvm
 from vecdialect.dialects.builtin import UnrealizedConversionCastOp
 from vecdialect.dialects.llvm import LoadOp, MatrixLoadOp, MatrixStoreOp
-from vecdialect.ir.constants import bits_of, i64_array
+from vecdialect.dialects.llvm.memory import MAX_STATIC_INDEX
+from vecdialect.dialects.llvm.types import PTR, descriptor_type
+from vecdialect.ir.constants import bits_of
 from vecdialect.ir.layouts import strided_layout
 from vecdialect.ir.storage import storage_bytes
 from vecdialect.ir.types import DYNAMIC, bit_width, element_of, vector_type
 from vecdialect.rewriting.builder import Builder
 from vecdialect.rewriting.guard import integer_of
-
-# What `llvm.getelementptr` can hold as a constant.
-_MAX_STATIC_STRIDE = 1 << 28
-
-_POINTER = llvm.LLVMPointerType()
-_PAIR = llvm.LLVMArrayType(IntAttr(2), i64)
-_DESCRIPTOR = llvm.LLVMStructType.from_type_list([_POINTER, _POINTER, i64, _PAIR, _PAIR])
-"""A memref of rank 2, as MLIR lowers it: two pointers, the offset, the sizes and the strides."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +37,7 @@ class Access:
         if isinstance(op, MatrixLoadOp | MatrixStoreOp):
             matrix = op.res if isinstance(op, MatrixLoadOp) else op.matrix
             stride = integer_of(op.stride) if grid.lines > 1 else grid.length
-            known = stride is not None and 0 <= stride < _MAX_STATIC_STRIDE
+            known = stride is not None and 0 <= stride < MAX_STATIC_INDEX
             return Access(
                 op.data, cast(int, stride) if known else op.stride, grid, element_of(matrix.type), op.volatile
             )
@@ -65,7 +58,7 @@ class Access:
         """Whether the elements may be visited in any order and any number of times, as a memref's."""
         apart = not isinstance(self.stride, int) or self.stride >= self.grid.length
         aligned = self._line_alignment == storage_bytes(self.element)
-        return apart and aligned and not self.volatile and self.pointer.type == _POINTER
+        return apart and aligned and not self.volatile and self.pointer.type == PTR
 
     def _wide_stride(self, b: Builder) -> SSAValue:
         """A stride is unsigned."""
@@ -76,11 +69,11 @@ class Access:
         return b.pure(arith.ExtUIOp if width < 64 else arith.TruncIOp, self.stride, i64)
 
     def _line_pointers(self, b: Builder) -> Iterator[SSAValue]:
-        pointer, type = self.pointer, cast(llvm.LLVMPointerType, self.pointer.type)
+        pointer = self.pointer
         for line in range(self.grid.lines):
             if line:
                 step = self.stride if isinstance(self.stride, int) else self._wide_stride(b)
-                pointer = b.emit(llvm.GEPOp.from_mixed_indices(pointer, [step], self.element, type)).result
+                pointer = b.emit(llvm.GEPOp(pointer, step, self.element)).result
             yield pointer
 
     def load(self, b: Builder) -> list[SSAValue]:
@@ -97,9 +90,9 @@ class Access:
     def as_memref(self, b: Builder) -> SSAValue:
         lines, length, zero, one = (b.constant(number, i64) for number in (*self.grid, 0, 1))
         fields = {(0,): self.pointer, (1,): self.pointer, (2,): zero, (3, 0): lines, (3, 1): length}
-        descriptor = b.emit(llvm.UndefOp(_DESCRIPTOR)).res
+        descriptor = b.emit(llvm.UndefOp(descriptor_type(2))).res
         for position, field in (fields | {(4, 0): self._wide_stride(b), (4, 1): one}).items():
-            descriptor = b.emit(llvm.InsertValueOp(i64_array(position), descriptor, field)).res
+            descriptor = b.emit(llvm.InsertValueOp(field, descriptor, position)).res
         type = MemRefType(self.element, self.grid)
         if self.stride != self.grid.length:
             stride = self.stride if isinstance(self.stride, int) else DYNAMIC

@@ -8,12 +8,11 @@ the factors of each product is all that the layout changes.
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from xdsl.dialects.llvm import StoreOp
 from xdsl.ir import Operation, SSAValue
 
 from vecdialect.codegen.dot.elements import fills_lanes
 from vecdialect.definition.elementwise import Elementwise
-from vecdialect.dialects.llvm import LoadOp, MatrixMultiplyOp, MatrixStoreOp, MatrixTransposeOp
+from vecdialect.dialects.llvm import LoadOp, MatrixMultiplyOp, MatrixStoreOp, MatrixTransposeOp, StoreOp
 from vecdialect.dialects.llvm.matrix import MatrixOp, OnOneMatrix
 from vecdialect.ir.constants import bits_of
 from vecdialect.ir.internals import defining_op, operands_of, users_of

@@ -9,7 +9,6 @@ from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.irdl import traits_def
 from xdsl.traits import EffectInstance, MemoryEffect, Pure
 
-from vecdialect.definition.constraints import VECTOR_OR_SCALAR, TypeConstraint
 from vecdialect.definition.elementwise import SAME_TYPE, Elementwise
 from vecdialect.definition.fields import (
     Like,
@@ -21,24 +20,17 @@ from vecdialect.definition.fields import (
     variadic_operand,
 )
 from vecdialect.definition.op import Op, ValueLike, value_of
-from vecdialect.definition.properties import I32_ARRAY, STRING, array_of, instance_of
+from vecdialect.definition.properties import I32_ARRAY, STRING, array_of
 from vecdialect.definition.state import State
 from vecdialect.definition.traits import Arithmetic, Call, Sum, UnorderedSum
+from vecdialect.dialects.llvm.derived import DICTIONARIES, FASTMATH, NO_FASTMATH, WithFastMath
+from vecdialect.dialects.llvm.types import COMPATIBLE, FLOATS
 from vecdialect.ir.constants import i32_array, ints
-from vecdialect.ir.types import element_of, is_float, is_vector, rank_of
 from vecdialect.text.printer import Printer
 from vecdialect.text.reader import Reader
 from vecdialect.text.scope import Reference
 
 UNFUSED_MULTIPLY_ADD = "llvm.amdgcn.fmad.ftz"
-
-_FASTMATH = instance_of(stock.FastMathAttr, "LLVM fastmath flags")
-_NO_FASTMATH = stock.FastMathAttr(None)
-_DICTIONARIES = array_of(instance_of(DictionaryAttr, "dictionary"), "Array of dictionary attributes")
-_FLOATS = TypeConstraint[Attribute](
-    "floating point LLVM type or LLVM dialect-compatible vector of floating point LLVM type",
-    lambda type: is_float(element_of(type) if is_vector(type) and rank_of(type) == 1 else type),
-)
 
 
 class MultiplyAdd(Elementwise):
@@ -46,11 +38,11 @@ class MultiplyAdd(Elementwise):
     folds = False  # as in MLIR
 
     _SAME = Like("res", message=SAME_TYPE)
-    a = operand(_FLOATS, like=_SAME)
-    b = operand(_FLOATS, like=_SAME)
-    c = operand(_FLOATS, like=_SAME)
-    fastmathFlags = prop(_FASTMATH, default=_NO_FASTMATH)
-    res = result(_FLOATS)
+    a = operand(FLOATS, like=_SAME)
+    b = operand(FLOATS, like=_SAME)
+    c = operand(FLOATS, like=_SAME)
+    fastmathFlags = prop(FASTMATH, default=NO_FASTMATH)
+    res = result(FLOATS)
 
     def __init__(
         self, a: ValueLike, b: ValueLike, c: ValueLike, fastmath: stock.FastMathAttr | None = None
@@ -100,30 +92,26 @@ class _CalleeEffects(MemoryEffect):
         return set() if op.properties["intrin"] == StringAttr(UNFUSED_MULTIPLY_ADD) else None
 
 
-class CallIntrinsicOp(Op, stock.CallIntrinsicOp):
-    name = "llvm.call_intrinsic"
-    format = "$intrin($args)custom<bundles> attr-dict : custom<signature>"
-    shown_by_hand = ("op_bundle_sizes", "op_bundle_tags", "arg_attrs", "res_attrs")
-    traits = traits_def(_CalleeEffects(), Arithmetic(), Call())
+class Calling(Op):
+    """What a call of an intrinsic shares with that of a function."""
 
-    intrin = prop(STRING)
-    args = variadic_operand(VECTOR_OR_SCALAR)
+    shown_by_hand = ("op_bundle_sizes", "op_bundle_tags", "arg_attrs", "res_attrs")
+    traits = traits_def(Call())
+
+    arguments = variadic_operand(COMPATIBLE)
+    args = arguments
     op_bundle_operands = variadic_operand()
     op_bundle_sizes = prop(I32_ARRAY, default=i32_array(()))
     op_bundle_tags = optional_prop(array_of(STRING, "string array attribute"))
-    fastmathFlags = prop(_FASTMATH, default=_NO_FASTMATH)
-    arg_attrs = optional_prop(_DICTIONARIES)
-    res_attrs = optional_prop(_DICTIONARIES)
-    ress = optional_result(VECTOR_OR_SCALAR)
+    arg_attrs = optional_prop(DICTIONARIES)
+    res_attrs = optional_prop(DICTIONARIES)
+    res = optional_result(COMPATIBLE)
+    ress, returned = res, res
 
-    def __init__(
-        self,
-        intrin: str,
-        args: Sequence[ValueLike],
-        result_type: Attribute | None = None,
-        fastmath: stock.FastMathAttr | None = None,
-    ) -> None:
-        super().__init__(intrin=StringAttr(intrin), args=args, fastmathFlags=fastmath, ress=result_type)
+    @property
+    def passed(self) -> Sequence[SSAValue]:
+        """What the callee gets."""
+        return self.arguments
 
     @staticmethod
     def read_bundles(reader: Reader, state: State) -> None:
@@ -149,24 +137,44 @@ class CallIntrinsicOp(Op, stock.CallIntrinsicOp):
         inputs = described()
         reader.expect("->")
         outputs = described() if reader.at("(") else [(reader.type(), dict[str, Attribute]())]
-        for field, key, listed in (("args", "arg_attrs", inputs), ("ress", "res_attrs", outputs)):
+        for field, key, listed in (("arguments", "arg_attrs", inputs), ("res", "res_attrs", outputs)):
             state.types[field] = [type for type, _ in listed]
             if any(entries for _, entries in listed):
                 state.properties[key] = ArrayAttr([DictionaryAttr(entries) for _, entries in listed])
 
     def write_signature(self, printer: Printer) -> str:
-        inputs = _described(printer, self.args, self.arg_attrs)
+        inputs = _described(printer, self.passed, self.arg_attrs)
         outputs = _described(printer, self.results, self.res_attrs)
         return f"({inputs}) -> " + (outputs if self.results and self.res_attrs is None else f"({outputs})")
 
     def check(self) -> None:
-        if not self.intrin.data.startswith("llvm."):
-            raise self.error("intrinsic name must start with 'llvm.'")
         sizes, tags = ints(self.op_bundle_sizes), len(self.op_bundle_tags or ())
         if min(sizes, default=0) < 0 or sum(sizes) != len(self.op_bundle_operands):
             raise self.error("'op_bundle_sizes' must add up to the number of bundled operands")
         if tags != len(sizes):
             raise self.error(f"expected {len(sizes)} operand bundle tags, but actually got {tags}")
-        for listed, values in ((self.arg_attrs, self.args), (self.res_attrs, self.results)):
+        for listed, values in ((self.arg_attrs, self.passed), (self.res_attrs, self.results)):
             if listed is not None and len(listed) != len(values):
                 raise self.error("expects one dictionary of attributes for each argument or result")
+
+
+class CallIntrinsicOp(WithFastMath, Calling, stock.CallIntrinsicOp):
+    name = "llvm.call_intrinsic"
+    format = "$intrin($arguments)custom<bundles> attr-dict : custom<signature>"
+    traits = traits_def(_CalleeEffects(), Arithmetic(), Call())
+
+    intrin = prop(STRING)
+
+    def __init__(
+        self,
+        intrin: str,
+        args: Sequence[ValueLike],
+        result_type: Attribute | None = None,
+        fastmath: stock.FastMathAttr | None = None,
+    ) -> None:
+        super().__init__(intrin=StringAttr(intrin), arguments=args, fastmathFlags=fastmath, res=result_type)
+
+    def check(self) -> None:
+        if not self.intrin.data.startswith("llvm."):
+            raise self.error("intrinsic name must start with 'llvm.'")
+        super().check()

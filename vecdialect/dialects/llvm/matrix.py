@@ -8,9 +8,10 @@ from xdsl.traits import MemoryWriteEffect, Pure
 from vecdialect.definition.constraints import TypeConstraint
 from vecdialect.definition.fields import operand, prop, result
 from vecdialect.definition.op import Op, ValueLike, value_of
-from vecdialect.definition.properties import BOOL, PropertyKind, is_integer_of
+from vecdialect.definition.properties import BOOL
 from vecdialect.definition.traits import MatrixIntrinsic, UnorderedSum
-from vecdialect.dialects.llvm.load import POINTER, ReadsPointer
+from vecdialect.dialects.llvm.memory import I32, AccessEffects
+from vecdialect.dialects.llvm.types import INTEGER, POINTER
 from vecdialect.ir.constants import FALSE, TRUE, int_attr
 from vecdialect.ir.types import (
     element_of,
@@ -32,8 +33,6 @@ def _is_flat(type: Attribute) -> bool:
 
 
 _FLAT = TypeConstraint[VectorType]("fixed-length 1-D vector of signless integer or float values", _is_flat)
-_STRIDE = TypeConstraint[Attribute]("signless integer", is_signless)
-_SIZE = PropertyKind[IntegerAttr]("32-bit signless integer attribute", lambda a: is_integer_of(a, i32))
 
 
 def _size(count: int) -> IntegerAttr:
@@ -62,9 +61,9 @@ class MatrixMultiplyOp(MatrixOp):
 
     lhs = operand(_FLAT)
     rhs = operand(_FLAT)
-    lhs_rows = prop(_SIZE)
-    lhs_columns = prop(_SIZE)
-    rhs_columns = prop(_SIZE)
+    lhs_rows = prop(I32)
+    lhs_columns = prop(I32)
+    rhs_columns = prop(I32)
     res = result(_FLAT)
 
     def __init__(
@@ -92,8 +91,8 @@ class MatrixMultiplyOp(MatrixOp):
 
 
 class OnOneMatrix(MatrixOp):
-    rows = prop(_SIZE)
-    columns = prop(_SIZE)
+    rows = prop(I32)
+    columns = prop(I32)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -133,10 +132,10 @@ class MatrixAccess(OnOneMatrix):
 class MatrixLoadOp(MatrixAccess):
     name = "llvm.intr.matrix.column.major.load"
     format = "$data, <stride = $stride> attr-dict : type($res) from type($data) stride type($stride)"
-    traits = traits_def(ReadsPointer(), MatrixIntrinsic())
+    traits = traits_def(AccessEffects(), MatrixIntrinsic())
 
     data = operand(POINTER)
-    stride = operand(_STRIDE)
+    stride = operand(INTEGER)
     res = result(_FLAT)
 
     def __init__(
@@ -170,7 +169,7 @@ class MatrixStoreOp(MatrixAccess):
 
     matrix = operand(_FLAT)
     data = operand(POINTER)
-    stride = operand(_STRIDE)
+    stride = operand(INTEGER)
 
     def __init__(
         self,

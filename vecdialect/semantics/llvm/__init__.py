@@ -1,1 +1,1 @@
-"""The llvm ops that vector code meets: intrinsics, and what reaches memory through a pointer."""
+"""The llvm ops. Most are defined by ops of other dialects; the rest deal in pointers and aggregates."""

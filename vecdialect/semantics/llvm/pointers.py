@@ -1,99 +1,90 @@
-"""Pointers, and the structs through which they become memrefs."""
+"""Addresses, loads and stores. A vector of pointers is an aggregate: a pointer, and each lane's distance."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
-from xdsl.dialects import llvm as ops
 from xdsl.ir import Attribute
 
-from vecdialect.ir.constants import ints
-from vecdialect.ir.types import element_of, is_float, lane_count
+from vecdialect.dialects import llvm as ops
+from vecdialect.dialects.llvm.memory import leaves
+from vecdialect.dialects.llvm.types import has_size, is_aggregate, is_pointer, size_of
+from vecdialect.ir.types import element_of, is_vector
 from vecdialect.semantics.core.buffers import Aggregate, Buffer, MemRef, Pointer, RuntimeValue, row_major
-from vecdialect.semantics.core.constants import lanes_of
 from vecdialect.semantics.core.errors import UndefinedBehaviour, Unsupported
-from vecdialect.semantics.core.operands import Subscript, Subscripts
-from vecdialect.semantics.core.rounding import round_to
-from vecdialect.semantics.core.scalars import dtype_of, from_bits, is_integral, to_bits, wrap
+from vecdialect.semantics.core.operands import Subscript
+from vecdialect.semantics.core.scalars import dtype_of, signed
 from vecdialect.semantics.core.scopes import next_moment
 from vecdialect.semantics.core.table import semantics
-from vecdialect.semantics.core.values import Lanes, checked_shape, lane_shape, poison_of
+from vecdialect.semantics.core.values import Lanes, checked_shape, lane_shape
+from vecdialect.semantics.llvm.values import member_of, with_member
+
+
+def _require_size(type: Attribute) -> None:
+    if not has_size(type):
+        raise Unsupported("the size of its type is not known")
+
+
+def _bytes_in(scalar: Attribute, size: int) -> int:
+    """An integer of more than 64 bits is an object here, which takes a word whatever its width."""
+    is_wide = not is_aggregate(scalar) and not is_pointer(scalar) and dtype_of(scalar).hasobject
+    return size // size_of(scalar) * dtype_of(scalar).itemsize if is_wide else size
 
 
 @semantics
-def constant(op: ops.ConstantOp) -> Lanes:
-    """The attribute may be of another type than the result, such as `index` for `i64`."""
-    given: Any = getattr(op.value, "type", op.result.type)
-    source, target = element_of(given), element_of(op.result.type)
-    data = lanes_of(op.value, given).data.reshape(lane_shape(op.result.type))
-    if is_integral(source) != is_integral(target):
-        return Lanes(from_bits(to_bits(data, source), target))
-    if is_float(source):
-        return Lanes(round_to(data, target))
-    return Lanes(wrap(data, target))  # an `i1` is 0 or 1
-
-
-def _is_aggregate(type: Attribute) -> bool:
-    return isinstance(type, ops.LLVMStructType | ops.LLVMArrayType)
-
-
-@semantics
-def undef(op: ops.UndefOp) -> RuntimeValue:
-    return Aggregate({}) if _is_aggregate(op.res.type) else poison_of(op.res.type)
-
-
-@semantics
-def insertvalue(op: ops.InsertValueOp, container: Aggregate, value: RuntimeValue) -> Aggregate:
-    def updated(whole: RuntimeValue | None, position: tuple[int, ...]) -> Aggregate:
-        fields = whole.fields if isinstance(whole, Aggregate) else {}
-        first, rest = position[0], position[1:]
-        return Aggregate(fields | {first: updated(fields.get(first), rest) if rest else value})
-
-    return updated(container, ints(op.position))
-
-
-@semantics
-def extractvalue(op: ops.ExtractValueOp, container: Aggregate) -> RuntimeValue:
-    unset = Aggregate({}) if _is_aggregate(op.res.type) else None
-    return container.at(ints(op.position)) or unset or poison_of(op.res.type)
-
-
-def _size_in_bytes(type: Attribute) -> int:
-    if isinstance(type, ops.LLVMArrayType):
-        return type.size.data * _size_in_bytes(type.type)
-    return dtype_of(element_of(type)).itemsize << (lane_count(type) - 1).bit_length()
-
-
-@semantics
-def getelementptr(op: ops.GEPOp, ptr: Pointer, ssa_indices: Subscripts) -> Pointer:
-    given = iter(ssa_indices)
-    offset, type = ptr.offset, op.elem_type
-    for depth, entry in enumerate(ints(op.rawConstantIndices)):
-        if depth:
-            if not isinstance(type, ops.LLVMArrayType):
-                raise Unsupported("only arrays can be indexed into")
-            type = type.type
-        offset += (next(given) if entry == ops.GEP_USE_SSA_VAL else entry) * _size_in_bytes(type)
-    return Pointer(ptr.buffer, offset)
+def getelementptr(op: ops.GEPOp, ptr: Pointer, ssa_indices: Sequence[Lanes]) -> Pointer | Aggregate:
+    _require_size(op.elem_type)
+    if is_vector(op.ptr.type) or sum(is_vector(index.type) for index in op.ssa_indices) > 1:
+        raise Unsupported("only one index may be a vector")
+    given, offset, distances = iter(ssa_indices), ptr.offset, None
+    for count, size in op.steps():
+        unit = _bytes_in(element_of(op.elem_type), size)
+        if isinstance(count, int):
+            offset += count * unit
+            continue
+        lanes = next(given)
+        lanes = Lanes(signed(lanes.data, element_of(count.type)), lanes.poison)
+        if is_vector(count.type):
+            distances = Lanes(lanes.data.astype(np.int64) * unit, lanes.poison)
+        else:
+            offset += lanes.number() * unit
+    moved = Pointer(ptr.buffer, offset)
+    return moved if distances is None else Aggregate({0: moved, 1: distances})
 
 
 @semantics
 def alloca(op: ops.AllocaOp, size: Subscript) -> Pointer:
+    _require_size(op.elem_type)
     if size < 0:
         raise UndefinedBehaviour("the size is negative")
-    buffer = Buffer(np.zeros(checked_shape([size * _size_in_bytes(op.elem_type)]), np.uint8))
+    buffer = Buffer(np.zeros(checked_shape([size * size_of(op.elem_type)]), np.uint8))
     buffer.can_be_freed, buffer.on_stack_since = False, next_moment()
     return Pointer(buffer)
 
 
-def _pointee(ptr: Pointer, type: Attribute) -> MemRef:
-    return ptr.as_memref(element_of(type), lane_shape(type), row_major(lane_shape(type)))
+def _pointees(ptr: Pointer, whole: Attribute) -> list[tuple[Sequence[int], Attribute, MemRef]]:
+    """The position, the type and the memory of each scalar or vector in a value."""
+    if is_aggregate(whole):
+        _require_size(whole)
+    found: list[tuple[Sequence[int], Attribute, MemRef]] = []
+    for position, type, offset in leaves(whole):
+        if is_pointer(element_of(type)):
+            raise Unsupported("a pointer cannot be kept in memory")
+        start, shape = Pointer(ptr.buffer, ptr.offset + offset), lane_shape(type)
+        found.append((position, type, start.as_memref(element_of(type), shape, row_major(shape))))
+    return found
 
 
 @semantics
-def load(op: ops.LoadOp, ptr: Pointer) -> Lanes:
-    return _pointee(ptr, op.results[0].type).read()
+def load(op: ops.LoadOp, ptr: Pointer) -> RuntimeValue:
+    whole: RuntimeValue = Aggregate({})
+    for position, _, memory in _pointees(ptr, op.result.type):
+        whole = with_member(whole, position, memory.read())
+    return whole
 
 
 @semantics
-def store(op: ops.StoreOp, value: Lanes, ptr: Pointer) -> None:
-    _pointee(ptr, op.value.type).write((...,), value)
+def store(op: ops.StoreOp, value: RuntimeValue, ptr: Pointer) -> None:
+    for position, type, memory in _pointees(ptr, op.value.type):
+        member = member_of(value, position, type)
+        assert isinstance(member, Lanes)
+        memory.write((...,), member)

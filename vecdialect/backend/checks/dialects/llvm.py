@@ -1,18 +1,18 @@
-from xdsl.dialects import llvm as stock
-
 from vecdialect.backend.checks.insertion import Site, checks
 from vecdialect.backend.checks.ops import PointerCheck
-from vecdialect.backend.llvm.frames import is_plain
 from vecdialect.dialects import llvm
+from vecdialect.dialects.llvm.memory import leaves
+from vecdialect.dialects.llvm.types import has_size, size_of
 from vecdialect.ir.storage import storage_bytes
 from vecdialect.ir.types import element_of, lane_count
 
 
 @checks
-def plain(site: Site, op: stock.LoadOp | stock.StoreOp) -> None:
+def plain(site: Site, op: llvm.LoadOp | llvm.StoreOp) -> None:
     moved = (*op.results, *op.operands)[0].type
-    if is_plain(moved):  # nothing else can be compiled
-        shape = 1, lane_count(moved), storage_bytes(element_of(moved))
+    if has_size(moved) and (found := list(leaves(moved))):  # nothing else can be compiled
+        _, last, start = found[-1]
+        shape = 1, start + lane_count(last) * size_of(element_of(last)), 1
         site.add(PointerCheck.of(op.ptr, shape=shape, writes=[not op.results]))
 
 

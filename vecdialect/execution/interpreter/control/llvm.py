@@ -2,17 +2,21 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from xdsl.dialects import llvm as ops
 from xdsl.dialects.builtin import BytesAttr, StringAttr, i8
+from xdsl.dialects.llvm import AddressOfOp
 from xdsl.ir import Attribute
 
+from vecdialect.dialects import llvm as ops
+from vecdialect.execution.interpreter.control import cf  # noqa: F401 (it runs the branches) # pyright: ignore
 from vecdialect.execution.interpreter.control.func import callee
 from vecdialect.execution.interpreter.machine import Control, Frame, Machine, control
+from vecdialect.ir.types import is_vector
 from vecdialect.semantics.core.buffers import Buffer, MemRef, Pointer
 from vecdialect.semantics.core.constants import lanes_of
 from vecdialect.semantics.core.errors import Unsupported
 from vecdialect.semantics.core.scalars import Array, wrap
 from vecdialect.semantics.core.values import Lanes
+from vecdialect.semantics.llvm.values import NOWHERE
 
 
 @control
@@ -37,7 +41,7 @@ def _contents(value: Attribute | None) -> Array:
 
 
 @control
-def addressof(op: ops.AddressOfOp, machine: Machine) -> Control:
+def addressof(op: AddressOfOp, machine: Machine) -> Control:
     definition, name = machine.symbol(op, op.global_name), op.global_name.root_reference.data
 
     def run(_: Frame) -> Pointer:
@@ -50,18 +54,26 @@ def addressof(op: ops.AddressOfOp, machine: Machine) -> Control:
     return run
 
 
+def _require_scalar(type: Attribute) -> None:
+    if is_vector(type):
+        raise Unsupported("a vector of pointers has no addresses")
+
+
 @control
 def ptrtoint(op: ops.PtrToIntOp, machine: Machine) -> Control:
+    _require_scalar(op.result.type)
+
     def run(_: Frame, pointer: Pointer) -> Lanes:
-        return Lanes(
-            wrap(machine.console.addresses.address_of(pointer.buffer) + pointer.offset, op.output.type)
-        )
+        start = 0 if pointer.buffer is NOWHERE else machine.console.addresses.address_of(pointer.buffer)
+        return Lanes(wrap(start + pointer.offset, op.result.type))
 
     return run
 
 
 @control
 def inttoptr(op: ops.IntToPtrOp, machine: Machine) -> Control:
+    _require_scalar(op.result.type)
+
     def run(_: Frame, address: Lanes) -> Pointer:
         return machine.console.addresses.pointer_to(address.number())
 
