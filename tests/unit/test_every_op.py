@@ -12,6 +12,8 @@ from vecdialect.text.syntax import OutdatedOp
 NEVER_RUN = {
     "builtin.module": "holds symbols",
     "func.func": "a symbol, which its calls run",
+    "llvm.func": "a symbol, which its calls run",
+    "llvm.mlir.global": "a symbol, which llvm.mlir.addressof reads",
     "memref.global": "a symbol, which memref.get_global reads",
     "affine.dma_start": "only read: no host has such an engine",
     "affine.dma_wait": "only read: no host has such an engine",

@@ -112,7 +112,7 @@ def _tile_large_checks(module: Operation) -> None:
 
 def _expand_llvm_ops(module: Operation, listeners: Iterable[Listener]) -> None:
     """As the ops that define them, they get the same checks and the same care with odd types."""
-    if any(kind.name.startswith("llvm.") for kind in set(map(type, walk(module)))):
+    if any(op.name.startswith("llvm.") for op in walk(module)):
         from vecdialect.lowering.llvm import llvm_to_definition  # which takes a while to load
 
         rewriter = new_rewriter(fold_0d=True, listeners=listeners)

@@ -22,7 +22,6 @@ _CHECKED = {
     "linalg": """
         add exp log max min mul select sqrt sub reduce quantized_matmul pooling_nchw_max conv_2d_nchw_fchw
         conv_2d_ngchw_fgchw conv_2d_ngchw_gfchw conv_2d_nhwc_fhwc conv_2d_nhwc_hwcf conv_2d_nhwgc_gfhwc""",
-    "llvm": "mlir.addressof",
 }
 CHECKED_OPS = frozenset(f"{dialect}.{op}" for dialect, ops in _CHECKED.items() for op in ops.split())
 

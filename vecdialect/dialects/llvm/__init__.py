@@ -1,4 +1,4 @@
-"""The llvm dialect, as far as MLIR lowers vector code to it. Globals and the rest are xDSL's.
+"""The llvm dialect, as far as MLIR lowers vector code to it. The rest is xDSL's.
 
 The ops that are rows of a table have no name here: ask for the base class that they share.
 """
@@ -28,6 +28,7 @@ from vecdialect.dialects.llvm.masked import (
 )
 from vecdialect.dialects.llvm.matrix import MatrixLoadOp, MatrixMultiplyOp, MatrixStoreOp, MatrixTransposeOp
 from vecdialect.dialects.llvm.memory import AllocaOp, GEPOp, LoadOp, StoreOp
+from vecdialect.dialects.llvm.symbols import AddressOfOp, GlobalOp
 from vecdialect.dialects.llvm.values import (
     ConstantOp,
     ExtractValueOp,
@@ -38,6 +39,7 @@ from vecdialect.dialects.llvm.values import (
 )
 
 __all__ = [
+    "AddressOfOp",
     "AllocaOp",
     "BitcastOp",
     "CallIntrinsicOp",
@@ -54,6 +56,7 @@ __all__ = [
     "FuncOp",
     "GEPOp",
     "GatherOp",
+    "GlobalOp",
     "InsertElementOp",
     "InsertValueOp",
     "IntToPtrOp",

@@ -156,7 +156,9 @@ class ICmpOp(Comparison, stock.ICmpOp):  # pyright: ignore[reportIncompatibleMet
     twin = arith.CmpiOp
 
     predicate = prop(_predicates(INTEGER_PREDICATES))
-    lhs = operand(TypeConstraint("integers or pointers", lambda t: INTEGERS.holds(t) or POINTERS.holds(t)))
+    lhs = operand(
+        TypeConstraint[Attribute]("integers or pointers", lambda t: INTEGERS.holds(t) or POINTERS.holds(t))
+    )
 
     def equivalent(self, operands: Sequence[SSAValue]) -> Op | None:
         return None if POINTERS.holds(self.lhs.type) else super().equivalent(operands)

@@ -5,26 +5,32 @@ from collections.abc import Sequence
 from typing import Any, cast
 
 from xdsl.dialects import llvm as stock
-from xdsl.dialects.builtin import FunctionType, StringAttr, SymbolRefAttr, i64
+from xdsl.dialects.builtin import FunctionType, StringAttr, SymbolRefAttr
 from xdsl.ir import Attribute, SSAValue
 from xdsl.irdl import traits_def
 from xdsl.traits import IsTerminator, Pure
 
-from vecdialect.definition.fields import Field, optional_prop, prop
-from vecdialect.definition.op import Op
+from vecdialect.definition.fields import optional_prop, prop
 from vecdialect.definition.properties import (
     ATTRIBUTE,
     FLAT_SYMBOL,
     I32_ARRAY,
     instance_of,
-    keyword_enum,
 )
 from vecdialect.definition.state import State
 from vecdialect.dialects import cf, func
 from vecdialect.dialects.llvm import types
 from vecdialect.dialects.llvm.derived import WithFastMath
 from vecdialect.dialects.llvm.intrinsics import Calling
-from vecdialect.ir.constants import int_attr
+from vecdialect.dialects.llvm.keywords import (
+    CONVENTION,
+    LINKAGE,
+    TAIL,
+    UNNAMED,
+    VISIBILITY,
+    hints,
+    keywords_of,
+)
 from vecdialect.ir.structure import Symbols
 from vecdialect.ir.types import per_attribute
 from vecdialect.text.attribute_printer import printed, remember_printed
@@ -34,70 +40,6 @@ from vecdialect.text.reader import Reader
 from vecdialect.text.scope import Argument
 
 _SIGNATURE = instance_of(stock.LLVMFunctionType, "type attribute of LLVM function type")
-
-
-# Keywords that stand for properties, as in `llvm.func internal hidden @f`. The first is the default.
-
-
-class _Keywords:
-    def __init__(self, key: str, mnemonic: str | None, words: str, kind: Any = None) -> None:
-        self.key, self._mnemonic, self._words, self._kind = key, mnemonic, words.split(), kind
-        self.default = self._attribute(self._words[0])
-
-    def _attribute(self, word: str) -> Attribute:
-        if self._mnemonic is None:
-            return int_attr(self._words.index(word), i64)
-        attribute = self._kind(word)
-        remember_printed(attribute, f"#llvm.{self._mnemonic}<{word}>")
-        return attribute
-
-    def field(self) -> Any:
-        kind = ATTRIBUTE if self._mnemonic else keyword_enum(self.key, self._words)
-        return prop(kind, default=self.default)
-
-    def read(self, reader: Reader, state: State) -> None:
-        if reader.peek_identifier() in self._words:
-            state.properties[self.key] = self._attribute(reader.identifier())
-
-    def write(self, op: Op) -> str | None:
-        """None if the property has no keyword."""
-        value = op.properties[self.key]
-        if value == self.default:
-            return ""
-        return next((f" {word}" for word in self._words if self._attribute(word) == value), None)
-
-
-_LINKAGE = _Keywords(
-    "linkage",
-    "linkage",
-    "external private internal available_externally linkonce weak common appending extern_weak "
-    "linkonce_odr weak_odr",
-    stock.LinkageAttr,
-)
-_VISIBILITY = _Keywords("visibility_", None, "default hidden protected")
-_UNNAMED = _Keywords("unnamed_addr", None, "default local_unnamed_addr unnamed_addr")
-_CONVENTION = _Keywords(
-    "CConv",
-    "cconv",
-    "ccc fastcc coldcc tailcc anyregcc preserve_mostcc preserve_allcc swiftcc swifttailcc",
-    stock.CallingConventionAttr,
-)
-_TAIL = _Keywords(
-    "TailCallKind",
-    "tailcallkind",
-    "none tail musttail notail",
-    lambda word: stock.TailCallKindAttr(stock.TailCallKind(word)),  # pyright: ignore
-)
-
-
-def _keywords_of(op: Op, listed: Sequence[_Keywords]) -> str | None:
-    words = [keywords.write(op) for keywords in listed]
-    return None if None in words else "".join(cast(list[str], words))
-
-
-def _hints(names: str) -> dict[str, Field]:
-    """Properties that say how to compile, not what to compute."""
-    return {name: cast(Field, optional_prop(ATTRIBUTE)) for name in names.split()}
 
 
 # Functions
@@ -119,7 +61,7 @@ def _as_llvm(signature: FunctionType, *, variadic: bool) -> Attribute:
     return type
 
 
-_BEFORE_NAME = (_LINKAGE, _VISIBILITY, _UNNAMED, _CONVENTION)
+_BEFORE_NAME = (LINKAGE, VISIBILITY, UNNAMED, CONVENTION)
 
 
 class FuncOp(func.FuncOp, stock.FuncOp):  # pyright: ignore
@@ -130,7 +72,7 @@ class FuncOp(func.FuncOp, stock.FuncOp):  # pyright: ignore
     function_type = prop(_SIGNATURE)  # pyright: ignore
     linkage, visibility_, unnamed_addr, CConv = (keywords.field() for keywords in _BEFORE_NAME)
     vars().update(
-        _hints("""
+        hints("""
             alignment always_inline arm_in_za arm_inout_za arm_locally_streaming arm_new_za arm_out_za
             arm_preserves_za arm_streaming arm_streaming_compatible convergent denormal_fp_math
             denormal_fp_math_f32 dso_local fp_contract frame_pointer function_entry_count garbageCollector
@@ -157,7 +99,7 @@ class FuncOp(func.FuncOp, stock.FuncOp):  # pyright: ignore
         cls.read_body(reader, state, arguments)
 
     def write(self, printer: Printer) -> str | None:  # pyright: ignore[reportIncompatibleMethodOverride]
-        if (keywords := _keywords_of(self, _BEFORE_NAME)) is None:
+        if (keywords := keywords_of(self, _BEFORE_NAME)) is None:
             return None
         signature = self.write_signature(printer, *["..."] * _is_variadic(self))
         shown = [keywords.key for keywords in _BEFORE_NAME]
@@ -183,7 +125,11 @@ def _is_variadic(function: FuncOp) -> bool:
 
 class ReturnOp(func.ReturnOp, stock.ReturnOp):  # pyright: ignore
     name = "llvm.return"
-    parents = ("llvm.func",)
+    parents = ("llvm.func", "llvm.mlir.global")
+
+    def check_in_context(self, symbols: Symbols) -> None:
+        if isinstance(self.parent_op(), FuncOp):
+            super().check_in_context(symbols)
 
     @property
     def arg(self) -> Any:  # pyright: ignore[reportIncompatibleVariableOverride]
@@ -199,17 +145,17 @@ class CallOp(WithFastMath, Calling, func.CallOp, stock.CallOp):  # pyright: igno
 
     callee = optional_prop(FLAT_SYMBOL)
     var_callee_type = optional_prop(_SIGNATURE)
-    CConv, TailCallKind = _CONVENTION.field(), _TAIL.field()
+    CConv, TailCallKind = CONVENTION.field(), TAIL.field()
     vars().update(
-        _hints("""
+        hints("""
             access_groups alias_scopes always_inline convergent inline_hint memory_effects no_inline no_unwind
             noalias_scopes tbaa will_return""")
     )
 
     @staticmethod
     def read_callee(reader: Reader, state: State) -> None:
-        _CONVENTION.read(reader, state)
-        _TAIL.read(reader, state)
+        CONVENTION.read(reader, state)
+        TAIL.read(reader, state)
         pointer = reader.optional_operand()
         if pointer is None:
             state.properties["callee"] = SymbolRefAttr(reader.symbol_name())
@@ -222,7 +168,7 @@ class CallOp(WithFastMath, Calling, func.CallOp, stock.CallOp):  # pyright: igno
 
     def write_callee(self, printer: Printer) -> str:
         callee = printer.value(self.args[0]) if self.callee is None else printer.attribute(self.callee)
-        text = f"{_keywords_of(self, (_CONVENTION, _TAIL))} {callee}({printer.values(self.passed)})"
+        text = f"{keywords_of(self, (CONVENTION, TAIL))} {callee}({printer.values(self.passed)})"
         return text + ("" if self.var_callee_type is None else f" vararg({printed(self.var_callee_type)})")
 
     @classmethod
@@ -238,7 +184,7 @@ class CallOp(WithFastMath, Calling, func.CallOp, stock.CallOp):  # pyright: igno
         return pointer + self.write_signature(printer)
 
     def write(self, printer: Printer) -> str | None:
-        return None if _keywords_of(self, (_CONVENTION, _TAIL)) is None else super().write(printer)
+        return None if keywords_of(self, (CONVENTION, TAIL)) is None else super().write(printer)
 
     @property
     def passed(self) -> Sequence[SSAValue]:

@@ -56,7 +56,8 @@ def row(name: str, base: type[Op], **members: object) -> type[Op]:
     name = f"llvm.{name}"
     title = "".join(word.title() for word in name.split(".")[1:] if word != "intr")
     bases = (base, _STOCK[name]) if name in _STOCK else (base,)
-    return type(base)(f"{title}Op", bases, {"name": name, "__module__": base.__module__, **members})
+    metaclass: Any = type(base)
+    return metaclass(f"{title}Op", bases, {"name": name, "__module__": base.__module__, **members})
 
 
 def twins(base: type[Twinned], table: Mapping[str, type[Op]]) -> dict[str, type[Op]]:

@@ -140,7 +140,7 @@ class MemberAccess(Op):
             raise self.error(f"type mismatch: the member is '{printed(member)}', not '{printed(given)}'")
 
 
-class ExtractValueOp(MemberAccess, stock.ExtractValueOp):
+class ExtractValueOp(MemberAccess, stock.ExtractValueOp):  # pyright: ignore[reportIncompatibleMethodOverride]
     name = "llvm.extractvalue"
     format = "$container$position attr-dict : type($container)custom<member>"
 
@@ -158,7 +158,7 @@ class ExtractValueOp(MemberAccess, stock.ExtractValueOp):
         self.check_member(self.res.type)
 
 
-class InsertValueOp(MemberAccess, stock.InsertValueOp):
+class InsertValueOp(MemberAccess, stock.InsertValueOp):  # pyright: ignore[reportIncompatibleMethodOverride]
     name = "llvm.insertvalue"
     format = "$value, $container$position attr-dict : type($container)custom<member>"
 

@@ -48,14 +48,19 @@ def _place(e: Emitter, pointer: SSAValue, memref: Attribute) -> Parts:
     if (unit := size_in_memory(element)).bit_count() > 1:
         raise CannotCompile("the size of an element is not a power of two")
     if is_vector(pointer.type):
-        source = pointer.owner
-        steps = list(source.steps()) if isinstance(source, llvm.GEPOp) else []
-        if len(steps) != 1 or steps[0][1] != size_of(element) or is_vector(source.ptr.type):  # pyright: ignore
-            raise CannotCompile("a vector of pointers must be one pointer plus a vector of indices")
-        pointer, offsets = source.ptr, [e.resize(e[steps[0][0]], "i64", signed=True)]  # pyright: ignore
+        pointer, steps = _base_and_steps(pointer, element)
+        offsets = [e.resize(e[steps], "i64", signed=True)]
     start, allocation, shift = e.parts(pointer)[0], allocation_of(e, pointer), unit.bit_length() - 1
     address = e.cast("ptrtoint", start, "i64")
     before = e.binary("ashr", e.binary("sub", address, allocation.field(e, LOW)), shift)
     after = e.binary("ashr", e.binary("sub", allocation.field(e, HIGH), address), shift)
     base, size = e.advance(start, e.mul(before, -unit)), e.intrinsic("smax", e.add(before, after), index(0))
     return [*View.dense(e, element, base, [size], allocation).parts(e, memref), before, *offsets]
+
+
+def _base_and_steps(pointers: SSAValue, element: Attribute) -> tuple[SSAValue, SSAValue]:
+    if isinstance(source := pointers.owner, llvm.GEPOp) and not is_vector(source.ptr.type):
+        (steps, size), *others = source.steps()
+        if not others and size == size_of(element) and not isinstance(steps, int):
+            return source.ptr, steps
+    raise CannotCompile("a vector of pointers must be one pointer plus a vector of indices")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from xdsl.dialects import llvm as stock
-from xdsl.dialects.builtin import BytesAttr, StringAttr, TensorType, i8
+from xdsl.dialects.builtin import TensorType, i8
 from xdsl.ir import Attribute, SSAValue
 
 from vecdialect.backend.llvm import addresses, allocations, heap
@@ -24,6 +24,7 @@ from vecdialect.backend.llvm.types import (
 from vecdialect.backend.llvm.values import Parts, Value, zero
 from vecdialect.dialects import llvm
 from vecdialect.dialects.llvm.memory import leaves
+from vecdialect.dialects.llvm.symbols import string_bytes
 from vecdialect.dialects.llvm.types import has_size, size_of
 from vecdialect.ir.constants import DenseConstant, ints, splat_element
 from vecdialect.ir.types import element_of, lane_count
@@ -89,11 +90,10 @@ def allocate_bytes(e: Emitter, op: llvm.AllocaOp) -> Parts:
 
 
 @emits
-def address_of(e: Emitter, op: stock.AddressOfOp) -> Parts:
+def address_of(e: Emitter, op: llvm.AddressOfOp) -> Parts:
     found = e.unit.symbols.lookup(op, op.global_name)
-    value = found.properties.get("value") if isinstance(found, stock.GlobalOp) else None
-    if isinstance(value, StringAttr | BytesAttr):
-        data = value.data.encode(errors="surrogateescape") if isinstance(value, StringAttr) else value.data
+    value = found.properties.get("value") if isinstance(found, llvm.GlobalOp) else None
+    if (data := string_bytes(value)) is not None:
         value = DenseConstant.from_raw(TensorType(i8, [len(data)]), data)
     elif (scalar := splat_element(value)) is value and scalar is not None:
         value = DenseConstant.splat(TensorType(scalar.type, []), scalar)

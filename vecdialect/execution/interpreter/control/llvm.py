@@ -2,11 +2,11 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from xdsl.dialects.builtin import BytesAttr, StringAttr, i8
-from xdsl.dialects.llvm import AddressOfOp
+from xdsl.dialects.builtin import i8
 from xdsl.ir import Attribute
 
 from vecdialect.dialects import llvm as ops
+from vecdialect.dialects.llvm.symbols import string_bytes
 from vecdialect.execution.interpreter.control import cf  # noqa: F401 (it runs the branches) # pyright: ignore
 from vecdialect.execution.interpreter.control.func import callee
 from vecdialect.execution.interpreter.machine import Control, Frame, Machine, control
@@ -32,8 +32,7 @@ def call(op: ops.CallOp, machine: Machine) -> Control:
 
 
 def _contents(value: Attribute | None) -> Array:
-    if isinstance(value, StringAttr | BytesAttr):
-        raw = value.data.encode(errors="surrogateescape") if isinstance(value, StringAttr) else value.data
+    if (raw := string_bytes(value)) is not None:
         return np.frombuffer(raw, np.int8).copy()
     if value is None or (type := getattr(value, "type", None)) is None:
         raise Unsupported("only a global with a string or numbers as its value is supported")
@@ -41,7 +40,7 @@ def _contents(value: Attribute | None) -> Array:
 
 
 @control
-def addressof(op: AddressOfOp, machine: Machine) -> Control:
+def addressof(op: ops.AddressOfOp, machine: Machine) -> Control:
     definition, name = machine.symbol(op, op.global_name), op.global_name.root_reference.data
 
     def run(_: Frame) -> Pointer:
