@@ -19,6 +19,9 @@ NEVER_RUN = {
     "affine.dma_wait": "only read: no host has such an engine",
     "memref.dma_start": "only read: no host has such an engine",
     "memref.dma_wait": "only read: no host has such an engine",
+    "linalg.winograd_filter_transform": "only read",
+    "linalg.winograd_input_transform": "only read",
+    "linalg.winograd_output_transform": "only read",
     "test.constant": "only read: it stands for a value that nothing may know",
 }
 NO_LOWERING_OF_ITS_OWN = {

@@ -21,7 +21,7 @@ from vecdialect.ir.diagnostics import inherit_location
 from vecdialect.ir.hints import did_you_mean
 from vecdialect.ir.internals import walk
 from vecdialect.ir.limits import bulk_work
-from vecdialect.lowering import lower
+from vecdialect.lowering import decompose_composites, lower
 from vecdialect.lowering.legality import has_large_vector
 from vecdialect.rewriting.driver import rewrite
 from vecdialect.rewriting.rewriter import Listener
@@ -128,6 +128,7 @@ def _compile(
     bounds_checks: bool = True,
 ) -> tuple[Unit, Code]:
     _expand_llvm_ops(module, listeners)
+    decompose_composites(module, listeners)
     functions = functions_in(module)
     tuned = set(filter(has_products, functions))
     optimize = any(has_scalar_loops(function) for function in functions if function not in tuned)

@@ -16,6 +16,10 @@ from vecdialect.definition.op import Op
 class Arithmetic(OpTrait):
     """Computes with floats: the sign and payload of a NaN are unspecified, and fast-math flags apply."""
 
+    def applies_to(self, op: Operation) -> bool:
+        """An op with a body may compute so with some bodies only."""
+        return True
+
 
 class Sum(Arithmetic):
     """Adds terms, which may be products. Its rounding error goes by their size, not by the result's."""
@@ -108,6 +112,10 @@ class AllocationScope(OpTrait):
 
 class PassesValuesOn(OpTrait):
     """It and the terminators of its regions only hand values over, and take values of any type."""
+
+
+class Composite(OpTrait):
+    """It is defined by its decomposition into simpler ops, in `lowering.decomposition`."""
 
 
 class Tuned(OpTrait):

@@ -74,16 +74,7 @@ def new_context(*, allow_unregistered: bool = False) -> Context:
 def read_module(source: Source, context: Context) -> ModuleOp:
     """The module that `source` holds, not yet verified."""
     with bulk_work():
-        module = ModuleReader(context, source).module()
-        if any(dialect.name == "linalg" for dialect in context.loaded_dialects):
-            _correct_linalg(module)
-    return module
-
-
-def _correct_linalg(root: Operation) -> None:
-    from vecdialect.dialects.linalg.corrections import correct_implied_bodies  # linalg is slow to load
-
-    correct_implied_bodies(root)
+        return ModuleReader(context, source).module()
 
 
 def read_verified(text: str, name: str, context: Context) -> ModuleOp:
@@ -141,11 +132,8 @@ def adopt_new(root: Operation) -> None:
 
 
 def _change_classes(root: Operation) -> list[Op]:
-    adopted, others = list[Op](), _not_ours(root)
-    if any(op.name == "linalg.yield" for op in others):
-        _correct_linalg(root)
-        others = _not_ours(root)
-    for op in others:
+    adopted = list[Op]()
+    for op in _not_ours(root):
         kind = _our_op(name_of(op))
         if kind is None or isinstance(op, NewerOp):
             continue

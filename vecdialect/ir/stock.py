@@ -8,7 +8,7 @@ each listed op against MLIR. xDSL's own dialects and its users' have no other de
 from xdsl.ir import Operation
 
 _OF_MLIR = (
-    "acc arm_neon complex dlti emitc gpu irdl linalg llvm ml_program mpi omp pdl pdl_interp "
+    "acc arm_neon complex dlti emitc gpu irdl llvm ml_program mpi omp pdl pdl_interp "
     "shard smt tosa transform wasmssa"
 )
 _OF_ITS_USERS = "air comb fir fsm hlfir hw ltl polynomial seq"
@@ -19,9 +19,6 @@ _CHECKED = {
     "complex": """
         abs add angle atan2 bitcast conj constant cos create div eq exp expm1 im log log1p mul neg neq pow re
         rsqrt sign sin sqrt sub tan tanh""",
-    "linalg": """
-        add exp log max min mul select sqrt sub reduce quantized_matmul pooling_nchw_max conv_2d_nchw_fchw
-        conv_2d_ngchw_fgchw conv_2d_ngchw_gfchw conv_2d_nhwc_fhwc conv_2d_nhwc_hwcf conv_2d_nhwgc_gfhwc""",
 }
 CHECKED_OPS = frozenset(f"{dialect}.{op}" for dialect, ops in _CHECKED.items() for op in ops.split())
 

@@ -11,7 +11,7 @@ from typing import cast
 from xdsl.ir import Operation
 
 from vecdialect.definition.op_table import modules_about, modules_of
-from vecdialect.definition.traits import Copy, MatrixIntrinsic
+from vecdialect.definition.traits import Composite, Copy, MatrixIntrinsic
 from vecdialect.ir.internals import walk
 from vecdialect.ir.structure import structure_of, trait_of
 from vecdialect.ir.target import Target, TargetName
@@ -44,6 +44,14 @@ def _vector_rules() -> tuple[Rule, ...]:
     from vecdialect.lowering.vector import emulated, stages  # they take a while to load
 
     return (*stages.NATIVE.given_to((*rules_in(emulated), *stages.TO_ONE_DIMENSION)),)
+
+
+def decompose_composites(module: Operation, listeners: Iterable[Listener] = ()) -> None:
+    """This goes ahead of bounds checks and `lower`, which know only the parts."""
+    if any(trait_of(kind, Composite) for kind in set(map(type, walk(module)))):
+        from vecdialect.lowering.decomposition import decompose  # which loads linalg
+
+        decompose(module, listeners)
 
 
 def lower(module: Operation, cpu: str, listeners: Iterable[Listener] = ()) -> None:

@@ -1,23 +1,15 @@
 """The structured ops that are not products of memrefs, as plain loop nests."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from xdsl.dialects.linalg.abstract_ops import LinalgStructuredOperation
-from xdsl.ir import Operation
 from xdsl.ir.affine import AffineDimExpr, AffineMap
 
 from vecdialect.definition.shaped import is_ranked
 from vecdialect.dialects import linalg
 from vecdialect.ir.internals import children_of
-from vecdialect.ir.structure import structure_of
 from vecdialect.ir.types import is_tensor
 from vecdialect.rewriting.builder import Builder, Index, Values
 from vecdialect.rewriting.rule import Rewritten, rule
-
-
-def maps_of(op: LinalgStructuredOperation) -> list[AffineMap]:
-    """No maps for an op whose definition is not relied on, which is then not lowered."""
-    return [] if structure_of(type(op)).opaque else [map.data for map in op.get_indexing_maps()]
 
 
 def loops_along(map: AffineMap) -> list[tuple[int, int]]:
@@ -25,29 +17,13 @@ def loops_along(map: AffineMap) -> list[tuple[int, int]]:
     return [(dim, expr.position) for dim, expr in enumerate(map.results) if isinstance(expr, AffineDimExpr)]
 
 
-def _index_queries(op: Operation) -> Iterator[linalg.IndexOp]:
-    """Those of a structured op inside `op` ask about its own loops."""
-    for child in children_of(op):
-        if isinstance(child, linalg.IndexOp):
-            yield child
-        elif not isinstance(child, LinalgStructuredOperation):
-            yield from _index_queries(child)
-
-
 @rule
-def structured_to_loops(op: LinalgStructuredOperation) -> Rewritten:
+def structured_to_loops(op: linalg.Structured) -> Rewritten:
     """a structured op = a nest of scf.for that loads an element of each operand, runs the body and stores"""
-    maps = maps_of(op)
+    maps = op.maps
     spans = {
         loop: (operand, dim) for operand, map in zip(op.operands, maps) for dim, loop in loops_along(map)
     }
-    if (
-        not maps
-        or op.body.first_block is None
-        or len(spans) != maps[0].num_dims
-        or any(map.num_symbols for map in maps)
-    ):
-        return None
     b = Builder(op)
 
     def body(indices: Sequence[Index], tensors: Values) -> Values:
@@ -57,7 +33,8 @@ def structured_to_loops(op: LinalgStructuredOperation) -> Rewritten:
         elements = [
             b.load_scalar(operand, at) if is_ranked(operand.type) else operand for operand, at in places
         ]
-        queries = {query.results[0]: indices[query.dim.value.data] for query in _index_queries(op)}
+        asking = [child for child in children_of(op) if isinstance(child, linalg.IndexOp)]
+        queries = {query.results[0]: indices[query.dim.value.data] for query in asking}
         results = zip(b.inline(op.body.block, elements, queries), places[len(op.inputs) :])
         return [updated for value, place in results for updated in b.store_scalar(value, *place)]
 

@@ -24,9 +24,9 @@ def share_equal_products(module: Operation) -> None:
     groups: dict[Hashable, list[Kernel]] = {}
     for function in (op for op in walk(module) if isinstance(op, func.FuncOp) and op.parent is not None):
         for op in walk(function):
-            if isinstance(op, linalg.Product) and _is_worth_a_call(op):
+            if isinstance(op, linalg.Product) and op.has_implied_body and _is_worth_a_call(op):
                 fill = op.prev_op
-                kernel = [fill, op] if isinstance(fill, linalg.FillOp) and fill.output is op.output else [op]
+                kernel = [fill, op] if isinstance(fill, linalg.Fill) and fill.output is op.output else [op]
                 groups.setdefault((function.parent, _form(kernel)), []).append(kernel)
     for kernels in groups.values():
         if len(kernels) > 1:

@@ -2,15 +2,8 @@
 
 import re
 
-import numpy as np
-import pytest
 from oracles import mlir_opt, mlir_run, needs_mlir, needs_runner
-from xdsl.context import Context
 from xdsl.dialects import get_all_dialects
-from xdsl.dialects.builtin import Builtin
-from xdsl.dialects.func import Func
-from xdsl.dialects.linalg import Linalg
-from xdsl.parser import Parser
 
 import vecdialect
 from vecdialect.definition.op import Op
@@ -66,11 +59,11 @@ def test_mlir_erases_each_op_that_is_taken_to_be_pure():
 
 def test_every_listed_op_is_tested():
     pure = {op.name for op in stock_ops(function_of(PURE))}
-    run = [op for text in (POINTERS_AND_BUFFERS, named_ops()) for op in stock_ops(text)]
+    run = stock_ops(POINTERS_AND_BUFFERS)
     assert pure | {op.name for op in run} == stock.CHECKED_OPS
     assert {effects_of(op) for op in run if op.name not in pure} == {Effect.UNKNOWN}
     assert {op.name for op in stock_ops(function_of(PURE)) if has_semantics(op)} <= {op.name for op in run}
-    kinds = [kind for dialect in ("complex", "llvm", "linalg") for kind in kinds_of(dialect)]
+    kinds = [kind for dialect in ("complex", "llvm") for kind in kinds_of(dialect)]
     assert {kind.name for kind in kinds if structure_of(kind).commutative} == {"complex.add", "complex.mul"}
 
 
@@ -106,101 +99,7 @@ def test_the_ops_of_a_dialect_that_has_no_other_definition_keep_their_traits():
     assert effects_of(op) is Effect.NONE
 
 
-ADD_BOOLS = """func.func @f(%a: memref<2xi1>) {
-  linalg.add ins(%a, %a : memref<2xi1>, memref<2xi1>) outs(%a : memref<2xi1>)
-  func.return
-}"""
-
-
-@pytest.mark.parametrize(
-    "engine", [vecdialect.interpret, lambda text, name, a: vecdialect.jit(text)[name](a)]
-)
-def test_a_named_op_that_is_not_listed_does_not_run(monkeypatch, engine):
-    monkeypatch.setattr(stock, "CHECKED_OPS", stock.CHECKED_OPS - {"linalg.add"})
-    structure_of.cache_clear()
-    try:
-        with pytest.raises(vecdialect.LocatedError, match=r":2:3: error: .*'linalg.add'"):
-            engine(ADD_BOOLS, "f", np.array([True, False]))
-    finally:
-        structure_of.cache_clear()
-
-
-def test_a_body_that_xdsl_built_is_corrected_too():
-    context = Context()
-    for dialect in (Builtin, Func, Linalg):
-        context.load_dialect(dialect)
-    bits = np.array([True, False])
-    vecdialect.interpret(Parser(context, ADD_BOOLS).parse_module(), "f", bits)
-    assert bits.tolist() == [True, False]
-
-
-@needs_mlir
-@pytest.mark.parametrize(("name", "source", "target"), [("sub", "i1", "i1"), ("mul", "i8", "i32")])
-def test_a_named_op_on_types_that_mlir_refuses_is_refused(name, source, target):
-    text = f"""func.func @f(%a: memref<2x{source}>, %b: memref<2x{target}>) {{
-      linalg.{name} ins(%a, %a : memref<2x{source}>, memref<2x{source}>) outs(%b : memref<2x{target}>)
-      return
-    }}"""
-    assert mlir_opt(text).returncode == 1
-    with pytest.raises(vecdialect.LocatedError, match=f":2:7: error: 'linalg.{name}' op"):
-        vecdialect.parse(text)
-
-
 # Values
-
-WINDOW = "{dilations = dense<[2, 1]> : tensor<2xi64>, strides = dense<[1, 3]> : tensor<2xi64>}"
-WINDOWED = {
-    "pooling_nchw_max": "1x2x4x6 2x3 1x2x2x2",
-    "conv_2d_nchw_fchw": "1x2x4x6 3x2x2x3 1x3x2x2",
-    "conv_2d_nhwc_fhwc": "1x4x6x2 3x2x3x2 1x2x2x3",
-    "conv_2d_nhwc_hwcf": "1x4x6x2 2x3x2x3 1x2x2x3",
-    "conv_2d_ngchw_fgchw": "1x2x2x4x6 2x2x2x2x3 1x2x2x2x2",
-    "conv_2d_ngchw_gfchw": "1x2x2x4x6 2x2x2x2x3 1x2x2x2x2",
-    "conv_2d_nhwgc_gfhwc": "1x4x6x2x2 2x2x2x3x2 1x2x2x2x2",
-}
-NAMED = [
-    *((name, f"8x{t} 8x{t} 8x{t}") for name in ("add", "mul", "max", "min") for t in ("f32", "i8", "i1")),
-    *(("sub", f"8x{t} 8x{t} 8x{t}") for t in ("f32", "i8")),
-    *((name, "8xf32 8xf32") for name in ("exp", "log", "sqrt")),
-    ("select", "8xi1 8xf32 8xf32 8xf32"),
-    ("quantized_matmul", "2x3xi8 3x2xi8 i32 i32 2x2xi32"),
-    *((f"{name} {WINDOW}", f"{shapes} ".replace(" ", "xf32 ")) for name, shapes in WINDOWED.items()),
-    (f"pooling_nchw_max {WINDOW}", "1x2x4x6xi8 2x3xi8 1x2x2x2xi8"),
-    (f"conv_2d_nhwc_hwcf {WINDOW}", "1x4x6x2xi8 2x3x2x3xi8 1x2x2x3xi32"),
-    (f"conv_2d_nhwc_hwcf {WINDOW}", "1x4x6x2xi1 2x3x2x3xi1 1x2x2x3xi1"),
-    ("reduce", "2x3x2xf32 2x2xf32"),
-]
-REDUCTION = "dimensions = [1] (%x: f32, %y: f32) { %d = arith.subf %x, %y : f32 linalg.yield %d : f32 }"
-
-
-def named_ops(cases=NAMED):
-    """A program that runs each named op on random numbers, and prints its output."""
-    random, globals_, lines = np.random.default_rng(0), [], []
-    for case, (head, operands) in enumerate(cases):
-        names, types = [], []
-        for number, operand in enumerate(operands.split()):
-            *shape, element = operand.split("x")
-            low, high = (0, 2) if element == "i1" else (1, 9) if head in ("log", "sqrt") else (-9, 9)
-            values = random.integers(low, high, list(map(int, shape)))
-            literal = values.astype({"f32": float}.get(element, int)).tolist()
-            name, type = f"g{case}_{number}", f"memref<{operand}>" if shape else element
-            if shape:
-                globals_.append(f'memref.global "private" @{name} : {type} = dense<{literal}>')
-            lines.append(
-                f"%{name} = {f'memref.get_global @{name}' if shape else f'arith.constant {literal}'} : {type}"
-            )
-            names.append(f"%{name}")
-            types.append(type)
-        ins, flat = f"{', '.join(names[:-1])} : {', '.join(types[:-1])}", f"<{values.size}x{element}>"
-        body = REDUCTION if head == "reduce" else ""
-        lines.append(f"""linalg.{head} ins({ins}) outs(%{name} : {type}) {body}
-          %flat{case} = memref.collapse_shape %{name} [{list(range(len(shape)))}] : {type} into memref{flat}
-          affine.for %k = 0 to {values.size} {{
-            %e = memref.load %flat{case}[%k] : memref{flat}
-            vector.print %e : {element}
-          }}""")
-    return "\n".join([*globals_, "func.func @main() {", *lines, "return }"])
-
 
 POINTERS_AND_BUFFERS = f"""
 llvm.func @printI64(i64)
@@ -268,14 +167,3 @@ def test_the_constants_that_only_native_code_has_are_as_in_mlir(command):
       return
     }}"""
     assert command("vec-run", "--engine=jit", stdin=text).stdout == mlir_run(text)
-
-
-@needs_runner
-def test_named_linalg_ops_run_as_in_mlir(command):
-    text = named_ops()
-    wanted = mlir_run(text)
-    assert command("vec-run", stdin=text).stdout == wanted
-    # The generic form shows the bodies, and MLIR then goes by them.
-    assert mlir_run(command("vec-opt", "--mlir-print-op-generic", stdin=text).stdout) == wanted
-    compiled = command("vec-run", "--engine=jit", stdin=named_ops(NAMED[:-1]))  # all but linalg.reduce
-    assert compiled.stdout.splitlines() == wanted.splitlines()[:-4]

@@ -11,7 +11,6 @@ from vecdialect.codegen.dot.isolation import isolated
 from vecdialect.codegen.dot.kernels import contract
 from vecdialect.codegen.dot.tiling import Tuning
 from vecdialect.dialects import linalg, memref
-from vecdialect.dialects.linalg.scalars import arithmetic_of
 from vecdialect.ir.effects import Effect, effects_of
 from vecdialect.ir.types import element_of, is_memref
 from vecdialect.rewriting.builder import Builder, Index
@@ -23,9 +22,9 @@ _FILL_DISTANCE = 64
 
 
 def lower_product(op: linalg.Product, tuning: Tuning) -> Edit | None:
-    """None unless the operands are memrefs of numbers."""
+    """None unless the operands are memrefs of numbers, and the body is the one that the name implies."""
     element, axes = element_of(op.output.type), op.axes
-    if axes is None or not all(map(is_memref, op.operand_types)) or arithmetic_of(element) is None:
+    if axes is None or not all(map(is_memref, op.operand_types)) or not op.has_implied_body:
         return None
     operands: list[Operand] = []
     for buffer, loops in zip(op.operands, axes):
@@ -61,14 +60,14 @@ def _trip_counts(b: Builder, operands: list[Operand]) -> list[Index]:
     return [counts[loop] for loop in range(len(counts))]
 
 
-def _fill_before(product: linalg.Product) -> linalg.FillOp | None:
+def _fill_before(product: linalg.Product) -> linalg.Fill | None:
     """The fill of the product's output, if no op between them can see or change that."""
     op = product
     for _ in range(_FILL_DISTANCE):
         if (op := op.prev_op) is None:
             break
-        if isinstance(op, linalg.FillOp) and op.output is product.output:
-            return op
+        if isinstance(op, linalg.Fill) and op.output is product.output:
+            return op if op.has_implied_body else None
         if not _is_blind_to(op, product.output):
             break
     return None
@@ -77,6 +76,6 @@ def _fill_before(product: linalg.Product) -> linalg.FillOp | None:
 def _is_blind_to(op: Operation, buffer: SSAValue) -> bool:
     if effects_of(op) in (Effect.NONE, Effect.ALLOC):
         return True
-    if not isinstance(op, linalg.FillOp | linalg.CopyOp | memref.LoadOp | memref.StoreOp):
+    if not isinstance(op, linalg.Fill | linalg.CopyOp | memref.LoadOp | memref.StoreOp):
         return False
     return all(are_distinct(other, buffer) for other in op.operands if is_memref(other.type))

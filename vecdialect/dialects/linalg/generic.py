@@ -3,33 +3,40 @@
 from collections.abc import Sequence
 from typing import cast
 
-from xdsl.dialects.builtin import AffineMapAttr, ArrayAttr, DictionaryAttr, StringAttr, i64
+from xdsl.dialects.builtin import AffineMapAttr, ArrayAttr, DictionaryAttr, StringAttr
 from xdsl.dialects.linalg import ops as stock
 from xdsl.dialects.linalg.attrs import IteratorType, IteratorTypeAttr
 from xdsl.ir import Region
 from xdsl.ir.affine import AffineMap
 from xdsl.irdl import traits_def
-from xdsl.traits import Pure
 
 from vecdialect.definition import fields
 from vecdialect.definition.bodies import Body, read_arrow_types, region_of, write_arrow_types
-from vecdialect.definition.constraints import AN_INDEX
-from vecdialect.definition.op import Op, ValueLike, value_of
-from vecdialect.definition.properties import AFFINE_MAP, I64, STRING, array_of, instance_of
+from vecdialect.definition.op import ValueLike, value_of
+from vecdialect.definition.properties import STRING, PropertyKind, array_of
 from vecdialect.definition.state import State
-from vecdialect.dialects.linalg.structured import Variadic, scalar_of, tensor_types
-from vecdialect.ir.constants import array_attr, int_attr
-from vecdialect.ir.structure import Symbols
+from vecdialect.dialects.linalg.attributes import MAPS
+from vecdialect.dialects.linalg.structured import (
+    EFFECTS,
+    SumIfAccumulating,
+    Variadic,
+    scalar_of,
+    tensor_types,
+)
+from vecdialect.ir.constants import array_attr
 from vecdialect.text.printer import Printer
 from vecdialect.text.reader import Reader
 
-MAPS = array_of(AFFINE_MAP, "AffineMap array attribute")
-_ITERATORS = array_of(instance_of(IteratorTypeAttr, "Iterator type"), "Iterator type should be an enum.")
-_ITERATOR_NAMED = {StringAttr(kind): IteratorTypeAttr(kind) for kind in IteratorType}
+_ITERATOR_NAMED = {
+    StringAttr(kind): IteratorTypeAttr(kind) for kind in (IteratorType.PARALLEL, IteratorType.REDUCTION)
+}
+_ITERATOR = PropertyKind[IteratorTypeAttr]("Iterator type", lambda given: given in _ITERATOR_NAMED.values())
+_ITERATORS = array_of(_ITERATOR, "Iterator type should be an enum.")
 
 
 class GenericOp(Variadic, stock.GenericOp):
     name = "linalg.generic"
+    traits = traits_def(*EFFECTS, SumIfAccumulating())
 
     indexing_maps = fields.prop(MAPS)
     iterator_types = fields.prop(_ITERATORS)
@@ -56,8 +63,8 @@ class GenericOp(Variadic, stock.GenericOp):
     def get_indexing_maps(self) -> ArrayAttr[AffineMapAttr]:
         return self.indexing_maps
 
-    def get_iterator_types(self) -> ArrayAttr[IteratorTypeAttr]:
-        return self.iterator_types
+    def reduces(self) -> list[bool]:
+        return [kind.data == IteratorType.REDUCTION for kind in self.iterator_types]
 
     def argument_names(self, region: Region) -> list[str]:
         return ["in"] * len(self.inputs) + ["out"] * len(self.outputs)
@@ -89,26 +96,3 @@ class GenericOp(Variadic, stock.GenericOp):
         head = printer.dictionary(traits) + self.write_operands(printer)
         attributes = printer.dictionary(self.attributes, " attrs = ")
         return f"{head}{attributes} {printer.region(self.body)}{write_arrow_types(printer, self.res)}"
-
-
-class IndexOp(Op, stock.IndexOp):
-    """The index of loop `dim` of the structured op around this one."""
-
-    name = "linalg.index"
-    format = "$dim attr-dict : type($result)"
-    parents = ("linalg.generic", "linalg.reduce")
-    traits = traits_def(Pure())
-
-    dim = fields.prop(I64)
-    result = fields.result(AN_INDEX)
-
-    def __init__(self, dim: int) -> None:
-        super().__init__(dim=int_attr(dim, i64))
-
-    def check_in_context(self, symbols: Symbols) -> None:
-        parent, dim = self.parent_op(), self.dim.value.data
-        if isinstance(parent, GenericOp) and not 0 <= dim < len(parent.iterator_types):
-            raise self.error(
-                f"expected dim ({dim}) to be lower than the number of loops ({len(parent.iterator_types)}) "
-                "of the enclosing LinalgOp"
-            )

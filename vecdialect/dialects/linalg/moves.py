@@ -8,19 +8,16 @@ from xdsl.dialects.linalg import ops as stock
 from xdsl.ir import Attribute, Region, SSAValues
 
 from vecdialect.definition import fields
-from vecdialect.definition.constraints import TypeConstraint
 from vecdialect.definition.op import ValueLike, value_of
 from vecdialect.definition.properties import I64_ARRAY
-from vecdialect.definition.shaped import is_ranked
 from vecdialect.definition.state import State
+from vecdialect.dialects.linalg.attributes import RANKED
 from vecdialect.dialects.linalg.scalars import ScalarBody
 from vecdialect.dialects.linalg.structured import Structured, maps_of, tensor_types
 from vecdialect.ir.constants import i64_array, ints
 from vecdialect.ir.types import is_tensor, rank_of
 from vecdialect.text.printer import Printer
 from vecdialect.text.reader import Reader
-
-_RANKED = TypeConstraint[Attribute]("ranked tensor or memref of any type values", is_ranked)
 
 
 def _passing_on(operand_types: Sequence[Attribute]) -> Region:
@@ -33,8 +30,8 @@ class Move(Structured):
     """The property that lists the dimensions."""
     result_name: ClassVar[str]
 
-    input = fields.operand(_RANKED)
-    init = fields.operand(_RANKED)
+    input = fields.operand(RANKED)
+    init = fields.operand(RANKED)
 
     def __init__(self, input: ValueLike, init: ValueLike, dims: Sequence[int]) -> None:
         body, listed = _passing_on([value_of(input).type, value_of(init).type]), {self.key: i64_array(dims)}
@@ -56,13 +53,17 @@ class Move(Structured):
         reader.expect_keyword(cls.key)
         reader.expect("=")
         state.properties[cls.key] = I64_ARRAY.read(reader)
-        state.attributes = reader.optional_dictionary()
+        state.attributes |= reader.optional_dictionary()
         state.types["res"] = list(filter(is_tensor, state.types["init"]))
         state.regions.append(_passing_on([*state.types["input"], *state.types["init"]]))
 
     def write(self, printer: Printer) -> str:
         listed = f"{self.key} = {list(ints(self.properties[self.key]))}"
         return f"{self.write_operands(printer)} {listed} {printer.dictionary(self.attributes)}"
+
+    def check(self) -> None:
+        super().check()
+        self.check_equal_sizes()
 
 
 class TransposeOp(Move, stock.TransposeOp):
@@ -98,4 +99,7 @@ class BroadcastOp(Move, stock.BroadcastOp):
     def check(self) -> None:
         if rank_of(self.input.type) + len(ints(self.dimensions)) != rank_of(self.init.type):
             raise self.error("input rank plus added dimensions does not match init rank")
+        for index, dim in enumerate(ints(self.dimensions)):
+            if not 0 <= dim < rank_of(self.init.type):
+                raise self.error(f"dimension {index} is out of range")
         super().check()

@@ -1,134 +1,294 @@
-"""Structured ops whose name implies their maps and body."""
+"""Structured ops whose name implies their maps and body. Each is a row of `table`, of a family here."""
 
-from collections.abc import Collection, Sequence
-from typing import ClassVar
+from collections.abc import Hashable, Mapping, Sequence
+from functools import lru_cache
+from typing import ClassVar, cast
 
-from xdsl.dialects.builtin import AffineMapAttr, ArrayAttr
+from xdsl.dialects.builtin import (
+    AffineMapAttr,
+    ArrayAttr,
+    DenseIntElementsAttr,
+    DenseIntOrFPElementsAttr,
+    i64,
+)
 from xdsl.dialects.linalg import ops as stock
 from xdsl.dialects.utils import EnumAttribute
 from xdsl.ir import Attribute, Region, SSAValue
-from xdsl.irdl import irdl_attr_definition
-from xdsl.parser import AttrParser
-from xdsl.printer import Printer as StockPrinter
+from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineMap
+from xdsl.irdl import traits_def
 from xdsl.utils.str_enum import StrEnum
 
 from vecdialect.definition import fields
 from vecdialect.definition.bodies import read_arrow_types, types_of, write_arrow_types
 from vecdialect.definition.op import ValueLike, value_of
-from vecdialect.definition.properties import instance_of
+from vecdialect.definition.properties import PropertyKind, instance_of
+from vecdialect.definition.shaped import is_ranked, plain_error, quoted
 from vecdialect.definition.state import State
-from vecdialect.dialects.linalg.scalars import ScalarBody
-from vecdialect.dialects.linalg.structured import Variadic, loop_shape, maps_of, tensor_types
+from vecdialect.definition.traits import UnorderedSum
+from vecdialect.dialects.linalg.attributes import ARITY, CAST_UNSIGNED, MAPS, TYPE_FN, ElementwiseKindAttr
+from vecdialect.dialects.linalg.scalars import Compute, ScalarBody, applying
+from vecdialect.dialects.linalg.structured import (
+    EFFECTS,
+    Variadic,
+    loop_shape,
+    maps_of,
+    scalar_of,
+    tensor_types,
+)
+from vecdialect.ir import affine
+from vecdialect.ir.constants import array_attr
+from vecdialect.ir.internals import children_of, defining_op, discard, operands_of, ops_in
+from vecdialect.ir.structure import structure_of
+from vecdialect.ir.types import element_of, shape_of
 from vecdialect.text.printer import Printer
 from vecdialect.text.reader import Reader
 
+Properties = Mapping[str, Attribute | None]
+Steps = tuple[int, ...]
 
-class TypeFn(StrEnum):
-    CAST_SIGNED = "cast_signed"
-    CAST_UNSIGNED = "cast_unsigned"
-
-
-@irdl_attr_definition
-class TypeFnAttr(EnumAttribute[TypeFn]):
-    name = "linalg.type_fn"
-
-    @classmethod
-    def parse_parameter(cls, parser: AttrParser) -> TypeFn:
-        with parser.in_angle_brackets():
-            return parser.parse_str_enum(TypeFn)
-
-    def print_parameter(self, printer: StockPrinter) -> None:
-        printer.print_string(f"<{self.data}>")
+_MEMOIZED = "linalg.memoized_indexing_maps"
+_SPATIAL = "dhw"
 
 
-TYPE_FN = instance_of(TypeFnAttr, "allowed 32-bit signless integer cases: 0, 1")
-_UNSIGNED = TypeFnAttr(TypeFn.CAST_UNSIGNED)
+@lru_cache(maxsize=256)
+def _maps_of(einsum: str, loops: str, strides: Steps, dilations: Steps) -> ArrayAttr[AffineMapAttr]:
+    dims = {letter: AffineDimExpr(loop) for loop, letter in enumerate(loops)}
+    spatial = [letter for letter in _SPATIAL if letter in dims]
+    windows: dict[str, AffineExpr] = {
+        letter: affine.add(affine.mul(dims[letter], stride), affine.mul(dims[letter.upper()], dilation))
+        for letter, stride, dilation in zip(spatial, strides, dilations)
+    }
+    image, *others = einsum.replace("->", ",").split(",")
+    results = [[windows.get(letter, dims[letter]) for letter in image]]
+    results += [[dims[letter] for letter in letters] for letters in others]
+    return array_attr(AffineMapAttr(AffineMap(len(loops), 0, tuple(exprs))) for exprs in results)
 
 
-class NamedStructured(Variadic):
-    """It has one output. Inputs are cast to the output's element type before the body uses them."""
+def _expression(body: Region) -> Hashable:
+    """What a body yields, wherever its constants stand and in whichever order its commutative operands."""
+    terms: dict[SSAValue, Hashable] = {argument: argument.index for argument in body.block.args}
 
-    input_count: ClassVar[int] = 1
+    def term(value: SSAValue) -> Hashable:
+        source = None if value in terms else defining_op(value)
+        return (
+            (*source.properties.values(),)
+            if source and structure_of(type(source)).constant
+            else terms.get(value)
+        )
 
-    def __init__(
-        self, inputs: Sequence[ValueLike], output: ValueLike, **properties: Attribute | None
-    ) -> None:
-        types = types_of(map(value_of, (*inputs, output)))
-        body = self._body(types, properties.get("cast"))
+    found: list[Hashable] = []
+    for op in ops_in(body.block):
+        if not structure_of(type(op)).constant:
+            operands = (frozenset if structure_of(type(op)).commutative else tuple)(
+                map(term, operands_of(op))
+            )
+            found.append((op.name, operands, op.result_types, frozenset(op.properties.items())))
+            terms |= dict.fromkeys(op.results, -len(found))
+    return tuple(found)
+
+
+class Named(Variadic):
+    """It has one output, and is built from its operands in order: `MatmulOp(lhs, rhs, output)`."""
+
+    einsum: ClassVar[str]
+    loops: ClassVar[str]
+    compute: ClassVar[Compute]
+    shown_first: ClassVar[tuple[str, ...]] = ()
+    """The properties that are written `key = value` after the op's name."""
+
+    def __init__(self, *operands: ValueLike, **properties: Attribute | None) -> None:
+        *inputs, output = operands
+        body = self.implied_body(types_of(map(value_of, operands)), properties)
         super().__init__(inputs=inputs, outputs=[output], res=tensor_types([output]), body=body, **properties)
+        self.normalize()
 
     @property
     def output(self) -> SSAValue:
         return self.outputs[0]
 
-    @property
-    def is_unsigned(self) -> bool:
-        """Whether integer inputs are taken as unsigned when they are cast."""
-        return self.properties.get("cast") == _UNSIGNED
+    # Maps.
 
-    @staticmethod
-    def compute(body: ScalarBody) -> SSAValue:
-        """The new element of the output."""
-        return body.cast(body.arguments[0])
+    def steps(self, key: str) -> Steps:
+        """The strides or the dilations of a window."""
+        given = cast(DenseIntElementsAttr | None, self.properties.get(key))
+        return (1,) * len(_SPATIAL) if given is None else tuple(given.get_values())
+
+    def default_maps(self) -> ArrayAttr[AffineMapAttr] | None:
+        if self.loops != "*":
+            return _maps_of(self.einsum, self.loops, self.steps("strides"), self.steps("dilations"))
+        loops = range(len(loop_shape(self.operand_types[-1])))
+        return maps_of([loops if loop_shape(type) else () for type in self.operand_types], len(loops))
+
+    def get_indexing_maps(self) -> ArrayAttr[AffineMapAttr]:
+        return cast(ArrayAttr[AffineMapAttr], self.properties.get("indexing_maps", self.default_maps()))
+
+    # The body.
 
     @classmethod
-    def _body(cls, operand_types: Sequence[Attribute], cast: Attribute | None) -> Region:
-        body = ScalarBody(operand_types, unsigned=cast == _UNSIGNED)
-        return body.yielding(cls.compute(body))
+    def input_count(cls, properties: Properties) -> int:
+        return cls.einsum.count(",") + 1
+
+    @classmethod
+    def casts_unsigned(cls, properties: Properties) -> bool:
+        """Whether integer inputs are taken as unsigned when they are cast to the output's type."""
+        return "cast" in cls.layout.properties and properties.get("cast") == CAST_UNSIGNED
+
+    @classmethod
+    def computation(cls, properties: Properties) -> Compute:
+        return cls.compute
+
+    @classmethod
+    def implied_body(cls, operand_types: Sequence[Attribute], properties: Properties) -> Region:
+        """Raises `ValueError` if the op cannot have such operands."""
+        if len(operand_types) != (count := cls.input_count(properties)) + 1:
+            raise ValueError(f"takes {count} in 'ins' and 1 in 'outs'")
+        body = ScalarBody(operand_types, unsigned=cls.casts_unsigned(properties))
+        return body.yielding(cls.computation(properties)(body))
+
+    @property
+    def has_implied_body(self) -> bool:
+        """The generic form may spell out any body, and that is the one that runs."""
+        elements = tuple(map(scalar_of, self.operand_types))
+        deciding = tuple((key, self.properties.get(key)) for key in ("cast", "kind"))
+        return _expression(self.body) == _implied_expression(type(self), elements, deciding)
+
+    def normalize(self) -> None:
+        self.attributes.pop(_MEMOIZED, None)
+        self.properties.pop(_MEMOIZED, None)
+        if "indexing_maps" in self.shown_first and self.operands and (maps := self.default_maps()):
+            self.properties.setdefault("indexing_maps", maps)
+        if (steps := children_of(self)) and type(steps[-1]) is stock.YieldOp:  # xDSL's is often wrong
+            try:
+                body = self.implied_body(self.operand_types, self.properties)
+            except ValueError as error:
+                raise self.error(str(error)) from None
+            for op in reversed(steps):
+                discard(op)
+            self.detach_region(0)
+            self.add_region(body)
+
+    # Syntax.
 
     @classmethod
     def read_syntax(cls, reader: Reader, state: State) -> None:
-        if reader.accept("<"):
-            state.attributes |= reader.dictionary()
-            reader.expect(">")
-        state.attributes |= reader.optional_dictionary()
+        for key in cls.shown_first:
+            if reader.accept_keyword(key):
+                reader.expect("=")
+                state.attributes[key] = reader.attribute()
         cls.read_operands(reader, state)
         state.attributes |= reader.optional_dictionary()
         state.types["res"] = read_arrow_types(reader)
-        inputs, outputs = state.types["inputs"], state.types["outputs"]
-        if (len(inputs), len(outputs)) != (cls.input_count, 1):
-            reader.error(f"'{cls.name}' takes {cls.input_count} in 'ins' and 1 in 'outs'", state.start)
+        types = [*state.types["inputs"], *state.types["outputs"]]
         try:
-            state.regions.append(cls._body([*inputs, *outputs], state.attributes.get("cast")))
+            state.regions.append(cls.implied_body(types, state.attributes))
         except ValueError as error:
-            reader.error(str(error), state.start)
+            reader.error(f"'{cls.name}' op {error}", state.start)
 
-    def normalize(self) -> None:
-        self.attributes.pop("linalg.memoized_indexing_maps", None)
-
-    def write(self, printer: Printer, shown: Collection[str] = ()) -> str:
-        attributes = printer.dictionary(self.unshown_attributes(shown))
-        return attributes + self.write_operands(printer) + write_arrow_types(printer, self.res)
+    def write(self, printer: Printer) -> str | None:
+        if not self.has_implied_body:
+            return None
+        shown = self.shown_first
+        head = f" kind={printer.attribute(self.properties['kind'])}" if "kind" in shown else ""
+        if "indexing_maps" in shown and (maps := self.get_indexing_maps()) != self.default_maps():
+            head += f" indexing_maps = {printer.attribute(maps)}"
+        head += printer.dictionary(self.unshown_attributes(shown))
+        return head + self.write_operands(printer) + write_arrow_types(printer, self.res)
 
     def check(self) -> None:
-        if (len(self.inputs), len(self.outputs)) != (self.input_count, 1):
-            raise self.error(f"expected {self.input_count} inputs and 1 output")
+        if (len(self.inputs), len(self.outputs)) != (count := self.input_count(self.properties), 1):
+            raise self.error(f"takes {count} in 'ins' and 1 in 'outs'")
         super().check()
 
 
-class FillOp(NamedStructured, stock.FillOp):
-    name = "linalg.fill"
+@lru_cache(maxsize=256)
+def _implied_expression(
+    kind: type[Named], elements: Sequence[Attribute], properties: Sequence[tuple[str, Attribute | None]]
+) -> Hashable:
+    try:
+        return _expression(kind.implied_body(elements, dict(properties)))
+    except ValueError:
+        return None
 
-    def __init__(self, value: ValueLike, output: ValueLike) -> None:
-        super().__init__([value], output)
 
+class Fill(Named):
     @property
     def value(self) -> SSAValue:
         return self.inputs[0]
 
-    def get_indexing_maps(self) -> ArrayAttr[AffineMapAttr]:
-        rank = len(loop_shape(self.output.type))
-        return maps_of([(), range(rank)], rank)
+    def check(self) -> None:
+        super().check()
+        if is_ranked(self.value.type):
+            raise plain_error(self, "expected op with scalar input")
+        if self.value.type != (element := element_of(self.output.type)):
+            raise self.error(
+                f"expected fill value type ({quoted(self.value.type)}) "
+                f"to match output element type ({quoted(element)})"
+            )
 
 
-class CopyOp(NamedStructured, stock.CopyOp):
-    name = "linalg.copy"
-
+class Casting(Named):
     cast = fields.optional_prop(TYPE_FN)
 
-    def __init__(self, source: ValueLike, output: ValueLike) -> None:
-        super().__init__([source], output)
 
-    def get_indexing_maps(self) -> ArrayAttr[AffineMapAttr]:
-        rank = len(loop_shape(self.output.type))
-        return maps_of([range(rank) if loop_shape(self.inputs[0].type) else (), range(rank)], rank)
+class Summing(Named):
+    traits = traits_def(*EFFECTS, UnorderedSum())
+
+
+_STEPS = PropertyKind[DenseIntElementsAttr](
+    "64-bit signless int elements attribute",
+    lambda a: (
+        isinstance(a, DenseIntOrFPElementsAttr) and element_of(cast(DenseIntElementsAttr, a).type) == i64
+    ),
+)
+
+
+class Strided(Named):
+    """Its window moves by `strides`, and the window's elements lie `dilations` apart. Both default to 1."""
+
+    strides = fields.optional_prop(_STEPS)
+    dilations = fields.optional_prop(_STEPS)
+
+    def check(self) -> None:
+        rank = sum(letter in _SPATIAL for letter in self.loops)
+        for key, given in (("strides", self.strides), ("dilations", self.dilations)):
+            if given is not None and shape_of(given.type) != (rank,):
+                raise self.error(
+                    f"attribute '{key}' failed to satisfy constraint: {_STEPS.summary} of shape [{rank}]"
+                )
+            if 0 in self.steps(key):
+                raise self.error(f"expected {key} other than 0")
+        super().check()
+
+
+class StridedSum(Summing, Strided):
+    pass
+
+
+class Elementwise(Named):
+    """Its `kind` names the function, and its maps may transpose or broadcast the operands."""
+
+    shown_first = ("kind", "indexing_maps")
+
+    kind = fields.prop(instance_of(ElementwiseKindAttr, "elementwise kind"))
+    indexing_maps = fields.prop(MAPS)
+
+    @staticmethod
+    def _function(properties: Properties) -> str:
+        if not isinstance(kind := properties.get("kind"), ElementwiseKindAttr):
+            raise ValueError("expected operation 'kind' attribute")
+        return cast(EnumAttribute[StrEnum], kind).data.value
+
+    @classmethod
+    def input_count(cls, properties: Properties) -> int:
+        return ARITY[cls._function(properties)]
+
+    @classmethod
+    def computation(cls, properties: Properties) -> Compute:
+        return applying(cls._function(properties))
+
+    def default_maps(self) -> ArrayAttr[AffineMapAttr]:
+        rank = len(loop_shape(self.operand_types[-1]))
+        return maps_of([range(rank)] * len(self.operands), rank)
+
+    def reduces(self) -> list[bool]:
+        return [False] * len(loop_shape(self.output.type))

@@ -1,8 +1,9 @@
 """What every structured op shares: a nest of loops over its operands, with a scalar body."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
-from xdsl.dialects.builtin import AffineMapAttr, ArrayAttr
+from xdsl.dialects.builtin import AffineMapAttr, ArrayAttr, i64
 from xdsl.dialects.linalg import ops as stock
 from xdsl.dialects.linalg.abstract_ops import LinalgStructuredOperation
 from xdsl.dialects.linalg.attrs import IteratorTypeAttr
@@ -20,12 +21,17 @@ from xdsl.traits import (
 
 from vecdialect.definition import fields
 from vecdialect.definition.bodies import checked_terminator
-from vecdialect.definition.constraints import TENSOR, TypeConstraint
+from vecdialect.definition.constraints import AN_INDEX, TENSOR
 from vecdialect.definition.op import Op, ValueLike, value_of
+from vecdialect.definition.properties import I64
 from vecdialect.definition.shaped import is_ranked, quoted
 from vecdialect.definition.state import State
-from vecdialect.definition.traits import UnorderedSum
-from vecdialect.ir.constants import array_attr
+from vecdialect.definition.traits import Rational, Sum, UnorderedSum
+from vecdialect.dialects.linalg.attributes import RANKED
+from vecdialect.ir.affine import evaluate
+from vecdialect.ir.constants import array_attr, int_attr
+from vecdialect.ir.internals import operands_of, ops_in, walk
+from vecdialect.ir.structure import structure_of, trait_of
 from vecdialect.ir.types import DYNAMIC, element_of, is_memref, is_tensor, shape_of
 from vecdialect.text.printer import Printer
 from vecdialect.text.reader import Reader
@@ -33,11 +39,14 @@ from vecdialect.text.reader import Reader
 Axes = Sequence[Sequence[int]]
 """For each operand, the loop that runs along each of its dimensions."""
 
-_SHAPED = TypeConstraint[Attribute]("shaped of any type values", is_ranked)
-
 
 def maps_of(axes: Axes, loops: int) -> ArrayAttr[AffineMapAttr]:
-    return array_attr(AffineMapAttr(AffineMap(loops, 0, tuple(map(AffineDimExpr, dims)))) for dims in axes)
+    return array_attr(_picking(tuple(dims), loops) for dims in axes)
+
+
+@lru_cache(maxsize=256)
+def _picking(dims: tuple[int, ...], loops: int) -> AffineMapAttr:
+    return AffineMapAttr(AffineMap(loops, 0, tuple(map(AffineDimExpr, dims))))
 
 
 def scalar_of(type: Attribute) -> Attribute:
@@ -58,18 +67,44 @@ class _OnMemrefs(MemoryEffect):
 
     @classmethod
     def get_effects(cls, op: Operation) -> set[EffectInstance]:
-        assert isinstance(op, Structured)
+        assert isinstance(op, DestinationStyle)
         accesses = ((MemoryEffectKind.READ, op.operands), (MemoryEffectKind.WRITE, op.outputs))
         return {EffectInstance(kind) for kind, values in accesses for v in values if is_memref(v.type)}
 
 
-STRUCTURED_TRAITS = (_OnMemrefs(), RecursiveMemoryEffect(), UnorderedSum())
+EFFECTS = (_OnMemrefs(), RecursiveMemoryEffect())
 
 
-class Structured(Op, LinalgStructuredOperation):
+class SumIfAccumulating(UnorderedSum):
+    """It holds where a reduction loop carries a value through an op of the body that rounds."""
+
+    def applies_to(self, op: Operation) -> bool:
+        assert isinstance(op, Structured)
+        carried = set[SSAValue](op.body.block.args[len(op.inputs) :] if any(op.reduces()) else ())
+        for inner in walk(op):
+            if not carried.isdisjoint(operands_of(inner)):
+                if trait_of(type(inner), Sum) or trait_of(type(inner), Rational):
+                    return True
+                carried.update(inner.results)
+        return False
+
+
+class DestinationStyle(Op):
+    """It writes each output that is a memref, and has a result for each that is a tensor."""
+
+    traits = traits_def(*EFFECTS)
+    outputs: Sequence[SSAValue]
+
+    def check(self) -> None:
+        if list(self.result_types) != (wanted := tensor_types(self.outputs)):
+            if len(wanted) == len(self.results):
+                raise self.error("expected each result to have the type of its output tensor")
+            counts = f"({len(self.results)}) to be equal to the number of output tensors ({len(wanted)})"
+            raise self.error(f"expected the number of tensor results {counts}")
+
+
+class Structured(DestinationStyle, LinalgStructuredOperation):
     """At each point of its loops, `body` takes an element of each operand and gives one for each output."""
-
-    traits = traits_def(*STRUCTURED_TRAITS)
 
     res = fields.variadic_result(TENSOR)
     body = fields.region(single_block=True)
@@ -86,14 +121,31 @@ class Structured(Op, LinalgStructuredOperation):
         plain = all(len(dims) == len(map.results) for dims, map in zip(picked, self.maps))
         return picked if plain else None
 
-    def get_iterator_types(self) -> ArrayAttr[IteratorTypeAttr]:
-        """A loop that no dimension of the output follows is a reduction."""
+    def reduces(self) -> list[bool]:
+        """For each loop, whether it is a reduction: one that no dimension of the output follows."""
         output = self.maps[-1]
-        kinds = IteratorTypeAttr.reduction(), IteratorTypeAttr.parallel()
-        return array_attr(kinds[AffineDimExpr(loop) in output.results] for loop in range(output.num_dims))
+        return [AffineDimExpr(loop) not in output.results for loop in range(output.num_dims)]
+
+    def get_iterator_types(self) -> ArrayAttr[IteratorTypeAttr]:
+        kinds = IteratorTypeAttr.parallel(), IteratorTypeAttr.reduction()
+        return array_attr(kinds[reduces] for reduces in self.reduces())
+
+    def trip_counts(self) -> dict[int, int]:
+        """For each loop, the size of the first dimension that simply follows it. It may be `DYNAMIC`."""
+        counts: dict[int, int] = {}
+        for map, type in zip(self.maps, self.operand_types):
+            for expr, size in zip(map.results, loop_shape(type)):
+                if isinstance(expr, AffineDimExpr):
+                    counts.setdefault(expr.position, size)
+        return counts
 
     @staticmethod
     def read_operands(reader: Reader, state: State) -> None:
+        """`ins(...) outs(...)`, and any properties and attributes before them."""
+        if reader.accept("<"):
+            state.attributes |= reader.dictionary()
+            reader.expect(">")
+        state.attributes |= reader.optional_dictionary()
         for keyword, name in (("ins", "inputs"), ("outs", "outputs")):
             state.types[name] = ()
             if reader.accept_keyword(keyword):
@@ -112,22 +164,18 @@ class Structured(Op, LinalgStructuredOperation):
     def check(self) -> None:
         if any(map(is_tensor, self.operand_types)) and any(map(is_memref, self.operand_types)):
             raise self.error("expected to have pure tensor or buffer semantics")
-        if list(self.result_types) != (wanted := tensor_types(self.outputs)):
-            if len(wanted) == len(self.res):
-                raise self.error("expected each result to have the type of its output tensor")
-            counts = f"({len(self.res)}) to be equal to the number of output tensors ({len(wanted)})"
-            raise self.error(f"expected the number of tensor results {counts}")
+        super().check()
         self._check_maps()
         self._check_sizes()
         self._check_body()
 
     def _check_maps(self) -> None:
-        maps, loops = self.maps, len(self.get_iterator_types())
-        if len(maps) != len(self.operands):
+        if len(maps := self.maps) != len(self.operands):
             raise self.error(
                 f"expected the number of indexing_map ({len(maps)}) to be equal to "
                 f"the number of input/output operands ({len(self.operands)})"
             )
+        loops = len(self.reduces())
         for index, (map, type) in enumerate(zip(maps, self.operand_types)):
             if map.num_symbols:
                 raise self.error(f"unexpected symbols in indexing_map #{index}")
@@ -142,24 +190,44 @@ class Structured(Op, LinalgStructuredOperation):
                 )
 
     def _check_sizes(self) -> None:
-        """Each loop takes its trip count from the dimensions that it runs along, and these must agree."""
-        trips: dict[int, int] = {}
+        """As in MLIR, only if all trip counts are static, and only at the loops' first and last points."""
+        counts = self.trip_counts()
+        if len(counts) != len(self.reduces()):
+            raise self.error("invalid indexing maps are non-invertible")
+        if DYNAMIC in counts.values():
+            return
+        ends = [0] * len(counts), [counts[loop] - 1 for loop in sorted(counts)]
         for index, (map, type) in enumerate(zip(self.maps, self.operand_types)):
             for dim, (expr, size) in enumerate(zip(map.results, loop_shape(type))):
-                if not isinstance(expr, AffineDimExpr):
+                if size in (0, DYNAMIC):
                     continue
-                known = trips.get(expr.position, DYNAMIC)
-                if DYNAMIC not in (known, size) and known != size:
+                try:
+                    low, high = sorted(evaluate(expr, point) for point in ends)
+                except ZeroDivisionError:
+                    raise self.error(f"indexing_map #{index} divides by zero") from None
+                if low < 0:
+                    raise self.error(f"unexpected result less than 0 at expression #{dim} in {map}")
+                exact = isinstance(expr, AffineDimExpr)
+                if high >= size or (exact and high + 1 != size):
                     raise self.error(
-                        f"inferred input/output operand #{index} has shape's dimension #{dim} "
-                        f"to be {known}, but found {size}"
+                        f"inferred input/output operand #{index} has shape's dimension #{dim} to be "
+                        f"{'' if exact else 'greater than or equal to '}{high + 1}, but found {size}"
                     )
-                trips[expr.position] = max(known, size)
-        if len(trips) != len(self.get_iterator_types()):
-            raise self.error("invalid indexing maps are non-invertible")
+
+    def check_equal_sizes(self) -> None:
+        """For ops with plain maps that do not take a dynamic size for a static one."""
+        counts = self.trip_counts()
+        for index, (loops, type) in enumerate(zip(self.axes or (), self.operand_types)):
+            if list(shape_of(type)) != [counts[loop] for loop in loops]:
+                raise self.error(f"expected the sizes of operand #{index} to match those of the others")
 
     def _check_body(self) -> None:
-        last, arguments = checked_terminator(self, self.body, YieldOp.name), self.body.block.args
+        block = self.body.first_block
+        last = None if block is None else block.last_op
+        # A pass of xDSL's may leave a terminator of its own dialects in a body that it does not move.
+        if last is None or isinstance(last, Op) or structure_of(last.__class__).opaque:
+            last = checked_terminator(self, self.body, YieldOp.name)
+        arguments = self.body.block.args
         if len(arguments) != len(self.operands):
             raise self.error(
                 "expected as many non-induction variable region arguments "
@@ -173,16 +241,32 @@ class Structured(Op, LinalgStructuredOperation):
                 )
         if list(last.operand_types) != [element_of(output.type) for output in self.outputs]:
             raise self.error("expected the body to yield one element for each output")
+        loops = len(self.reduces())
+        for op in ops_in(self.body.block):
+            if isinstance(op, IndexOp) and not 0 <= (dim := op.dim.value.data) < loops:
+                raise op.error(
+                    f"expected dim ({dim}) to be lower than the number of loops ({loops}) "
+                    "of the enclosing LinalgOp"
+                )
 
 
 class Variadic(Structured):
     """A structured op whose property says where the inputs end."""
 
     inputs = fields.variadic_operand()
-    outputs = fields.variadic_operand(_SHAPED)
+    outputs = fields.variadic_operand(RANKED)
 
 
-class YieldOp(Op, stock.YieldOp):
+class _InBody(Op):
+    parents = ("linalg.generic",)  # or any op that stands for one
+
+    def check_parent(self) -> None:
+        # xDSL's passes move bodies into ops of their own.
+        if isinstance(parent := self.parent_op(), Op) and not isinstance(parent, Structured):
+            raise self.error("expected parent op with LinalgOp interface")
+
+
+class YieldOp(_InBody, stock.YieldOp):
     name = "linalg.yield"
     format = "custom<values>"
     traits = traits_def(Pure(), IsTerminator())
@@ -203,3 +287,17 @@ class YieldOp(Op, stock.YieldOp):
     def write_values(self, printer: Printer) -> str:
         values, attributes = self.arguments, printer.dictionary(self.attributes)
         return f" {printer.values(values)}{attributes} : {printer.types_of(values)}" if values else attributes
+
+
+class IndexOp(_InBody, stock.IndexOp):
+    """The index of loop `dim` of the structured op around this one."""
+
+    name = "linalg.index"
+    format = "$dim attr-dict : type($result)"
+    traits = traits_def(Pure())
+
+    dim = fields.prop(I64)
+    result = fields.result(AN_INDEX)
+
+    def __init__(self, dim: int) -> None:
+        super().__init__(dim=int_attr(dim, i64))

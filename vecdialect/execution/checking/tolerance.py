@@ -24,7 +24,7 @@ from vecdialect.dialects.func import CallIndirectOp, CallOp, ReturnOp
 from vecdialect.execution.checking.programs import Program
 from vecdialect.ir.effects import Effect, effects_of
 from vecdialect.ir.internals import blocks_in, operands_of, successors_of
-from vecdialect.ir.structure import structure_of
+from vecdialect.ir.structure import structure_of, trait_of
 from vecdialect.ir.types import element_of, is_float
 from vecdialect.ops.attributes import Kind
 
@@ -120,7 +120,9 @@ class Tolerances:
     def _own(self, op: Operation) -> Tolerance:
         """What `op` adds, whatever its operands are."""
         values = (*op.results, *operands_of(op))
-        if not op.has_trait(Arithmetic) or not any(is_float(element_of(value.type)) for value in values):
+        arithmetic = trait_of(type(op), Arithmetic)
+        on_floats = any(is_float(element_of(value.type)) for value in values)
+        if not (arithmetic and on_floats and arithmetic.applies_to(op)):
             return Tolerance.NONE
         found = Tolerance.NAN_BITS | _inherent(op)
         for flag in self.flags_of(op):
@@ -159,6 +161,8 @@ class Tolerances:
         if owner is not None:
             targets += owner.results
             targets += [a for region in owner.regions for block in blocks_in(region) for a in block.args]
+        if owner is not None and structure_of(type(owner)).structured:  # it stores what its body yields
+            effects = effects_of(owner)
         if effects & Effect.WRITE or isinstance(op, ReturnOp):
             targets.append(None)
         for callee in self._callees if isinstance(op, CallOp | CallIndirectOp) else ():

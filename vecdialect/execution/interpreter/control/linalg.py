@@ -5,19 +5,14 @@ from typing import Any
 
 import numpy as np
 from xdsl.dialects.builtin import f32
-from xdsl.dialects.linalg.ops import ReduceOp
 from xdsl.dialects.vector import CombiningKindFlag as Kind
-from xdsl.ir import Operation
 from xdsl.ir.affine import AffineDimExpr, AffineMap
 
 from vecdialect.dialects import linalg
-from vecdialect.dialects.linalg.structured import LinalgStructuredOperation
 from vecdialect.execution.interpreter.batching.grids import batches, works_on_arrays
 from vecdialect.execution.interpreter.machine import Control, Frame, Machine, control
 from vecdialect.ir.affine import evaluate
-from vecdialect.ir.constants import ints
-from vecdialect.ir.structure import structure_of
-from vecdialect.ir.types import Shape, bit_width, element_of, is_float, rank_of
+from vecdialect.ir.types import Shape, bit_width, element_of, is_float
 from vecdialect.semantics.core.access import read
 from vecdialect.semantics.core.buffers import MemRef, Shaped
 from vecdialect.semantics.core.combining import combine_lanes, pairwise
@@ -33,8 +28,6 @@ def _loop_sizes(maps: Sequence[AffineMap], shapes: Sequence[Shape]) -> list[int]
         for expr, size in zip(map.results, shape):
             if isinstance(expr, AffineDimExpr) and found.setdefault(expr.position, size) != size:
                 raise UndefinedBehaviour(f"loop {expr.position} has sizes {found[expr.position]} and {size}")
-    if len(found) != maps[0].num_dims:
-        raise Unsupported("the size of a loop cannot be told from the operands")
     return [found[loop] for loop in sorted(found)]
 
 
@@ -51,29 +44,13 @@ def _contents(value: Shaped) -> Lanes:
 
 
 @control
-def structured(op: LinalgStructuredOperation, machine: Machine) -> Control:
-    if structure_of(type(op)).opaque:
-        raise Unsupported("it has no semantics here")
-    return _loop_nest(op, [map.data for map in op.get_indexing_maps()], len(op.inputs), machine)
-
-
-@control
-def reduce(op: ReduceOp, machine: Machine) -> Control:
-    loops = range(rank_of(op.input.type))
-    kept = [loop for loop in loops if loop not in ints(op.dimensions)]
-    maps = [AffineMap(len(loops), 0, tuple(map(AffineDimExpr, axes))) for axes in (loops, kept)]
-    return _loop_nest(op, maps, 1, machine)
-
-
-def _loop_nest(op: Operation, maps: Sequence[AffineMap], count: int, machine: Machine) -> Control:
-    """After `count` inputs come the outputs. Loops along which they all move run at once, others in order."""
-    region = op.regions[0]
-    if region.first_block is None or any(map.num_symbols for map in maps):
-        raise Unsupported("it has no body, or a map with symbols")
+def structured(op: linalg.Structured, machine: Machine) -> Control:
+    """Loops along which all outputs move run at once, and the others in order."""
+    region, maps, count = op.body, op.maps, len(op.inputs)
     body = machine.region(region)
     together = [
         loop
-        for loop in range(maps[0].num_dims if works_on_arrays(region.block, linalg.IndexOp) else 0)
+        for loop in range(len(op.reduces()) if works_on_arrays(region.block, linalg.IndexOp) else 0)
         if all(AffineDimExpr(loop) in map.results for map in maps[count:])
     ]
 
@@ -98,8 +75,6 @@ def _loop_nest(op: Operation, maps: Sequence[AffineMap], count: int, machine: Ma
 @control
 def index(op: linalg.IndexOp, machine: Machine) -> Control:
     owner = op.parent_op()
-    while owner is not None and not isinstance(owner, LinalgStructuredOperation):
-        owner = owner.parent_op()
 
     def run(frame: Frame) -> Lanes:
         return Lanes(frame[id(owner)][op.dim.value.data])
@@ -116,7 +91,7 @@ def product(op: linalg.Product, machine: Machine) -> Control:
     integers = (
         all(is_integral(type) and bit_width(type) > 1 for type in (*sources, element)) and not op.is_unsigned
     )
-    if not axes or not (floats or integers) or not _is_contraction(axes):
+    if not op.has_implied_body or not (floats or integers) or not _is_contraction(axes):
         return in_loops
     wide = f32 if floats and bit_width(element) < 32 else element
 
@@ -132,6 +107,20 @@ def product(op: linalg.Product, machine: Machine) -> Control:
         if isinstance(output, MemRef):
             output.write((...,), result)
         return [result] if op.results else []
+
+    return run
+
+
+@control
+def composite(op: linalg.Relayout | linalg.SoftmaxOp, machine: Machine) -> Control:
+    from vecdialect.lowering.decomposition import as_function  # which loads the builder
+
+    if (function := as_function(op)) is None:
+        raise Unsupported("it has no semantics on these types")
+    body = machine.region(function.body)
+
+    def run(_: Frame, *operands: Shaped) -> Sequence[Lanes]:
+        return body({}, operands)
 
     return run
 
