@@ -1,13 +1,13 @@
 """Whether one run does what another did. Where the first gave poison, the second may give anything."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import zip_longest
 
 import numpy as np
 from xdsl.ir import Attribute
 
-from vecdialect.execution.checking.numbers import is_number
+from vecdialect.execution.checking.numbers import as_doubles, is_number
 from vecdialect.execution.checking.outcomes import Observation, Outcome
 from vecdialect.execution.checking.report import show, show_lane
 from vecdialect.execution.checking.tolerance import Hazard, Tolerance, Tolerances
@@ -25,19 +25,22 @@ def first_difference(
     after: Outcome,
     hazards: Hazard,
     tolerances: Callable[[], Tolerances],
-    perturbed: Callable[[], list[Outcome]],
+    perturbed: Sequence[Callable[[], Outcome | None]],
 ) -> str | None:
     """A description of the first thing that differs and may not.
 
-    `tolerances` and `perturbed`, the first run with other rounding, are asked for only once some bits differ.
+    `perturbed` are runs of the first function with other rounding, each None if that leaves it undefined.
+    They and `tolerances` are asked for only while some bits differ.
     """
 
     @cache
-    def variants() -> list[dict[int, Observation | None]]:
-        return [{id(old): new for old, new in _pairs(before, other)} for other in perturbed()]
+    def variant(number: int) -> dict[int, Observation | None] | None:
+        other = perturbed[number]()
+        return other and {id(old): new for old, new in _pairs(before, other)}
 
-    def other_values(seen: Observation) -> list[Observation | None]:
-        return [variant.get(id(seen), seen) for variant in variants()]
+    def other_values(seen: Observation) -> Iterator[Observation | None]:
+        for paired in map(variant, range(len(perturbed))):
+            yield None if paired is None else paired.get(id(seen), seen)
 
     for old, new in _pairs(before, after):
         if old is None or new is None:
@@ -99,7 +102,7 @@ def _wrong_lane(
     new: Lanes,
     hazards: Hazard,
     tolerances: Callable[[], Tolerances],
-    other_values: Callable[[Observation], list[Observation | None]],
+    other_values: Callable[[Observation], Iterator[Observation | None]],
 ) -> tuple[int, ...] | None:
     element, lhs, rhs = seen.element, np.asarray(old.data), np.asarray(new.data)
     assert element is not None
@@ -113,7 +116,7 @@ def _wrong_lane(
     if tolerance.rules_out(hazards):
         return None
     if is_float(element) and tolerance:
-        wrong = wrong & ~_equal_numbers(_as_doubles(lhs, element), _as_doubles(rhs, element), tolerance)
+        wrong = wrong & ~_equal_numbers(as_doubles(lhs, element), as_doubles(rhs, element), tolerance)
     if (
         tolerance & Tolerance.NAN_BITS_EXPOSED
         and (twin := _FLOAT_OF_SIZE.get(lhs.dtype.itemsize))
@@ -122,15 +125,10 @@ def _wrong_lane(
         wrong = wrong & ~(np.isnan(lhs.view(twin)) & np.isnan(rhs.view(twin)))  # constants too can make a NaN
     wrong = np.asarray((wrong | new.poisoned()) & defined)
     if tolerance & Tolerance.ROUNDING and wrong.any():
-        wrong = np.asarray(wrong & ~_within_rounding(old, new, element, other_values(seen)))
+        for other in other_values(seen):
+            if not (wrong := np.asarray(wrong & ~_within_rounding(old, new, element, other))).any():
+                break
     return tuple(map(int, np.unravel_index(wrong.argmax(), wrong.shape))) if wrong.any() else None
-
-
-def _as_doubles(data: Array, element: Attribute) -> Array:
-    if not is_opaque(element):
-        return data.astype(np.float64)
-    patterns: list[int] = to_bits(data, element).ravel().tolist()
-    return np.array(list(map(format_of(element).to_float, patterns))).reshape(data.shape)
 
 
 def _equal_numbers(lhs: Array, rhs: Array, tolerance: Tolerance) -> Array:
@@ -138,18 +136,15 @@ def _equal_numbers(lhs: Array, rhs: Array, tolerance: Tolerance) -> Array:
     return equal | (lhs == 0) & (rhs == 0) & bool(tolerance & Tolerance.ZERO_SIGN)
 
 
-def _within_rounding(old: Lanes, new: Lanes, element: Attribute, others: list[Observation | None]) -> Array:
-    """Where `new` is no further from `old` than other rounding takes it."""
-    shape = np.shape(old.data)
-    runs = [seen.value for seen in others if seen is not None and isinstance(seen.value, Lanes)]
-    if not runs or len(runs) < len(others) or any(np.shape(run.data) != shape for run in runs):
-        return np.ones(shape, bool)  # rounding decides what the program does
-    unstable = np.any([run.poisoned() for run in runs], axis=0)
+def _within_rounding(old: Lanes, new: Lanes, element: Attribute, seen: Observation | None) -> Array:
+    """Where `new` is not much further from `old` than a run with other rounding is."""
+    if seen is None or not isinstance(run := seen.value, Lanes) or np.shape(run.data) != np.shape(old.data):
+        return np.ones(np.shape(old.data), bool)  # rounding decides what the program does
     if not is_float(element):
-        return unstable | np.any([run.data != old.data for run in runs], axis=0)
-    was, now, *strayed = (_as_doubles(np.asarray(lanes.data), element) for lanes in (old, new, *runs))
-    reach = np.max([np.abs(numbers - was) for numbers in strayed], axis=0)
-    unstable = unstable | np.any([np.isfinite(numbers) != np.isfinite(was) for numbers in strayed], axis=0)
+        return run.poisoned() | (run.data != old.data)
+    was, now, strayed = (as_doubles(np.asarray(lanes.data), element) for lanes in (old, new, run))
+    is_finite, reach = np.isfinite(was) & np.isfinite(strayed), np.abs(strayed - was)
+    unstable = run.poisoned() | ~is_finite & (strayed != was) & ~(np.isnan(was) & np.isnan(strayed))
     if is_opaque(element):  # these are not perturbed, so a double's precision has to do
         reach = reach + np.abs(was) * 2.0 ** (4 - min(format_of(element).precision, 53))
-    return unstable | ~new.poisoned() & (np.abs(now - was) <= _MARGIN * reach)
+    return unstable | is_finite & ~new.poisoned() & (np.abs(now - was) / _MARGIN <= reach)

@@ -61,7 +61,7 @@ def check_equivalent(
         raise ValueError("trials must be at least 1")
     if timeout is not None and not timeout > 0:
         raise ValueError("timeout must be above 0")
-    effort = Effort(trials, MAX_STEPS, MAX_INPUT_LANES, seed, timeout or math.inf)
+    effort = Effort(trials, MAX_STEPS, MAX_INPUT_LANES, seed, timeout or math.inf, is_thorough=True)
     program, allow, assumed = Program(), checked_flags(allow), assumption_of(assume)
     with bulk_work():
         roots = (

@@ -7,7 +7,8 @@ from vecdialect.dialects.func import FuncOp
 from vecdialect.execution.checking.assumptions import Assumption
 from vecdialect.execution.checking.programs import Program
 from vecdialect.execution.checking.proof import numbered_inputs, only_moves_lanes
-from vecdialect.execution.checking.testing import Effort, Tester, reason
+from vecdialect.execution.checking.runs import reason
+from vecdialect.execution.checking.testing import Effort, Tester
 from vecdialect.execution.checking.verdicts import Finding, Verdict
 from vecdialect.semantics.core.errors import UndefinedBehaviour, Unsupported
 from vecdialect.semantics.core.values import using_vscale

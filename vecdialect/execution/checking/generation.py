@@ -24,16 +24,19 @@ from vecdialect.semantics.core.scalars import Array
 from vecdialect.semantics.core.values import Lanes, lane_shape, scalar_of
 from vecdialect.text.attribute_printer import printed
 
-_MAX_SHIFT = 8
-
 Knob = tuple[int, str, int]
-"""An input's position, what about it (`index`, `size`, a stride's `gap`, `offset`), and along which axis."""
+"""An input's position, what about it (`index`, `size`, a stride's `gap`, `offset`), and along which axis.
+
+An integer is drawn like any lane, unless it has a knob `index`.
+"""
+
+Knobs = dict[Knob, int]
 
 Fill = Callable[[Attribute, int, int], tuple[Array, Array | None]]
 """From an element type, a count and the input's position to flat lanes and which of them are poison."""
 
 
-def build(type: Attribute, position: int, knobs: dict[Knob, int], fill: Fill, max_lanes: int) -> RuntimeValue:
+def build(type: Attribute, position: int, knobs: Knobs, fill: Fill, max_lanes: int) -> RuntimeValue:
     """An input of `type`, at the current vscale."""
     element, shaped = scalar_of(type), is_memref(type) or is_tensor(type)
     if not _can_fill(type):
@@ -62,7 +65,7 @@ def _can_fill(type: Attribute) -> bool:
 
 
 def _layout(
-    type: MemRefType, sizes: Sequence[int], position: int, knobs: dict[Knob, int]
+    type: MemRefType, sizes: Sequence[int], position: int, knobs: Knobs
 ) -> tuple[int, list[int], int]:
     """An offset and strides that fit the type, and how many elements a buffer needs for them."""
     if (strided := strides_and_offset(type)) is None:
@@ -106,7 +109,7 @@ def _in_buffer(memory: MemRef | Pointer, allocation: Buffer, start: int) -> Runt
 
 
 def overlapping(inputs: Sequence[RuntimeValue], dice: random.Random, *, exactly: bool) -> list[RuntimeValue]:
-    """The memrefs of each element type in one allocation, at its start or a few elements in."""
+    """The memrefs of each element type in one allocation, at its start, a few elements in, or anywhere."""
     groups, moved = defaultdict[Attribute, dict[int, MemRef]](dict), list(inputs)
     for position, value in enumerate(inputs):
         if isinstance(value, MemRef):
@@ -114,9 +117,9 @@ def overlapping(inputs: Sequence[RuntimeValue], dice: random.Random, *, exactly:
     for group in groups.values():
         largest = max((memref.buffer.data for memref in group.values()), key=len)
         if len(group) > 1 and largest.size:
-            allocation = Buffer(np.resize(largest, largest.size + _MAX_SHIFT))
+            allocation = Buffer(np.resize(largest, 2 * largest.size + 2))
             for position, memref in group.items():
-                shift = 0 if exactly else dice.choice((0, 0, 1, 1, 2, dice.randint(0, _MAX_SHIFT)))
+                shift = 0 if exactly else dice.choice((0, 0, 1, 2, *dice.choices(range(largest.size), k=2)))
                 moved[position] = _in_buffer(memref, allocation, shift)
     return moved
 

@@ -1,12 +1,9 @@
-"""Input generation: arguments for a function, one trial after another.
+"""Input generation: arguments for a function, one trial after another."""
 
-Random indices and sizes would make nearly every run undefined. So they take a random walk: each trial
-changes a few of those of the last trial that was defined.
-"""
-
+import itertools
 import random
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import cast
@@ -20,18 +17,27 @@ from xdsl.dialects.builtin import (
     UnregisteredAttr,
     i1,
     i8,
+    i32,
     i64,
 )
 from xdsl.ir import Attribute
 
 from vecdialect.dialects.memref import ViewOp
 from vecdialect.execution.checking.assumptions import INDEX_LIMIT, Assumption
-from vecdialect.execution.checking.generation import Fill, Knob, build, copied, overlapping
-from vecdialect.execution.checking.numbers import RANDOM_BITS, Draw, Style, is_number, style_of
+from vecdialect.execution.checking.generation import Fill, Knob, Knobs, build, copied, overlapping
+from vecdialect.execution.checking.numbers import (
+    FRACTIONS,
+    RANDOM_BITS,
+    Draw,
+    Style,
+    is_number,
+    of_patterns,
+    style_of,
+)
 from vecdialect.execution.checking.programs import Program, Summary
+from vecdialect.execution.checking.random_walk import RandomWalk, knobs_of
 from vecdialect.execution.checking.variables import variables_of
 from vecdialect.ir.constants import DenseConstant, bits_of, splat_element
-from vecdialect.ir.layouts import has_identity_layout, strides_and_offset
 from vecdialect.ir.types import (
     DYNAMIC,
     INDEX,
@@ -44,15 +50,16 @@ from vecdialect.ir.types import (
 from vecdialect.ops.step import VscaleOp
 from vecdialect.semantics.core.buffers import MemRef, Pointer, RuntimeValue
 from vecdialect.semantics.core.scalars import Array
-from vecdialect.semantics.core.values import index_value
+from vecdialect.semantics.core.values import Lanes, index_value
 
 VSCALES = (1, 2, 4, 3, 1, 2, 16, 8)
 
 _PERIOD = 4099
 """A larger input repeats after this many lanes in the first trial, and after one more in each later one."""
-_EXTREME_INDICES = (-(1 << 63), (1 << 63) - 1, 1 << 32, 1 << 31, -(1 << 32) + 1)
 _MAX_ROOMY_SIZE = 70
-_MAX_DYNAMIC_SIZE = 5000
+_LARGE = (301, 70_001)
+"""Past the range of 8 and of 16 bits, and no multiple of a likely tile."""
+_MAX_LARGE_LANES = 1 << 21
 _POINTED_AT = 4096
 
 
@@ -61,10 +68,11 @@ class Trial:
     number: int
     vscale: int
     style: Style
-    knobs: dict[Knob, int]
+    knobs: Knobs
     globals: Mapping[str, MemRef] | None = None
     """The contents of the variables, if they are given and not drawn."""
     assumed: Assumption = Assumption.NONE
+    is_large: bool = False
 
 
 class Inputs:
@@ -78,10 +86,9 @@ class Inputs:
         self.types = [self._concrete(type) for type in types]
         """The type at which each input is generated."""
         self.is_scalable = any(map(_is_scalable, self._all_types)) or VscaleOp in summary.kinds
-        self._seed, self._dice = seed, random.Random(seed)
-        self._knobs = [knob for position, type in enumerate(self.types) for knob in _knobs_of(type, position)]
+        self._seed = seed
         self.variables = variables_of(program, summary.globals)
-        self._last_defined: dict[Knob, int] | None = None
+        self._model: Trial | None = None
 
     def _concrete(self, type: Attribute) -> Attribute:
         """A pointer or an unranked type does not say what it holds, so go by the program's other types."""
@@ -126,58 +133,57 @@ class Inputs:
         furthest = max((bound for bound in self._bounds if bound < _MAX_ROOMY_SIZE), default=0)
         return max(widest * (4 if self.is_scalable else 1), 3) + furthest + 1
 
+    @cached_property
+    def _walk(self) -> RandomWalk:
+        return RandomWalk(self.types, self._bounds, self._roomy, self.max_lanes, self._seed)
+
     def trial(self, number: int, assumed: Assumption) -> Trial:
         vscale = VSCALES[(number + number // 9) % len(VSCALES)] if self.is_scalable else 1
-        if self._last_defined is None:
-            knobs = {knob: self._starting(knob, number) for knob in self._knobs}
-        else:
-            share = self._dice.choice((1 / (len(self._knobs) or 1), 0.3, 0.8))
-            changed = [knob for knob in self._knobs if self._dice.random() < share]
-            changed = changed or self._dice.sample(self._knobs, min(1, len(self._knobs)))
-            knobs = self._last_defined | {knob: self._varied(knob, vscale) for knob in changed}
-            if self._dice.random() < 0.25:  # many ops want their dynamic sizes equal
-                sizes = [knob for knob in self._knobs if knob[1] == "size"]
-                knobs |= dict.fromkeys(sizes, self._varied(sizes[0], vscale)) if sizes else {}
+        knobs, style = self._walk.step(number, vscale), style_of(number)
         if Assumption.IN_RANGE in assumed:
             knobs = {knob: min(abs(value), INDEX_LIMIT - 1) for knob, value in knobs.items()}
-        style = style_of(number)
-        style = (
-            replace(style, poison_share=0)
-            if style.poison_share and Assumption.NO_POISON in assumed
-            else style
-        )
+        if style.poison_share and Assumption.NO_POISON in assumed:
+            style = replace(style, poison_share=0)
         return Trial(number, vscale, style, knobs, assumed=assumed)
 
     def was_defined(self, trial: Trial) -> None:
-        self._last_defined = trial.knobs
+        if trial.is_large:
+            return
+        self._walk.last_defined = trial.knobs
+        if self._model is None or self._worth(trial) > self._worth(self._model):
+            self._model = trial
 
-    def _starting(self, knob: Knob, number: int) -> int:
-        position, kind, _ = knob
-        if kind == "size":
-            size = self._roomy if number < 3 else self._dice.choice((self._roomy, self._varied(knob, 1)))
-            return min(size, self._largest_size(position))
-        if kind != "index" or number == 0:
-            return 0
-        return 1 if number == 1 else self._dice.choice((0, 0, 1, 1, self._varied(knob, 1)))
+    def _worth(self, trial: Trial) -> tuple[object, ...]:
+        """As the model for large trials: it does some work, on tame numbers, and few sizes are equal."""
+        sizes = {value for knob, value in trial.knobs.items() if knob[1] == "size"}
+        is_plain = all(0 <= value <= self._roomy for value in trial.knobs.values())
+        return (
+            is_plain,
+            min(sizes, default=2) > 1,
+            not trial.style.hazards,
+            len(sizes),
+            trial.style is FRACTIONS,
+        )
 
-    def _largest_size(self, position: int) -> int:
-        rank = len(shape_of(self.types[position]))
-        return min(_MAX_DYNAMIC_SIZE, max(2, int((self.max_lanes / 64) ** (1 / rank))))
+    @cached_property
+    def _counts(self) -> list[Knob]:
+        """The integer arguments that may be trip counts."""
+        wide = (n for n, type in enumerate(self.types) if type in (i32, i64))
+        return [(position, "index", 0) for position in wide if self._summary.loops]
 
-    def _varied(self, knob: Knob, vscale: int) -> int:
-        dice = self._dice
-        if knob[1] in ("gap", "offset"):
-            return dice.randrange(4)
-        near = dice.choice(self._bounds) * dice.choice((1, vscale)) + dice.choice((-1, 0, 0, 1))
-        if knob[1] == "size":
-            return (
-                near
-                if 0 <= near <= self._largest_size(knob[0]) and dice.random() < 0.7
-                else dice.randint(1, self._roomy)
-            )
-        luck = dice.random()
-        index = dice.choice(_EXTREME_INDICES) if luck < 0.07 else dice.randint(-1, 3) if luck < 0.5 else near
-        return (index + (1 << 63)) % (1 << 64) - (1 << 63)
+    @property
+    def can_grow(self) -> bool:
+        return bool(self._counts) or any(knobs_of(type, 0) for type in self.types)
+
+    def large_trials(self, assumed: Assumption) -> Iterator[Trial]:
+        """One of the trials that were defined, with some of its sizes, indices or trip counts made large."""
+        if (model := self._model) is None:
+            return
+        numbers = itertools.count(1)
+        for extra in _LARGE:
+            counts = [model.knobs | dict.fromkeys(self._counts, extra)] if self._counts else []
+            for knobs in (*self._walk.grown(model.knobs, extra), *counts):
+                yield Trial(next(numbers), model.vscale, model.style, knobs, None, assumed, is_large=True)
 
     def filler(self, trial: Trial, stream: int = 0) -> Fill:
         """Draws lanes for a trial. The same trial and stream give the same lanes."""
@@ -203,12 +209,15 @@ class Inputs:
 
     def values(self, trial: Trial) -> list[RuntimeValue]:
         fill, values = self.filler(trial), list[RuntimeValue]()
+        max_lanes = _MAX_LARGE_LANES if trial.is_large else self.max_lanes
         for position, type in enumerate(self.types):
             if is_index(type):
                 values.append(index_value(trial.knobs[position, "index", 0]))
+            elif (number := trial.knobs.get((position, "index", 0))) is not None:
+                values.append(Lanes(of_patterns([number], type).reshape(())))
             else:
-                values.append(build(type, position, trial.knobs, fill, self.max_lanes))
-        if trial.number % 5 == 4 and Assumption.NO_ALIAS not in trial.assumed:
+                values.append(build(type, position, trial.knobs, fill, max_lanes))
+        if trial.number % 5 == 4 and not trial.is_large and Assumption.NO_ALIAS not in trial.assumed:
             values = overlapping(values, random.Random(trial.number), exactly=trial.number % 15 == 4)
         return [_as_declared(value, type) for value, type in zip(values, self.declared)]
 
@@ -227,7 +236,7 @@ class Inputs:
         if is_index(type):
             return index_value(int(fill(i1, 2, 0)[0].sum()))
         concrete = self._concrete(type)
-        knobs = {knob: self._roomy if knob[1] == "size" else 0 for knob in _knobs_of(concrete, 0)}
+        knobs = {knob: self._roomy if knob[1] == "size" else 0 for knob in knobs_of(concrete, 0)}
         return _as_declared(build(concrete, 0, knobs, fill, self.max_lanes), type)
 
 
@@ -253,13 +262,3 @@ def _with_neighbours(patterns: Iterable[int]) -> list[int]:
     distinct = list(dict.fromkeys(patterns))
     distinct += [a - b for a in distinct[:4] for b in distinct[:4] if a > b]
     return [pattern + step for pattern in distinct for step in (-1, 0, 1)]
-
-
-def _knobs_of(type: Attribute, position: int) -> list[Knob]:
-    if is_index(type):
-        return [(position, "index", 0)]
-    knobs = [(position, "size", axis) for axis, size in enumerate(shape_of(type)) if size == DYNAMIC]
-    if not has_identity_layout(type) and (strided := strides_and_offset(type)) is not None:
-        knobs += [(position, "gap", axis) for axis, stride in enumerate(strided[0]) if stride == DYNAMIC]
-        knobs += [(position, "offset", 0)] * (strided[1] == DYNAMIC)
-    return knobs

@@ -1,7 +1,7 @@
 """The styles in which the lanes of an input are drawn."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from math import inf, nan
 
@@ -11,8 +11,17 @@ from xdsl.ir import Attribute
 from vecdialect.execution.checking.tolerance import Hazard
 from vecdialect.ir.floats import format_of
 from vecdialect.ir.types import bit_width, is_float
-from vecdialect.semantics.core.scalars import Array, dtype_of, from_bits, is_integral
+from vecdialect.semantics.core.scalars import (
+    Array,
+    dtype_of,
+    from_bits,
+    is_integral,
+    is_opaque,
+    to_bits,
+    wrap,
+)
 
+_SCALES = 10
 _EVERY_HAZARD = Hazard.ZEROS | Hazard.NON_FINITE | Hazard.RANGE
 
 
@@ -98,6 +107,22 @@ def _ordinary(draw: Draw) -> Array:
     return draw.among((_FINE_FRACTIONS if bit_width(draw.element) >= 32 else _FRACTIONS)(draw.element))
 
 
+def _scaled(draw: Draw) -> Array:
+    """Floats of one size, up to where `exp` or a product leaves the range; integers of any length."""
+    if not is_float(draw.element):
+        shifts = draw.rng.integers(0, min(bit_width(draw.element), 64), draw.count)
+        return wrap(draw.rng.bit_generator.random_raw(draw.count).view(np.int64) >> 63 - shifts, draw.element)
+    return draw.among(_scaled_fractions(draw.element, int(draw.rng.integers(_SCALES))))
+
+
+@cache
+def _scaled_fractions(element: Attribute, which: int) -> Array:
+    exponent = min(format_of(element).bias, 1000)
+    powers = (exponent / 4, exponent / 2 - 2, exponent - 3, -exponent / 4, -exponent / 2, -exponent)
+    scales = (exponent / 8, exponent / 2, exponent / 2, exponent * 4, *(2.0**power for power in powers))
+    return _of_numbers(((n / 9.3 - 3.3) * scales[which] for n in range(61)), element)
+
+
 def _edge_cases(draw: Draw) -> Array:
     edges, notable = draw.among(_EDGES(draw.element)), draw.notable(draw.element)
     return draw.mixed(edges, draw.among(of_patterns(notable, draw.element)), 0.4) if notable else edges
@@ -125,6 +150,10 @@ class Style:
             return self.lanes(draw)
         if self is _COUNT:
             return np.arange(draw.count) % 2 == 0
+        if self.true_share not in (0, 0.5, 1) and draw.count > 4 and draw.rng.random() < 0.7:
+            # The extreme of a dense or a sparse mask: one lane is unlike the others.
+            odd = (0, draw.count - 1, int(draw.rng.integers(draw.count)))[draw.rng.integers(3)]
+            return (np.arange(draw.count) == odd) != (self.true_share > 0.5)
         return draw.rng.random(draw.count) < self.true_share
 
 
@@ -133,17 +162,19 @@ def _all_at_edge(number: int, true_share: float) -> Style:
 
 
 _COUNT = Style(_counting, Hazard.RANGE)
+FRACTIONS = Style(_ordinary, Hazard.NONE)
 RANDOM_BITS = Style(_bits, _EVERY_HAZARD)
 _REPEATED = (
     Style(lambda draw: draw.among(_SMALL(draw.element)), Hazard.ZEROS),
     Style(_edge_cases, _EVERY_HAZARD),
     Style(lambda draw: draw.among(_POSITIVE(draw.element)), Hazard.NONE, true_share=0.8),
-    Style(_ordinary, Hazard.NONE),
+    FRACTIONS,
     Style(lambda draw: draw.among(_FEW(draw.element)), Hazard.ZEROS, true_share=0.2),
     Style(_with_non_finite, Hazard.ZEROS | Hazard.NON_FINITE),
     RANDOM_BITS,
     Style(_edge_cases, _EVERY_HAZARD),
     Style(lambda draw: draw.among(_SMALL(draw.element)), Hazard.ZEROS, poison_share=0.25),
+    *[Style(_scaled, _EVERY_HAZARD)] * 2,
 )
 _FIRST = (_COUNT, *_REPEATED[:4], *map(_all_at_edge, range(4), (0, 1, 0.5, 0.5)), *_REPEATED[4:])
 
@@ -151,3 +182,21 @@ _FIRST = (_COUNT, *_REPEATED[:4], *map(_all_at_edge, range(4), (0, 1, 0.5, 0.5))
 def style_of(trial: int) -> Style:
     """The most readable inputs come first, so that a counterexample is a simple one."""
     return _FIRST[trial] if trial < len(_FIRST) else _REPEATED[trial % len(_REPEATED)]
+
+
+def style_like(given: Iterable[tuple[Array, Attribute]]) -> Style:
+    """One with the hazards of inputs that were not drawn, each given with its element type."""
+    hazards = Hazard.NONE
+    for data, element in given:
+        if is_float(element):
+            sizes = np.abs(as_doubles(np.asarray(data), element))
+            is_tame = ((sizes == 0) | (sizes > 2**-12) & (sizes < 4)).all()
+            hazards |= _EVERY_HAZARD if not is_tame else Hazard.NONE if sizes.all() else Hazard.ZEROS
+    return replace(_COUNT, hazards=hazards)
+
+
+def as_doubles(data: Array, element: Attribute) -> Array:
+    if not is_opaque(element):
+        return data.astype(np.float64)
+    patterns: list[int] = to_bits(data, element).ravel().tolist()
+    return np.array(list(map(format_of(element).to_float, patterns))).reshape(data.shape)

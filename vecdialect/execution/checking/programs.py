@@ -8,10 +8,11 @@ from typing import NamedTuple
 from xdsl.dialects.builtin import SymbolRefAttr
 from xdsl.ir import Attribute, Operation
 
+from vecdialect.definition.traits import Loop
 from vecdialect.dialects.memref import GetGlobalOp
 from vecdialect.execution.checking.machines import CheckingMachine
 from vecdialect.ir.effects import Effect, effects_of
-from vecdialect.ir.internals import operands_of, type_of, users_of, walk
+from vecdialect.ir.internals import operands_of, successors_of, type_of, users_of, walk
 from vecdialect.ir.structure import Symbols, structure_of
 
 
@@ -23,6 +24,8 @@ class Summary(NamedTuple):
     constants: Sequence[Operation]
     globals: Sequence[GetGlobalOp]
     unregistered: Sequence[Operation]
+    loops: Sequence[Operation]
+    """Branches too, which may form one."""
 
 
 class Program:
@@ -82,6 +85,7 @@ def _summary(function: Operation) -> Summary:
         [op for op in ops if structure_of(type(op)).constant],
         [op for op in ops if isinstance(op, GetGlobalOp)],
         [op for op in ops if structure_of(type(op)).unregistered],
+        [op for op in ops if op.has_trait(Loop) or successors_of(op)],
     )
 
 

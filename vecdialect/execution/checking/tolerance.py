@@ -1,7 +1,6 @@
 """How far float results may differ between right versions, and so on which inputs they can be compared.
 
-An unordered sum may overflow in one order and not in another, so it is compared on numbers of a
-moderate size only. Tolerance passes on to everything that is computed from it.
+Tolerance passes on to everything that is computed from a value.
 """
 
 from collections import defaultdict
@@ -17,16 +16,19 @@ from vecdialect.definition.traits import (
     EitherZero,
     ExposesBits,
     ExposesZeroSign,
+    Rational,
+    Sum,
     UnorderedSum,
 )
 from vecdialect.dialects.arith.flags import fastmath_of
 from vecdialect.dialects.func import CallIndirectOp, CallOp, ReturnOp
 from vecdialect.execution.checking.programs import Program
 from vecdialect.ir.effects import Effect, effects_of
-from vecdialect.ir.internals import blocks_in, operands_of, successors_of
+from vecdialect.ir.internals import blocks_in, operands_of, successors_of, users_of
 from vecdialect.ir.structure import structure_of, trait_of
 from vecdialect.ir.types import element_of, is_float
 from vecdialect.ops.attributes import Kind
+from vecdialect.semantics.core.scalars import is_opaque
 
 
 class Hazard(Flag):
@@ -45,7 +47,11 @@ class Tolerance(Flag):
     NONE = 0
     NAN_BITS = auto()
     ZERO_SIGN = auto()
+    EITHER_ZERO = auto()
+    """The sign of a zero is open for another reason than rounding, so that no perturbed run shows it."""
     ROUNDING = auto()
+    RANGE = auto()
+    """It may overflow or underflow in a step that the first function does not have."""
     ALGEBRA = auto()
     """Any law of the real numbers may have been used."""
     CONTRACTIBLE = auto()
@@ -59,23 +65,24 @@ class Tolerance(Flag):
 
 
 _SPOILED_BY = (
-    (Tolerance.ROUNDING, Hazard.RANGE),
+    (Tolerance.RANGE, Hazard.RANGE),
     (Tolerance.ALGEBRA | Tolerance.NAN_BITS_EXPOSED, Hazard.NON_FINITE),
     (Tolerance.ZERO_SIGN_EXPOSED, Hazard.ZEROS),
 )
 _ANY_ORDER = Tolerance.ROUNDING | Tolerance.ZERO_SIGN
+_ANY_ZERO = Tolerance.ZERO_SIGN | Tolerance.EITHER_ZERO
 _OF_FLAG = {
     "contract": Tolerance.CONTRACTIBLE,
-    "reassoc": _ANY_ORDER | Tolerance.ALGEBRA,
-    "arcp": Tolerance.ROUNDING,
-    "afn": Tolerance.ROUNDING,
-    "nsz": Tolerance.ZERO_SIGN,
-    "flush": _ANY_ORDER,
+    "reassoc": _ANY_ORDER | Tolerance.RANGE | Tolerance.ALGEBRA,
+    "arcp": Tolerance.ROUNDING | Tolerance.RANGE,
+    "afn": Tolerance.ROUNDING | Tolerance.RANGE,
+    "nsz": _ANY_ZERO,
+    "flush": _ANY_ORDER | Tolerance.RANGE,
 }
-_OF_TRAIT = {UnorderedSum: _ANY_ORDER, Approximate: Tolerance.ROUNDING, EitherZero: Tolerance.ZERO_SIGN}
+_OF_TRAIT = {UnorderedSum: _ANY_ORDER, Approximate: Tolerance.ROUNDING, EitherZero: _ANY_ZERO}
 _OF_KIND = {
-    Kind.MINNUMF: Tolerance.ZERO_SIGN,
-    Kind.MAXNUMF: Tolerance.ZERO_SIGN,
+    Kind.MINNUMF: _ANY_ZERO,
+    Kind.MAXNUMF: _ANY_ZERO,
     Kind.MINIMUMF: Tolerance.NONE,
     Kind.MAXIMUMF: Tolerance.NONE,
 }
@@ -86,7 +93,16 @@ def _inherent(op: Operation) -> Tolerance:
     """That of an arithmetic op without flags."""
     if isinstance(kind := op.properties.get("kind"), CombiningKindAttr) and kind.data in _OF_KIND:
         return _OF_KIND[kind.data]
-    return next((found for trait, found in _OF_TRAIT.items() if op.has_trait(trait)), Tolerance.NONE)
+    found = next((found for trait, found in _OF_TRAIT.items() if op.has_trait(trait)), Tolerance.NONE)
+    return found | Tolerance.RANGE if op.has_trait(UnorderedSum) and _is_product(op) else found
+
+
+def _is_product(op: Operation) -> bool:
+    """Whether a reduction multiplies. A perturbed run can bound the partial results of a sum only."""
+    if isinstance(kind := op.properties.get("kind"), CombiningKindAttr):
+        return kind.data is Kind.MUL
+    totals = [block.args[-1] for region in op.regions for block in blocks_in(region) if block.args]
+    return any(user.has_trait(Rational) and not user.has_trait(Sum) for x in totals for user in users_of(x))
 
 
 class Tolerances:
@@ -114,6 +130,9 @@ class Tolerances:
             found |= self._of[value] & Tolerance.ROUNDING
         return bool(own) and bool(found & (Tolerance.ROUNDING | Tolerance.CONTRACTIBLE))
 
+    def may_leave_range(self, op: Operation) -> bool:
+        return any(self._of[value] & Tolerance.RANGE for value in op.results)
+
     def flags_of(self, op: Operation) -> set[str]:
         return {*self._allowed, *(flag.value for flag in fastmath_of(op))}
 
@@ -133,9 +152,11 @@ class Tolerances:
         own = self._own(op)
         if own & given & Tolerance.CONTRACTIBLE:
             own |= _ANY_ORDER
+        if own & Tolerance.ROUNDING and any(is_opaque(element_of(value.type)) for value in op.results):
+            own |= Tolerance.RANGE | _ANY_ZERO  # floats of these types are not perturbed
         if given & Tolerance.NAN_BITS and op.has_trait(ExposesBits):
             own |= Tolerance.NAN_BITS_EXPOSED
-        if given & Tolerance.ZERO_SIGN and op.has_trait(ExposesZeroSign):
+        if given & Tolerance.EITHER_ZERO and op.has_trait(ExposesZeroSign):
             own |= Tolerance.ZERO_SIGN_EXPOSED
         return own | given
 
