@@ -4,19 +4,21 @@ import math
 from collections.abc import Callable, Sequence
 from functools import partial
 
+import numpy as np
 from xdsl.dialects.builtin import AffineMapAttr
 from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineMap
 
 from vecdialect.dialects import affine as ops
 from vecdialect.ir.affine import evaluate
 from vecdialect.ir.constants import ints
-from vecdialect.ir.types import INDEX, Shape, per_attribute
+from vecdialect.ir.types import Shape, per_attribute
 from vecdialect.semantics.core.access import element_at, read, write
 from vecdialect.semantics.core.buffers import MemRef
 from vecdialect.semantics.core.errors import UndefinedBehaviour
 from vecdialect.semantics.core.operands import Subscripts
+from vecdialect.semantics.core.symbolic import as_array, as_int, ub_unless
 from vecdialect.semantics.core.table import semantics
-from vecdialect.semantics.core.values import Lanes, fill_in, index_value, lane_shape, poison_of, poison_where
+from vecdialect.semantics.core.values import Lanes, fill_in, index_value, lane_shape, poison_where
 from vecdialect.semantics.vector.memory import locate
 
 
@@ -46,17 +48,16 @@ def _subscripts(attribute: AffineMapAttr) -> Callable[[Shape], Shape]:
     )
 
 
-_POISON = poison_of(INDEX)
-
-
-def _on_numbers(compute: Callable[[Shape], Sequence[int] | None], inputs: Sequence[Lanes]) -> list[Lanes]:
+def _on_numbers(compute: Callable[[Shape], Sequence[int]], inputs: Sequence[Lanes]) -> list[Lanes]:
     """Index arithmetic, in which a result that does not fit 64 bits is poison."""
-    numbers = compute(tuple([int(lanes.data) for lanes in inputs]))
-    if numbers is None:
-        return [_POISON]
-    results = [index_value(number) if -(1 << 63) <= number < 1 << 63 else _POISON for number in numbers]
+    numbers = compute(tuple([as_int(lanes.data) for lanes in inputs]))
     poisons = [lanes.poison for lanes in inputs if lanes.poison is not None]
-    return [poison_where(x.data, x.poison, *poisons) for x in results] if poisons else results
+    results: list[Lanes] = []
+    for number in numbers:
+        result, excess = index_value(number), (number < -(1 << 63)) | (number >= 1 << 63)
+        plain = excess is False and not poisons
+        results.append(result if plain else poison_where(result.data, as_array(excess), *poisons))
+    return results
 
 
 @semantics
@@ -64,15 +65,17 @@ def apply(op: ops.ApplyOp | ops.MinOp | ops.MaxOp, arguments: Sequence[Lanes]) -
     results = _on_numbers(partial(results_of, op.map.data), arguments)
     if len(results) == 1:
         return results[0]
-    best = (max if type(op) is ops.MaxOp else min)(lanes.data for lanes in results)  # pyright: ignore
-    return poison_where(best, *[lanes.poison for lanes in results])  # pyright: ignore
+    best = results[0].data
+    for other in results[1:]:
+        best = (np.maximum if type(op) is ops.MaxOp else np.minimum)(best, other.data)
+    return poison_where(best, *[lanes.poison for lanes in results])
 
 
 def _basis(op: ops.DelinearizeIndexOp | ops.LinearizeIndexOp, dynamic: Shape) -> Shape:
     """Without its outermost size, which only promises a bound."""
     basis = fill_in(ints(op.static_basis), dynamic)[op.has_outer_bound :]
-    if min(basis, default=1) <= 0:
-        raise UndefinedBehaviour(f"a size in the basis {list(basis)} is not positive")
+    for size in basis:
+        ub_unless(size > 0, "a size in the basis {} is not positive", basis)
     return basis
 
 
@@ -95,14 +98,13 @@ def linearize_index(
 ) -> Lanes:
     basis = _basis(op, dynamic_basis)
 
-    sizes = fill_in(ints(op.static_basis), dynamic_basis)
-
-    def number(digits: Shape) -> list[int] | None:
-        if op.disjoint is not None and not all(0 <= d < size for d, size in zip(digits[::-1], sizes[::-1])):
-            return None
+    def number(digits: Shape) -> list[int]:
         return [sum(digit * math.prod(basis[place:]) for place, digit in enumerate(digits))]
 
-    return _on_numbers(number, multi_index)[0]
+    (result,) = _on_numbers(number, multi_index)
+    bounded = zip(multi_index[::-1], fill_in(ints(op.static_basis), dynamic_basis)[::-1])
+    overlaps = [(digit.data < 0) | (digit.data >= size) for digit, size in bounded if op.disjoint is not None]
+    return poison_where(result.data, result.poison, *overlaps)
 
 
 @semantics

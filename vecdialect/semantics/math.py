@@ -11,10 +11,10 @@ from vecdialect.dialects import math as ops
 from vecdialect.ir.floats import format_of
 from vecdialect.ir.types import bit_width, element_of
 from vecdialect.semantics.core.combining import combine, pairwise
-from vecdialect.semantics.core.errors import UndefinedBehaviour
 from vecdialect.semantics.core.operands import Double, Signed, Unsigned
 from vecdialect.semantics.core.rounding import fused_multiply_add, in_pieces, round_to
 from vecdialect.semantics.core.scalars import Array, unsigned, wrap
+from vecdialect.semantics.core.symbolic import as_array, primitive, ub_if
 from vecdialect.semantics.core.table import lanewise
 from vecdialect.semantics.core.values import Lanes
 
@@ -49,9 +49,14 @@ def exact(op: _ExactInNumPy, operand: Array) -> Array:
     return _namesake(np, op.name)(operand)
 
 
+@primitive
+def _from_c(operand: Array, name: str) -> Array:
+    return np.asarray(np.frompyfunc(_namesake(math, name), 1, 1)(operand), np.float64)
+
+
 @lanewise
 def error_function(op: ops.ErfOp | ops.ErfcOp, operand: Double) -> Array:
-    return np.asarray(np.frompyfunc(_namesake(math, op.name), 1, 1)(operand), np.float64)
+    return _from_c(operand, op.name)
 
 
 @lanewise
@@ -73,7 +78,7 @@ def powf(op: ops.PowFOp, lhs: Double, rhs: Double) -> Array:
 def fpowi(op: ops.FPowIOp, lhs: Double, rhs: Signed) -> Array:
     # No float holds the widest integers, and past 2^64 every power is already 0, 1 or infinite.
     exponent = np.clip(rhs, -(2.0**64), 2.0**64) if rhs.dtype.hasobject else rhs
-    size = np.float_power(np.abs(lhs), np.asarray(exponent, np.float64))
+    size = np.float_power(np.abs(lhs), as_array(exponent, np.float64))
     return np.where(rhs & 1 != 0, np.copysign(size, lhs), size)
 
 
@@ -158,11 +163,10 @@ def ctlz(op: ops.CountLeadingZerosOp, operand: Unsigned) -> Array:
 def ipowi(op: ops.IPowIOp, lhs: Signed, rhs: Signed) -> Array:
     """A negative power is `1 / lhs ** -rhs`, rounded toward zero."""
     negative = rhs < 0
-    if np.count_nonzero(negative & (lhs == 0)):
-        raise UndefinedBehaviour("division by zero")
-    exponent = np.where(negative, np.asarray(rhs & 1, rhs.dtype), rhs)
+    ub_if(negative & (lhs == 0), "division by zero")
+    exponent = np.where(negative, as_array(rhs & 1, rhs.dtype), rhs)
     if lhs.dtype.hasobject:
         power = np.frompyfunc(pow, 3, 1)(lhs, exponent, 1 << bit_width(element_of(op.result.type)))
     else:
         power = np.power(lhs, exponent)
-    return np.where(negative & (abs(lhs) != 1), np.zeros_like(lhs), np.asarray(power, lhs.dtype))
+    return np.where(negative & (abs(lhs) != 1), np.zeros_like(lhs), as_array(power, lhs.dtype))

@@ -1,18 +1,16 @@
 """The memref dialect, but for the ops that need a whole program: globals, addresses and regions."""
 
-import itertools
 import math
 from collections.abc import Sequence
 
 from xdsl.dialects.vector import CombiningKindFlag as Kind
 from xdsl.ir import Attribute
 
-from vecdialect.definition.shaped import may_be_equal
 from vecdialect.dialects import memref as ops
 from vecdialect.ir.layouts import strides_and_offset
 from vecdialect.ir.types import DYNAMIC, element_of, is_memref, shape_of
 from vecdialect.semantics.core.access import element_at
-from vecdialect.semantics.core.buffers import MemRef, RuntimeValue, row_major
+from vecdialect.semantics.core.buffers import MemRef, RuntimeValue, is_empty, row_major
 from vecdialect.semantics.core.combining import combine_lanes, pairwise
 from vecdialect.semantics.core.errors import UndefinedBehaviour
 from vecdialect.semantics.core.operands import Subscript, Subscripts
@@ -26,6 +24,7 @@ from vecdialect.semantics.core.shaped import (
     require_same_sizes,
     require_sizes,
 )
+from vecdialect.semantics.core.symbolic import certainly, pick, ub_unless
 from vecdialect.semantics.core.table import semantics
 from vecdialect.semantics.core.values import Lanes, fill_in, index_value, scalar_of
 from vecdialect.text.attribute_printer import printed
@@ -154,12 +153,14 @@ def distinct_objects(op: ops.DistinctObjectsOp, memrefs: Sequence[MemRef]) -> Se
 
 def require_type(memref: MemRef, type: Attribute) -> MemRef:
     require_sizes(memref.sizes, type)
-    if is_memref(type) and (layout := strides_and_offset(type)) is not None and all(memref.sizes):
-        # The stride of a dimension of size 1 is never used.
-        strides = [stride if size > 1 else DYNAMIC for size, stride in zip(memref.sizes, memref.strides)]
-        if not may_be_equal((*strides, memref.offset), (*layout[0], layout[1])):
-            given = f"offset {memref.offset} and strides {list(memref.strides)}"
-            raise UndefinedBehaviour(f"{given} do not fit '{printed(type)}'")
+    if is_memref(type) and (layout := strides_and_offset(type)) is not None:
+        fits = layout[1] == DYNAMIC or memref.offset == layout[1]
+        for size, stride, wanted in zip(memref.sizes, memref.strides, layout[0]):
+            # The stride of a dimension of size 1 is never used.
+            fits = fits & (wanted == DYNAMIC or (stride == wanted) | (size == 1))
+        if fits is not True:
+            details = memref.offset, memref.strides, printed(type)
+            ub_unless(fits | is_empty(memref.sizes), "offset {} and strides {} do not fit '{}'", *details)
     return memref
 
 
@@ -175,7 +176,7 @@ def subview(
     box, kept = Slice.of(op, offsets, sizes, strides).inside(source.sizes), op.kept
     offset = source.offset + sum(first * stride for first, stride in zip(box.offsets, source.strides))
     steps = [box.strides[axis] * source.strides[axis] for axis in kept]
-    return MemRef(source.buffer, source.element, offset, [box.sizes[axis] for axis in kept], steps)
+    return source.part(offset, [box.sizes[axis] for axis in kept], steps)
 
 
 @semantics
@@ -189,7 +190,7 @@ def reinterpret_cast(
 @semantics
 def transpose(op: ops.TransposeOp, source: MemRef) -> MemRef:
     sizes, strides = ([entries[axis] for axis in op.order] for entries in (source.sizes, source.strides))
-    return MemRef(source.buffer, source.element, source.offset, sizes, strides)
+    return source.part(source.offset, sizes, strides)
 
 
 @semantics
@@ -210,12 +211,17 @@ def view(op: ops.ViewOp, source: MemRef, byte_shift: Subscript, sizes: Subscript
 def collapse_shape(op: ops.CollapseShapeOp, src: MemRef) -> MemRef:
     strides: list[int] = []
     for group in op.groups:
-        axes = [axis for axis in group if src.sizes[axis] != 1] or group[-1:]
-        for outer, inner in itertools.pairwise(axes):
-            if src.strides[outer] != src.strides[inner] * src.sizes[inner] and all(src.sizes):
-                raise UndefinedBehaviour(f"dimensions {outer} and {inner} are not contiguous")
-        strides.append(src.strides[axes[-1]])
-    return MemRef(src.buffer, src.element, src.offset, collapsed_sizes(src.sizes, op.groups), strides)
+        # Dimensions of size 1 do not count. `stride` is that of the last one that does, so far.
+        stride, count = src.strides[group[-1]], 1
+        for axis in reversed(group):
+            size, own = src.sizes[axis], src.strides[axis]
+            if not certainly(own == stride * count):
+                stride = pick((size != 1) & (count == 1), own, stride)
+                contiguous = (size == 1) | (own == stride * count) | is_empty(src.sizes)
+                ub_unless(contiguous, "dimensions {} are not contiguous", tuple(group))
+            count = count * size
+        strides.append(stride)
+    return src.part(src.offset, collapsed_sizes(src.sizes, op.groups), strides)
 
 
 @semantics
@@ -227,4 +233,4 @@ def expand_shape(op: ops.ExpandShapeOp, src: MemRef, output_shape: Subscripts) -
         for group, stride in zip(op.groups, src.strides)
         for axis in group
     ]
-    return MemRef(src.buffer, src.element, src.offset, sizes, strides or [1] * len(sizes))
+    return src.part(src.offset, sizes, strides or [1] * len(sizes))

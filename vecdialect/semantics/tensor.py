@@ -10,7 +10,6 @@ from vecdialect.dialects import tensor as ops
 from vecdialect.ir.constants import ints
 from vecdialect.ir.types import Shape, element_of, rank_of, shape_of
 from vecdialect.semantics.core.access import element_at, read, write
-from vecdialect.semantics.core.errors import UndefinedBehaviour
 from vecdialect.semantics.core.operands import Subscript, Subscripts, defined
 from vecdialect.semantics.core.scalars import Array, from_bits, to_bits
 from vecdialect.semantics.core.shaped import (
@@ -22,22 +21,22 @@ from vecdialect.semantics.core.shaped import (
     require_same_sizes,
     require_sizes,
 )
+from vecdialect.semantics.core.symbolic import ub_if
 from vecdialect.semantics.core.table import semantics
 from vecdialect.semantics.core.values import (
     Lanes,
-    checked_shape,
     element_shape,
     fill_in,
     index_value,
+    iotas,
     joined,
     poison_of,
+    splat,
 )
 
 
 def _reshaped(tensor: Lanes, sizes: Sequence[int], type: Attribute) -> Lanes:
-    return tensor.moved(
-        lambda array: array.reshape(checked_shape((*sizes, *element_shape(element_of(type)))))
-    )
+    return tensor.reshaped((*sizes, *element_shape(element_of(type))))
 
 
 @semantics
@@ -46,9 +45,8 @@ def empty(op: ops.EmptyOp, dynamic_sizes: Subscripts) -> Lanes:
 
 
 @semantics
-def splat(op: ops.SplatOp, input: Lanes, dynamicSizes: Subscripts) -> Lanes:
-    shape = checked_shape(require_sizes(fill_in(shape_of(op.result.type), dynamicSizes)) + input.data.shape)
-    return input.moved(lambda array: np.broadcast_to(array, shape))
+def splat_tensor(op: ops.SplatOp, input: Lanes, dynamicSizes: Subscripts) -> Lanes:
+    return splat(input, require_sizes(fill_in(shape_of(op.result.type), dynamicSizes)))
 
 
 @semantics
@@ -108,7 +106,7 @@ def reshape(op: ops.ReshapeOp, source: Lanes, shape: Lanes) -> Lanes:
 
 @semantics
 def collapse_shape(op: ops.CollapseShapeOp, src: Lanes) -> Lanes:
-    return _reshaped(src, collapsed_sizes(src.data.shape, op.groups), op.result.type)
+    return _reshaped(src, collapsed_sizes(src.shape, op.groups), op.result.type)
 
 
 @semantics
@@ -119,9 +117,9 @@ def expand_shape(op: ops.ExpandShapeOp, src: Lanes, dynamic_output_shape: Subscr
 
 
 def _numpy_index(box: Slice) -> tuple[Any, ...]:
-    if min(box.strides, default=1) > 0:
+    if all(type(stride) is int and stride > 0 for stride in box.strides):
         return tuple(slice(first, first + size * step, step) for first, size, step in zip(*box))
-    return np.ix_(*[first + np.arange(size) * step for first, size, step in zip(*box)])
+    return tuple(first + iota * step for first, iota, step in zip(box.offsets, iotas(box.sizes), box.strides))
 
 
 @semantics
@@ -149,8 +147,8 @@ def insert_slice(
 def _picked(indices: Lanes, dims: Shape, sizes: Shape) -> tuple[Array, ...]:
     """The NumPy index of the slices of size 1 in `dims` that start at each row of `indices`."""
     starts = defined(indices, "an index").astype(np.int64)
-    if ((starts < 0) | (starts >= [sizes[axis] for axis in dims])).any():
-        raise UndefinedBehaviour(f"an index is out of bounds of sizes {list(sizes)}")
+    outside = (starts < 0) | (starts >= np.array([sizes[axis] for axis in dims]))
+    ub_if(outside, "an index is out of bounds of sizes {}", sizes)
     where = list(np.indices(sizes, sparse=True))
     for column, axis in enumerate(dims):
         where[axis] = starts[..., column].reshape(starts.shape[:-1] + (1,) * len(sizes))

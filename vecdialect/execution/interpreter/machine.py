@@ -125,6 +125,12 @@ class Machine:
         assert self.outside is not None
         return self.outside(op, operands)
 
+    def branch(
+        self, op: Operation, condition: Any, then: Body, otherwise: Body, frame: Frame
+    ) -> Sequence[Any]:
+        """Run one of two regions of `op`. The prover's machine runs both."""
+        return (then if condition else otherwise)(frame, ())
+
     def symbol(self, user: Operation, name: SymbolRefAttr) -> Operation:
         found = self._symbols.lookup(user, name)
         if found is None:

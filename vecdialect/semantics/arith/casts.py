@@ -12,6 +12,7 @@ from vecdialect.semantics.core.buffers import MemRef, Shaped
 from vecdialect.semantics.core.operands import Double, Signed, Unsigned
 from vecdialect.semantics.core.rounding import integer_to_float, round_directed, round_to
 from vecdialect.semantics.core.scalars import Array, dtype_of, from_bits, signed, to_bits, unsigned, wrap
+from vecdialect.semantics.core.symbolic import Symbolic, as_array
 from vecdialect.semantics.core.table import lanewise, semantics
 from vecdialect.semantics.core.values import Lanes
 
@@ -36,7 +37,7 @@ def trunci(op: ops.TruncIOp, input: Array) -> Lanes:
     result, poison = wrap(input, target), np.False_
     for flag in op.overflow_flags.data:
         poison = poison | (VIEWS[flag](result, target) != VIEWS[flag](input, source))
-    return Lanes(result, np.asarray(poison))
+    return Lanes(result, as_array(poison))
 
 
 @lanewise
@@ -110,7 +111,8 @@ def float_to_integer(op: ops.FloatToInteger, input: Array) -> Lanes:
     width, sign = bit_width(element_of(op.result.type)), isinstance(op, ops.FPToSIOp)
     input = input if input.dtype.itemsize >= 4 and width <= 64 else input.astype(np.float64)
     limit, dtype = 2.0 ** (width - sign) if width < 1024 else np.inf, f"{'ui'[sign]}{4 if width <= 32 else 8}"
-    if width <= 64 and input.size and -limit * sign <= input.min() and input.max() < limit:
+    is_plain = width <= 64 and input.size and not isinstance(input, Symbolic)
+    if is_plain and -limit * sign <= input.min() and input.max() < limit:
         return Lanes(input.astype(dtype))
     whole = np.trunc(input)
     fits = (whole < limit) & ((whole >= -limit) & (whole > -np.inf) if sign else whole >= 0)

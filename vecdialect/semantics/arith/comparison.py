@@ -9,6 +9,7 @@ from vecdialect.semantics.core.buffers import RuntimeValue
 from vecdialect.semantics.core.errors import UndefinedBehaviour
 from vecdialect.semantics.core.operands import Signed, defined
 from vecdialect.semantics.core.scalars import Array, unsigned
+from vecdialect.semantics.core.symbolic import Symbolic
 from vecdialect.semantics.core.table import lanewise, semantics
 from vecdialect.semantics.core.values import Lanes, choose, poison_where
 
@@ -40,7 +41,7 @@ def cmpf(op: CmpfOp, lhs: Array, rhs: Array) -> Array:
 def select(op: SelectOp, cond: Lanes, lhs: RuntimeValue, rhs: RuntimeValue) -> RuntimeValue:
     if not isinstance(lhs, Lanes) or not isinstance(rhs, Lanes):
         return lhs if defined(cond, "the condition") else rhs
-    if not cond.data.ndim:
+    if not cond.data.ndim and (not isinstance(cond.data, Symbolic) or is_any_tensor(op.lhs.type)):
         chosen = lhs if cond.data else rhs
     elif not is_any_tensor(op.cond.type) or cond.data.shape == lhs.data.shape == rhs.data.shape:
         chosen = choose(cond.data, lhs, rhs)

@@ -9,9 +9,9 @@ from xdsl.ir import Attribute, Operation
 
 from vecdialect.dialects.arith import integer as ops
 from vecdialect.ir.types import bit_width, element_of
-from vecdialect.semantics.core.errors import UndefinedBehaviour
 from vecdialect.semantics.core.operands import Signed, SignedDivisor, Unsigned, UnsignedDivisor
 from vecdialect.semantics.core.scalars import Array, signed, unsigned, widened, wrap
+from vecdialect.semantics.core.symbolic import Symbolic, as_array, possibly, ub_if
 from vecdialect.semantics.core.table import lanewise
 from vecdialect.semantics.core.values import Lanes, poison_where
 
@@ -35,7 +35,7 @@ def _overflowing(
         view, room = VIEWS[flag], 2 * bit_width(element) + 1
         exact = compute(widened(view(lhs, element), room), widened(view(rhs, element), room))
         poison = poison | (exact != widened(view(result, element), room))
-    return Lanes(result, np.asarray(poison))
+    return Lanes(result, as_array(poison))
 
 
 @lanewise
@@ -79,16 +79,14 @@ def mului_extended(op: ops.MulUIExtendedOp, lhs: Unsigned, rhs: Unsigned) -> tup
 
 
 def _require_quotient_fits(op: Operation, lhs: Array, rhs: Array) -> None:
-    if np.count_nonzero(by_minus_one := rhs == -1):
-        lowest = -(1 << (bit_width(_element(op)) - 1))
-        if np.count_nonzero(by_minus_one & (lhs == lowest)):
-            raise UndefinedBehaviour("signed division overflows")
+    if possibly(by_minus_one := rhs == -1):
+        ub_if(by_minus_one & (lhs == -(1 << (bit_width(_element(op)) - 1))), "signed division overflows")
 
 
 def _truncated_remainder(lhs: Array, rhs: Array) -> Array:
     if not lhs.dtype.hasobject:
         return np.fmod(lhs, rhs)
-    return np.asarray(abs(lhs) % abs(rhs) * np.sign(lhs), object)
+    return as_array(abs(lhs) % abs(rhs) * np.sign(lhs), object)
 
 
 @lanewise
@@ -150,11 +148,10 @@ def xori(op: ops.XOrIOp, lhs: Array, rhs: Array) -> Array:
 
 
 def _shift_amount(op: Operation, amount: Array, like: Array) -> tuple[Array, Array | None]:
-    """The amounts, with zero for those that are too large, and which those are."""
+    """The amounts, with the largest in place of those that are too large, and which those are."""
     width, excessive = bit_width(_element(op)), None
-    if (amount.max(initial=0) if amount.ndim else amount) >= width:
-        excessive = amount >= width
-        amount = np.where(excessive, np.zeros_like(amount), amount)
+    if isinstance(amount, Symbolic) or (amount.max(initial=0) if amount.ndim else amount) >= width:
+        excessive, amount = amount >= width, as_array(np.minimum(amount, width - 1), amount.dtype)
     return amount if amount.dtype.hasobject else amount.view(like.dtype), excessive
 
 

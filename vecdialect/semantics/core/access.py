@@ -6,63 +6,146 @@ from typing import Any
 import numpy as np
 
 from vecdialect.ir.types import Shape
-from vecdialect.semantics.core.buffers import MemRef, Shaped, row_major, span
-from vecdialect.semantics.core.errors import UndefinedBehaviour
+from vecdialect.semantics.core.buffers import MemRef, Shaped, extremes, is_empty, row_major
 from vecdialect.semantics.core.scalars import Array
-from vecdialect.semantics.core.values import Lanes, poison_where, updated
+from vecdialect.semantics.core.symbolic import (
+    Condition,
+    certainly,
+    pick,
+    possibly,
+    symbolic_run,
+    ub_if,
+    ub_unless,
+)
+from vecdialect.semantics.core.values import Lanes, choose, poison_where, repeated, updated
 from vecdialect.semantics.core.versions import Version
+
+OUT_OF_BOUNDS = "the access at {} is out of bounds of sizes {}"
 
 
 def sizes_of(source: Shaped, rank: int) -> Shape:
     return source.sizes if isinstance(source, MemRef) else source.shape[:rank]
 
 
-def out_of_bounds(indices: Sequence[int], sizes: Sequence[int]) -> UndefinedBehaviour:
-    return UndefinedBehaviour(f"the access at {list(indices)} is out of bounds of sizes {list(sizes)}")
+def strides_of(source: Shaped, rank: int) -> Shape:
+    return source.strides if isinstance(source, MemRef) else row_major(source.shape[:rank])
 
 
 def element_at(source: Shaped, indices: Shape) -> Shape:
     """`indices`, once it is known that they are in bounds."""
     for index, size in zip(indices, source.sizes if isinstance(source, MemRef) else source.shape):
-        if not 0 <= index < size:
-            raise out_of_bounds(indices, sizes_of(source, len(indices)))
+        if (inside := (index >= 0) & (index < size)) is not True:
+            ub_unless(inside, OUT_OF_BOUNDS, indices, sizes_of(source, len(indices)))
     return indices
 
 
+def within(index: int, steps: Array, size: int) -> Condition:
+    """Whether `index + steps` is in bounds. That sum may not fit 64 bits."""
+    return (steps >= -index) & (steps < size - index)
+
+
 def read(source: Shaped, where: tuple[Any, ...]) -> Lanes:
-    return source.read(where) if isinstance(source, MemRef) else Version.part(source, where)
+    if isinstance(source, MemRef):
+        return source.read(where)
+    return Version.part(source, where) if (run := symbolic_run.get()) is None else run.read(source, where)
 
 
 def write(dest: Shaped, where: tuple[Any, ...], lanes: Lanes) -> Lanes | None:
     """Change a memref, or give the changed copy of a tensor."""
-    return dest.write(where, lanes) if isinstance(dest, MemRef) else Version.updated(dest, where, lanes)
+    if isinstance(dest, MemRef):
+        return dest.write(where, lanes)
+    run = symbolic_run.get()
+    return Version.updated(dest, where, lanes) if run is None else run.write(dest, where, lanes)
 
 
-def strides_of(source: Shaped, rank: int) -> Shape:
-    return source.strides if isinstance(source, MemRef) else row_major(source.shape[:rank])
+# Masked boxes. `where` has an index or a slice for each dimension, and only enabled lanes must be in bounds.
 
 
-def by_address(source: Shaped, indices: Shape, distances: Array) -> tuple[Shaped, Array]:
-    """`source` with one dimension, and where in it the elements are at `distances` past `indices`.
-
-    As in compiled code, an access may run from one row into the next, but it must not leave the memref.
-    """
-    sizes, strides = sizes_of(source, len(indices)), strides_of(source, len(indices))
-    extent = span(0, sizes, strides)
-    start = sum(index * stride for index, stride in zip(indices, strides)) - extent.start
-    if distances.size:
-        if start + int(distances.min()) < 0 or start + int(distances.max()) >= len(extent):
-            raise out_of_bounds(indices, sizes)
-        distances = distances + np.int64(start) if start else distances
-    if isinstance(source, MemRef):
-        flat = MemRef(source.buffer, source.element, source.offset + extent.start, (len(extent),), (1,))
-        return flat, distances
-    return source.moved(np.ravel), distances
+def _clipped(where: tuple[Any, ...], sizes: Shape) -> tuple[tuple[Any, ...], tuple[slice, ...] | None]:
+    """The part of a box that is in bounds, and where that lies in the box unless it is all of it."""
+    in_source, in_box, whole = list(where), list[slice](), True
+    for axis, (entry, size) in enumerate(zip(where, sizes)):
+        if type(entry) is not slice:
+            continue
+        if entry.start >= 0 and entry.stop <= size:
+            in_box.append(slice(None))
+            continue
+        first = max(entry.start, 0)
+        last = max(min(entry.stop, size), first)
+        in_source[axis], whole = slice(first, last), False
+        in_box.append(slice(first - entry.start, last - entry.start))
+    return tuple(in_source), None if whole else tuple(in_box)
 
 
-def patched(vector: Lanes, where: tuple[Any, ...], part: Lanes) -> Lanes:
+def read_box(source: Shaped, where: tuple[Any, ...], shape: Shape, enabled: Array, other: Lanes) -> Lanes:
+    """A value of `shape`, with `other` in the lanes that are not enabled."""
+    if not possibly(enabled):
+        return other.moved(lambda array: repeated(array, shape))
+    if (run := symbolic_run.get()) is not None:
+        return choose(enabled, run.read(source, where, enabled), other)
+    in_source, in_box = _clipped(where, sizes_of(source, len(where)))
+    part = read(source, in_source)
+    if in_box is not None:
+        part = _patched(Lanes(np.zeros(shape, part.data.dtype)), in_box, part)
+    return choose(enabled, part, other)
+
+
+def write_box(dest: Shaped, where: tuple[Any, ...], enabled: Array, lanes: Lanes) -> Lanes | None:
+    if not possibly(enabled):
+        return dest if isinstance(dest, Lanes) else None
+    if (run := symbolic_run.get()) is not None:
+        return run.write(dest, where, lanes, enabled)
+    in_dest, in_box = _clipped(where, sizes_of(dest, len(where)))
+    if in_box is not None:
+        lanes, enabled = read(lanes, in_box), repeated(enabled, lanes.shape)[in_box]
+    return write(dest, in_dest, choose(enabled, lanes, read(dest, in_dest)))
+
+
+def _patched(vector: Lanes, where: tuple[Any, ...], part: Lanes) -> Lanes:
     """A copy of `vector` with `part` at the NumPy index `where`."""
     data = updated(vector.data, where, part.data)
     if vector.poison is None and part.poison is None:
         return Lanes(data)
     return poison_where(data, updated(vector.poisoned(), where, part.poisoned()))
+
+
+# Access by address
+
+
+def by_address(
+    source: Shaped, indices: Shape, distances: Array, enabled: Array, steps: Sequence[Array] = ()
+) -> tuple[Shaped, Array]:
+    """`source` with one dimension, and where in it the elements are at `distances` past `indices`.
+
+    As in compiled code, an access may run from one row into the next, but it must not leave the memref.
+    `steps` may give the distances again, along each of the last dimensions.
+    """
+    sizes, strides = sizes_of(source, len(indices)), strides_of(source, len(indices))
+    low, high = extremes(0, sizes, strides)
+    length = pick(is_empty(sizes), 0, high - low + 1)
+    start = sum(index * stride for index, stride in zip(indices, strides)) - low
+    inside = within(start, distances, length)
+    if steps and len(steps) <= len(indices) and symbolic_run.get() is not None:
+        # This adds nothing, but it has no product of a size and an index, on which a solver would founder.
+        in_each: Condition = True
+        for index, step, size in zip(indices, [np.int64(0)] * (len(indices) - len(steps)) + [*steps], sizes):
+            in_each = in_each & within(index, step, size)  # pyright: ignore[reportArgumentType]
+        inside = in_each if len(strides) == 1 and certainly(strides[0] == 1) else inside | in_each
+    ub_if(enabled & ~inside, OUT_OF_BOUNDS, indices, sizes)
+    addresses = distances + start if possibly(enabled) else distances
+    if isinstance(source, MemRef):
+        return source.part(source.offset + low, (length,), (1,)), addresses
+    return source.reshaped((length,)), addresses
+
+
+def read_lanes(flat: Shaped, addresses: Array, enabled: Array, other: Lanes) -> Lanes:
+    if (run := symbolic_run.get()) is not None:
+        return choose(enabled, run.read(flat, (addresses,), enabled), other)
+    return _patched(other, (enabled,), read(flat, (addresses[enabled],)))
+
+
+def write_lanes(flat: Shaped, addresses: Array, enabled: Array, lanes: Lanes) -> Lanes | None:
+    """Of two lanes with one address, the later one stays."""
+    if (run := symbolic_run.get()) is not None:
+        return run.write(flat, (addresses,), lanes, enabled)
+    return write(flat, (addresses[enabled],), lanes.moved(lambda array: array[enabled]))

@@ -1,5 +1,6 @@
 """Memory: allocations, and the memrefs and pointers into them."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -13,6 +14,7 @@ from vecdialect.ir.layouts import has_identity_layout, strides_and_offset
 from vecdialect.ir.types import DYNAMIC, Shape, element_of, is_memref
 from vecdialect.semantics.core.errors import UndefinedBehaviour, Unsupported
 from vecdialect.semantics.core.scalars import Array, dtype_of
+from vecdialect.semantics.core.symbolic import Condition, pick, symbolic_run, ub_if
 from vecdialect.semantics.core.values import Lanes, checked_shape, element_shape, scalar_of
 
 _PAGE = 4096
@@ -31,6 +33,10 @@ class Buffer:
         self.can_be_freed = True
         self.on_stack_since = 0
         """For an `alloca`: see `scopes`."""
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return self.data.dtype
 
     def _reading(self, data: Array, poison: Array | None = None) -> "Buffer":
         view = Buffer(data, poison)
@@ -66,58 +72,93 @@ def row_major(sizes: Sequence[int]) -> Shape:
     return tuple(strides)
 
 
-def span(offset: int, sizes: Sequence[int], strides: Sequence[int]) -> range:
-    """From the lowest to the highest address of a strided box."""
+def extremes(offset: int, sizes: Sequence[int], strides: Sequence[int]) -> tuple[int, int]:
+    """The lowest and the highest address of a strided box that is not empty."""
     low = high = offset
     for size, stride in zip(sizes, strides):
-        if size == 0:
-            return range(0)
         reach = (size - 1) * stride
-        low, high = (low + reach, high) if reach < 0 else (low, high + reach)
-    return range(low, high + 1)
+        backwards = pick(stride < 0, reach, 0)
+        low, high = low + backwards, high + reach - backwards
+    return low, high
+
+
+def is_empty(sizes: Sequence[int]) -> Condition:
+    empty = False
+    for size in sizes:
+        empty = empty | (size == 0)
+    return empty
+
+
+def span(offset: int, sizes: Sequence[int], strides: Sequence[int]) -> range:
+    """From the lowest to the highest address of a strided box."""
+    low, high = extremes(offset, sizes, strides)
+    return range(0) if 0 in sizes else range(low, high + 1)
+
+
+def require_natural(sizes: Shape) -> None:
+    for size in sizes:
+        if (negative := size < 0) is not False:
+            ub_if(negative, "a size in {} is negative", sizes)
+
+
+def _fresh_layout(type: Attribute, sizes: Sequence[int], symbols: Sequence[int]) -> tuple[int, Sequence[int]]:
+    if not is_memref(type) or has_identity_layout(type):
+        return 0, row_major(sizes)
+    if (layout := strides_and_offset(type)) is None:
+        raise Unsupported("only strided layouts are supported")
+    given = iter(symbols)
+    offset = next(given, 0) if layout[1] == DYNAMIC else layout[1]
+    strides = [next(given, DYNAMIC) if stride == DYNAMIC else stride for stride in layout[0]]
+    reach = 1 + sum(abs(s) * pick(n > 0, n - 1, 0) for n, s in zip(sizes, strides) if s != DYNAMIC)
+    for axis in reversed(range(len(sizes))):
+        if strides[axis] == DYNAMIC:
+            strides[axis], reach = reach, reach * sizes[axis]
+    if layout[1] == DYNAMIC and not symbols:
+        offset = pick(is_empty(sizes), 0, -extremes(0, sizes, strides)[0])
+    return offset, strides
 
 
 class MemRef:
     """A strided view of a buffer. The offset and strides count elements, which may be vectors."""
 
-    __slots__ = ("_data", "_poison", "buffer", "element", "offset", "sizes", "strides")
+    __slots__ = ("_data", "_poison", "buffer", "element", "offset", "parent", "sizes", "strides")
 
     def __init__(
         self, buffer: Buffer, element: Attribute, offset: int, sizes: Sequence[int], strides: Sequence[int]
     ) -> None:
-        if min(sizes, default=0) < 0:
-            raise UndefinedBehaviour(f"a size in {list(sizes)} is negative")
         self.buffer, self.element, self.offset = buffer, element, offset
         self.sizes, self.strides = tuple(sizes), tuple(strides)
+        require_natural(self.sizes)
+        self.parent: MemRef | None = None
+        """A memref that is known to span all that this one does, which spares the prover a product."""
         self._data: Array | None = None
         self._poison: Array | None = None
+
+    def part(self, offset: int, sizes: Sequence[int], strides: Sequence[int]) -> "MemRef":
+        """A view that does not reach outside this one."""
+        view = MemRef(self.buffer, self.element, offset, sizes, strides)
+        view.parent = self.parent or self
+        return view
 
     @staticmethod
     def allocate(type: Attribute, sizes: Sequence[int], symbols: Sequence[int] = ()) -> "MemRef":
         """Fresh memory, all poison. `symbols` give a dynamic offset and strides, or else it is compact."""
-        compact = not is_memref(type) or has_identity_layout(type)
-        layout = (row_major(sizes), 0) if compact else strides_and_offset(type)
-        if layout is None:
-            raise Unsupported("only strided layouts are supported")
-        given = iter(symbols)
-        offset = next(given, 0) if layout[1] == DYNAMIC else layout[1]
-        strides = [next(given, DYNAMIC) if stride == DYNAMIC else stride for stride in layout[0]]
-        reach = 1 + sum(abs(s) * max(n - 1, 0) for n, s in zip(sizes, strides) if s != DYNAMIC)
-        for axis in reversed(range(len(sizes))):
-            if strides[axis] == DYNAMIC:
-                strides[axis], reach = reach, reach * sizes[axis]
-        if layout[1] == DYNAMIC and not symbols:
-            offset = -span(0, sizes, strides).start
-        element = element_of(type)
-        shape = checked_shape((max(span(offset, sizes, strides).stop, 0), *element_shape(element)))
-        data = np.zeros(shape, dtype_of(scalar_of(type))).ravel()
-        return MemRef(Buffer(data, np.ones(data.shape, bool)), element, offset, sizes, strides)
+        offset, strides = _fresh_layout(type, sizes, symbols)
+        element, inner = element_of(type), element_shape(element_of(type))
+        length = extremes(offset, sizes, strides)[1] + 1
+        if (run := symbolic_run.get()) is not None:
+            buffer = run.allocate(scalar_of(type), length * math.prod(inner))
+        else:
+            shape = checked_shape((0 if 0 in sizes else max(length, 0), *inner))
+            data = np.zeros(shape, dtype_of(scalar_of(type))).ravel()
+            buffer = Buffer(data, np.ones(data.shape, bool))
+        return MemRef(buffer, element, offset, sizes, strides)
 
     @staticmethod
     def holding(lanes: Lanes, type: Attribute) -> "MemRef":
         """Fresh memory with the layout of `type`, and a copy of `lanes` in it."""
-        rank = lanes.data.ndim - len(element_shape(element_of(type)))
-        memref = MemRef.allocate(type, lanes.data.shape[:rank])
+        rank = len(lanes.shape) - len(element_shape(element_of(type)))
+        memref = MemRef.allocate(type, lanes.shape[:rank])
         memref.buffer.poison = None
         memref.write((...,), lanes)
         return memref
@@ -145,6 +186,11 @@ class MemRef:
         return self._data
 
     @property
+    def shape(self) -> Shape:
+        """That of `data`."""
+        return self.sizes + element_shape(self.element)
+
+    @property
     def poison(self) -> Array | None:
         if self._poison is None and self.buffer.poison is not None:
             self._poison = self._view(self.buffer.poison)
@@ -152,6 +198,8 @@ class MemRef:
 
     def read(self, where: Any = (...,)) -> Lanes:
         """A copy of what the NumPy index `where` selects."""
+        if (run := symbolic_run.get()) is not None:
+            return run.read(self, where)
         data, poison = self.data[where], self.poison if self.buffer.poison is not None else None
         if not isinstance(data, np.number):
             data = np.array(data, self.buffer.data.dtype)
@@ -162,6 +210,8 @@ class MemRef:
         return Lanes(data, np.array(poison))  # pyright: ignore[reportArgumentType]
 
     def write(self, where: Any, lanes: Lanes) -> None:
+        if (run := symbolic_run.get()) is not None:
+            return run.write(self, where, lanes)
         buffer = self.buffer
         if (buffer.base or buffer).constant:
             raise UndefinedBehaviour("the memory is constant")

@@ -13,6 +13,7 @@ from vecdialect.ops.reduction import neutral_element
 from vecdialect.semantics.core.constants import stored_lanes
 from vecdialect.semantics.core.errors import Unsupported
 from vecdialect.semantics.core.scalars import Array, require_arithmetic, signed, unsigned, wrap
+from vecdialect.semantics.core.symbolic import Symbolic
 from vecdialect.semantics.core.values import Lanes, choose, joined, poison_where
 from vecdialect.text.attribute_printer import printed
 
@@ -66,14 +67,21 @@ def combine(kind: Kind, element: Attribute, method: Method, *arrays: Array) -> A
     require_arithmetic(element)
     if kind in (Kind.ADD, Kind.MUL):
         return method(ufunc, *arrays)
+    return float_extreme(ufunc, method, *arrays)
+
+
+def float_extreme(ufunc: Any, method: Method, *arrays: Array) -> Array:
+    """A minimum or maximum as IEEE 754 has it, which is how the prover reads these ufuncs on floats."""
     result: Array = method(ufunc, *arrays)
-    if kind in (Kind.MINNUMF, Kind.MAXNUMF) and np.count_nonzero(np.isnan(result)):
+    if isinstance(result, Symbolic):
+        return result
+    if ufunc in (np.fmin, np.fmax) and np.count_nonzero(np.isnan(result)):
         # C's fmin lets a signalling NaN win.
         result = method(ufunc, *[np.where(np.isnan(x), x * x, x) for x in arrays])
     if not np.count_nonzero(zero := result == 0):
         return result
     # NumPy takes the zeros to be equal, but here -0 is less than +0.
-    lowest = kind in (Kind.MINIMUMF, Kind.MINNUMF)
+    lowest = ufunc in (np.minimum, np.fmin)
     winner_seen = method(np.logical_or, *[(x == 0) & (np.signbit(x) == lowest) for x in arrays])
     wrong_sign: Array = zero & winner_seen & (np.signbit(result) != lowest)
     return np.where(wrong_sign, np.negative(result), result)

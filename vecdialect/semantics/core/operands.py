@@ -8,8 +8,8 @@ import numpy as np
 from xdsl.ir import Attribute
 
 from vecdialect.ir.types import Shape
-from vecdialect.semantics.core.errors import UndefinedBehaviour
 from vecdialect.semantics.core.scalars import Array, dtype_of, signed, unsigned
+from vecdialect.semantics.core.symbolic import ub_if
 from vecdialect.semantics.core.values import Lanes
 
 Convert: TypeAlias = Callable[[Any], Any]
@@ -20,8 +20,8 @@ data_of: Convert = attrgetter("data")
 
 
 def defined(lanes: Lanes, role: str) -> Array:
-    if lanes.poison is not None and lanes.has_poison():
-        raise UndefinedBehaviour(f"{role} is poison")
+    if lanes.poison is not None:
+        ub_if(lanes.poison, "{} is poison", role)
     return lanes.data
 
 
@@ -46,8 +46,7 @@ def _divisor(form: Form) -> Form:
         convert = form(element)
 
         def nonzero(lanes: Lanes) -> Array:
-            if np.count_nonzero(defined(lanes, "the divisor")) < lanes.data.size:
-                raise UndefinedBehaviour("division by zero")
+            ub_if(np.logical_not(defined(lanes, "the divisor")), "division by zero")
             return convert(lanes)
 
         return nonzero

@@ -14,6 +14,7 @@ from xdsl.ir import Attribute
 
 from vecdialect.ir.floats import F64, format_of
 from vecdialect.semantics.core.scalars import Array, dtype_of, from_bits, require_arithmetic, to_bits
+from vecdialect.semantics.core.symbolic import Symbolic, primitive
 
 _TIE_BITS_IN_LOW_WORD = 4  # a double that is a tie of f32, or of less, has only zeros in its lowest 28 bits
 _SPLITTER = 2.0**27 + 1
@@ -43,11 +44,17 @@ def round_to(values: Array, element: Attribute) -> Array:
         return values
     require_arithmetic(element)
     if dtype.isbuiltin != 1:  # ml_dtypes converts by way of f32
-        single = values.astype(np.float32)
-        values = _to_odd(single, values - single) if values.dtype.itemsize > 4 else single
+        return _narrowed(values, element) if values.itemsize > 4 else values.astype(np.float32).astype(dtype)
     return values.astype(dtype)
 
 
+@primitive
+def _narrowed(doubles: Array, element: Attribute) -> Array:
+    single = doubles.astype(np.float32)
+    return _to_odd(single, doubles - single).astype(dtype_of(element))
+
+
+@primitive
 def round_directed(values: Array, element: Attribute, mode: str) -> Array:
     """Doubles in a narrower format, by one of the rounding modes of `arith.truncf`."""
     nearest = round_to(values, element)
@@ -68,6 +75,7 @@ def round_directed(values: Array, element: Attribute, mode: str) -> Array:
     return np.where(up | down, np.where(values < 0, -magnitude, magnitude), nearest)
 
 
+@primitive
 def integer_to_float(values: Array, element: Attribute) -> Array:
     if values.dtype.hasobject:
         format = format_of(element)
@@ -87,7 +95,7 @@ def integer_to_float(values: Array, element: Attribute) -> Array:
 def in_pieces(kernel: Callable[..., Array], *arrays: Array) -> Array:
     """Apply a lanewise kernel of several passes, which are far quicker while their data fits the cache."""
     first = arrays[0]
-    if first.ndim == 1 and first.size <= _LANES_IN_CACHE:
+    if (first.ndim == 1 and first.size <= _LANES_IN_CACHE) or isinstance(first, Symbolic):
         return kernel(*arrays)
     flat = [array.reshape(-1) for array in arrays]
     result = np.empty(first.size, first.dtype)
@@ -96,6 +104,7 @@ def in_pieces(kernel: Callable[..., Array], *arrays: Array) -> Array:
     return result.reshape(first.shape)
 
 
+@primitive
 def fused_multiply_add(a: Array, b: Array, c: Array, element: Attribute) -> Array:
     """`a * b + c`, rounded once."""
     if not a.shape == b.shape == c.shape:
@@ -147,6 +156,8 @@ def _fuse_exactly(a: Any, b: Any, c: Any) -> float:
 
 def with_default_nans(result: Array, *operands: Array) -> Array:
     """Make each NaN that no operand brought positive, as LLVM's are. The processor picks its own sign."""
+    if isinstance(result, Symbolic):  # to the prover, it may be any NaN
+        return result
     fresh: Any = result != result
     if not np.count_nonzero(fresh):
         return result

@@ -15,6 +15,7 @@ from xdsl.ir import Attribute
 from vecdialect.ir.storage import pack, part_of, signedness_of, storage_bytes, unpack
 from vecdialect.ir.types import bit_width, is_float, is_index, is_integer, per_attribute
 from vecdialect.semantics.core.errors import Unsupported
+from vecdialect.semantics.core.symbolic import as_array
 from vecdialect.text.attribute_printer import printed
 
 Array: TypeAlias = NDArray[Any]
@@ -76,7 +77,7 @@ def _extend(values: Array, width: int, sign: bool) -> Array:
     """The low `width` bits of any integers, extended with their sign or with zeros."""
     if width > 64 or values.dtype.hasobject:
         half = sign << width >> 1
-        values = np.asarray(((values.astype(object) + half) & ((1 << width) - 1)) - half, object)
+        values = as_array(((values.astype(object) + half) & ((1 << width) - 1)) - half, object)
         if width > 64:
             return values
     size = max(8, 1 << (width - 1).bit_length())
@@ -107,7 +108,7 @@ def unsigned(values: Array, element: Attribute) -> Array:
 
 def widened(values: Array, width: int) -> Array:
     """The same numbers, in a dtype whose arithmetic is exact up to `width` signed bits."""
-    return np.asarray(values).astype(np.int64 if width <= 64 else object)
+    return as_array(values).astype(np.int64 if width <= 64 else object)
 
 
 # Bit patterns
@@ -134,14 +135,14 @@ def to_bits(values: Array, element: Attribute) -> Array:
     if is_integral(element):
         return unsigned(values, element)
     if (size := storage_bytes(element)) <= 8:
-        return np.asarray(values).view(f"u{size}")
+        return as_array(values).view(f"u{size}")
     return np.array(unpack(values.tobytes(), size), object).reshape(values.shape)
 
 
 def from_bits(patterns: Array, element: Attribute) -> Array:
     if is_integral(element):
         return wrap(patterns, element)
-    patterns, dtype = np.asarray(patterns), dtype_of(element)
+    patterns, dtype = as_array(patterns), dtype_of(element)
     if (size := storage_bytes(element)) <= 8:
         return patterns.astype(f"u{size}", copy=False).view(dtype)
     return from_bytes(pack(patterns.ravel().tolist(), size), element).reshape(patterns.shape)

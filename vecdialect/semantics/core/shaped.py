@@ -6,16 +6,18 @@ from typing import NamedTuple
 
 from xdsl.ir import Attribute
 
-from vecdialect.definition.shaped import is_ranked, may_be_equal
+from vecdialect.definition.shaped import is_ranked
 from vecdialect.definition.slicing import Slicing
 from vecdialect.ir.constants import ints
-from vecdialect.ir.types import Shape, element_of, shape_of
+from vecdialect.ir.types import DYNAMIC, Shape, element_of, shape_of
 from vecdialect.semantics.core.access import read
-from vecdialect.semantics.core.buffers import MemRef, Shaped, span
-from vecdialect.semantics.core.errors import UndefinedBehaviour
+from vecdialect.semantics.core.buffers import MemRef, Shaped, require_natural
 from vecdialect.semantics.core.operands import defined
+from vecdialect.semantics.core.symbolic import Condition, case_of, ub_if, ub_unless
 from vecdialect.semantics.core.values import Lanes, element_shape, fill_in, index_value
 from vecdialect.text.attribute_printer import printed
+
+_OUTSIDE = "the slice with offsets {}, sizes {}, strides {} is out of bounds of sizes {}"
 
 
 def extents(source: Shaped, type: Attribute) -> Shape:
@@ -26,30 +28,37 @@ def extents(source: Shaped, type: Attribute) -> Shape:
 
 
 def dimension(sizes: Shape, index: int) -> Lanes:
-    if not 0 <= index < len(sizes):
-        raise UndefinedBehaviour(f"there is no dimension {index} in sizes {list(sizes)}")
-    return index_value(sizes[index])
+    ub_unless((index >= 0) & (index < len(sizes)), "there is no dimension {} in sizes {}", index, sizes)
+    return index_value(case_of(index, dict(enumerate(sizes)), 0))
+
+
+def fit(actual: Sequence[int], static: Sequence[int]) -> Condition:
+    """Whether sizes or strides are those of a type."""
+    fits = len(actual) == len(static)
+    for have, want in zip(actual, static):
+        fits = fits if want == DYNAMIC else fits & (have == want)
+    return fits
 
 
 def require_sizes(sizes: Sequence[int], type: Attribute | None = None) -> Shape:
     """`sizes`, once it is known that a value of `type` can have them."""
-    if min(sizes, default=0) < 0:
-        raise UndefinedBehaviour(f"a size in {list(sizes)} is negative")
-    if type is not None and is_ranked(type) and not may_be_equal(sizes, shape_of(type)):
-        raise UndefinedBehaviour(f"sizes {list(sizes)} do not fit '{printed(type)}'")
-    return tuple(sizes)
+    require_natural(sizes := tuple(sizes))
+    if type is not None and is_ranked(type) and (fits := fit(sizes, shape_of(type))) is not True:
+        ub_unless(fits, "sizes {} do not fit '{}'", sizes, printed(type))
+    return sizes
 
 
 def require_same_sizes(first: Sequence[int], second: Sequence[int]) -> None:
-    if tuple(first) != tuple(second):
-        raise UndefinedBehaviour(f"sizes {list(first)} and {list(second)} differ")
+    same = len(first) == len(second)
+    for one, other in zip(first, second):
+        same = same & (one == other)
+    ub_unless(same, "sizes {} and {} differ", tuple(first), tuple(second))
 
 
 def listed_sizes(shape: Shaped, old: Shape, type: Attribute) -> Shape:
     """The sizes that the operand of a reshape lists."""
     sizes = require_sizes(defined(read(shape, ()), "a size").tolist(), type)
-    if math.prod(sizes) != math.prod(old):
-        raise UndefinedBehaviour(f"sizes {list(old)} cannot be reshaped to {list(sizes)}")
+    ub_if(math.prod(sizes) != math.prod(old), "sizes {} cannot be reshaped to {}", old, sizes)
     return sizes
 
 
@@ -69,8 +78,7 @@ class Slice(NamedTuple):
 
     def inside(self, whole: Shape) -> "Slice":
         for offset, size, stride, limit in zip(*self, whole):
-            used = span(offset, [size], [stride])
-            if size < 0 or (size and (used.start < 0 or used.stop > limit)):
-                box = ", ".join(f"{name} {list(entries)}" for name, entries in zip(self._fields, self))
-                raise UndefinedBehaviour(f"the slice with {box} is out of bounds of sizes {list(whole)}")
+            last = offset + (size - 1) * stride
+            ends = (offset >= 0) & (offset < limit) & (last >= 0) & (last < limit)
+            ub_unless((size == 0) | (size > 0) & ends, _OUTSIDE, *self, whole)
         return self

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -19,8 +20,9 @@ from vecdialect.ir.types import (
     per_attribute,
     shape_of,
 )
-from vecdialect.semantics.core.errors import TooLarge, UndefinedBehaviour, Unsupported
+from vecdialect.semantics.core.errors import TooLarge, Unsupported
 from vecdialect.semantics.core.scalars import Array, dtype_of
+from vecdialect.semantics.core.symbolic import Symbolic, as_int, possibly, symbolic_run, ub_if
 
 MAX_LANES = 1 << 30
 """In one value or allocation."""
@@ -58,9 +60,14 @@ class Lanes:
 
     def number(self) -> int:
         """The value of an index. A subclass may give whatever acts like an `int`."""
-        if self.poison is not None and self.has_poison():
-            raise UndefinedBehaviour("an index is poison")
-        return int(self.data)
+        if self.poison is not None:
+            ub_if(self.poison, "an index is poison")
+        return as_int(self.data)
+
+    def reshaped(self, shape: Sequence[int]) -> "Lanes":
+        """Unlike `moved`, it works on a tensor whose sizes are symbolic."""
+        checked = checked_shape(shape)
+        return self.moved(lambda array: array.reshape(checked))
 
     def moved(self, move: Callable[[Array], Array]) -> "Lanes":
         """Rearrange the lanes; their poison goes with them."""
@@ -74,7 +81,7 @@ def poison_where(data: Array, *reasons: Array | None) -> Lanes:
     """`data`, with poison wherever one of `reasons` holds."""
     poison = None
     for reason in reasons:
-        if reason is not None and np.count_nonzero(reason):
+        if reason is not None and possibly(reason):
             poison = reason if poison is None else poison | reason
     if poison is not None and np.shape(poison) != np.shape(data):
         poison = np.broadcast_to(poison, np.shape(data))
@@ -143,14 +150,25 @@ def all_poison(shape: Sequence[int], like: Array) -> Lanes:
 
 def poison_of(type: Attribute, sizes: Sequence[int] | None = None) -> Lanes:
     """A value of which every lane is poison. A dynamic shape needs its `sizes`."""
-    shape = lane_shape(type) if sizes is None else sizes
-    if min(shape, default=0) < 0:
+    shape = lane_shape(type) if sizes is None else ()
+    if sizes is None and DYNAMIC in shape:
         raise Unsupported("poison of a dynamic shape has no size")
-    return all_poison((*shape, *element_shape(element_of(type))), np.zeros((), dtype_of(scalar_of(type))))
+    inner, like = element_shape(element_of(type)), np.zeros((), dtype_of(scalar_of(type)))
+    return all_poison(shape + inner, like) if sizes is None else splat(all_poison(inner, like), sizes)
+
+
+def splat(element: Lanes, sizes: Sequence[int]) -> Lanes:
+    """A tensor with `element` at each index."""
+    if (run := symbolic_run.get()) is not None:
+        return run.splat(element, sizes)
+    shape = checked_shape((*sizes, *element.shape))
+    return element.moved(lambda array: np.broadcast_to(array, shape))
 
 
 def index_value(number: int) -> Lanes:
     """An `index`, wrapped to 64 bits."""
+    if isinstance(number, Symbolic):
+        return Lanes(number.astype(np.int64))
     return Lanes(np.int64((number + (1 << 63)) % (1 << 64) - (1 << 63)))  # pyright: ignore[reportArgumentType]
 
 
@@ -165,9 +183,15 @@ def box(start: Iterable[int], sizes: Iterable[int]) -> tuple[slice, ...]:
     return tuple([slice(first, first + size) for first, size in zip(start, sizes)])
 
 
+@lru_cache(maxsize=256)
+def iotas(shape: Shape) -> tuple[Array, ...]:
+    """For each axis, the number of each lane along it. They broadcast to `shape`."""
+    return np.indices(shape, np.int64, sparse=True)
+
+
 def repeated(array: Array, shape: Shape) -> Array:
     """`array` broadcast to `shape`. A small result is copied, which is quicker than making a view."""
-    if math.prod(shape) > _MAX_COPIED_LANES:
+    if math.prod(shape) > _MAX_COPIED_LANES or isinstance(array, Symbolic):
         return np.broadcast_to(array, shape)
     result = np.empty(shape, array.dtype)
     result[...] = array

@@ -8,6 +8,7 @@ from vecdialect.ir.types import bit_width, element_of, shape_of
 from vecdialect.ops.bitcast import BitcastOp, TypeCastOp
 from vecdialect.semantics.core.buffers import MemRef, row_major
 from vecdialect.semantics.core.scalars import Array, dtype_of, from_bytes, to_bytes
+from vecdialect.semantics.core.symbolic import as_array, primitive
 from vecdialect.semantics.core.table import semantics
 from vecdialect.semantics.core.values import Lanes, element_shape
 
@@ -16,6 +17,7 @@ def _is_whole_bytes(element: Attribute) -> bool:
     return bit_width(element) == 8 * storage_bytes(element) <= 64
 
 
+@primitive
 def recut(data: Array, source: Attribute, target: Attribute) -> Array:
     """The bits of all lanes, lowest first, as a flat array of another element type."""
     if _is_whole_bytes(source) and _is_whole_bytes(target):
@@ -36,7 +38,7 @@ def bitcast(op: BitcastOp, source: Lanes) -> Lanes:
     if source.poison is None:
         return Lanes(data)
     pieces = np.repeat(source.poison, bit_width(old) // math.gcd(bit_width(old), bit_width(new)))
-    return Lanes(data, np.asarray(pieces.reshape((*data.shape, -1)).any(axis=-1)))
+    return Lanes(data, as_array(pieces.reshape((*data.shape, -1)).any(axis=-1)))
 
 
 @semantics
@@ -45,5 +47,5 @@ def type_cast(op: TypeCastOp, memref: MemRef) -> MemRef:
     element, sizes = element_of(op.result.type), shape_of(op.result.type)
     start = memref.offset * math.prod(element_shape(memref.element))
     offset, rest = divmod(start, math.prod(element_shape(element)))
-    buffer = memref.buffer.retyped(memref.buffer.data.dtype, rest * memref.buffer.data.itemsize)
+    buffer = memref.buffer.retyped(memref.buffer.dtype, rest * memref.buffer.dtype.itemsize)
     return MemRef(buffer, element, offset, sizes, row_major(sizes))

@@ -17,6 +17,7 @@ from vecdialect.semantics.core.scalars import (
     signed,
     wrap,
 )
+from vecdialect.semantics.core.symbolic import symbolic_run
 from vecdialect.semantics.core.table import lanewise, semantics
 from vecdialect.semantics.core.values import Lanes, checked_shape, choose, poison_where
 
@@ -68,7 +69,8 @@ def contraction(
     lhs_axes, rhs_axes, kept = axes
     extents = dict(zip(lhs_axes + rhs_axes, lhs.data.shape + rhs.data.shape))
     reduced = tuple(axis for axis in sorted(extents) if axis not in kept)
-    if kind is Kind.ADD and active is None and math.prod(extents.values()) > _MAX_ORDERED_PRODUCTS:
+    is_large = math.prod(extents.values()) > _MAX_ORDERED_PRODUCTS
+    if is_large and kind is Kind.ADD and active is None and symbolic_run.get() is None:
         return _large_sums(element, lhs, rhs, axes)
     checked_shape(list(extents.values()))
 

@@ -1,22 +1,23 @@
 """Ops that make masks. `vector.mask` gives its mask to the op inside it, as the keyword `active`."""
 
 from collections.abc import Sequence
+from functools import reduce
+from operator import and_, lt
 
-import numpy as np
 from xdsl.ir import Attribute
 
 from vecdialect.ir.types import scalable_of
 from vecdialect.ops.masks import ConstantMaskOp, CreateMaskOp
 from vecdialect.semantics.core.scalars import Array
+from vecdialect.semantics.core.symbolic import as_int
 from vecdialect.semantics.core.table import semantics
-from vecdialect.semantics.core.values import Lanes, current_vscale, lane_shape, poison_where
+from vecdialect.semantics.core.values import Lanes, current_vscale, iotas, lane_shape, poison_where
 
 
 def _corner(type: Attribute, sizes: Sequence[int]) -> Array:
     shape = lane_shape(type)
-    mask = np.zeros(shape or (1,), bool)
-    mask[tuple([slice(max(size, 0)) for size in sizes])] = True
-    return mask.reshape(shape)
+    mask = reduce(and_, map(lt, iotas(shape or (1,)), sizes))
+    return mask if shape else mask.reshape(())
 
 
 @semantics
@@ -28,5 +29,5 @@ def constant_mask(op: ConstantMaskOp) -> Lanes:
 
 @semantics
 def create_mask(op: CreateMaskOp, mask_dim_sizes: Sequence[Lanes]) -> Lanes:
-    mask = _corner(op.result.type, [int(size.data) for size in mask_dim_sizes])
+    mask = _corner(op.result.type, [as_int(size.data) for size in mask_dim_sizes])
     return poison_where(mask, *[size.poison for size in mask_dim_sizes])

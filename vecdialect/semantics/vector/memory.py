@@ -4,26 +4,37 @@ from typing import Any
 
 import numpy as np
 
-from vecdialect.ir.types import Shape, element_of, is_vector
+from vecdialect.ir.types import INDEX, Shape, element_of, is_vector
 from vecdialect.ops import memory as ops
-from vecdialect.semantics.core.access import by_address, element_at, patched, read, strides_of, write
+from vecdialect.semantics.core.access import (
+    by_address,
+    element_at,
+    read,
+    read_lanes,
+    strides_of,
+    write,
+    write_box,
+    write_lanes,
+)
 from vecdialect.semantics.core.buffers import MemRef, Shaped
-from vecdialect.semantics.core.errors import UndefinedBehaviour
 from vecdialect.semantics.core.operands import Mask, Subscripts, defined
-from vecdialect.semantics.core.scalars import Array, is_unsigned, signed
+from vecdialect.semantics.core.scalars import Array, is_unsigned, signed, wrap
+from vecdialect.semantics.core.symbolic import certainly, ub_if
 from vecdialect.semantics.core.table import semantics
-from vecdialect.semantics.core.values import Lanes, choose, lane_shape
+from vecdialect.semantics.core.values import Lanes, choose, iotas, lane_shape
+
+_MAX_OFFSET = 1 << 32
 
 
 def _box(base: MemRef, indices: Shape, shape: Shape) -> tuple[Any, ...] | None:
-    """The NumPy index of a vector of `shape` at `indices`, if it is in bounds in every dimension."""
+    """The NumPy index of a vector of `shape` at `indices`, if it is surely in bounds in every dimension."""
     leading = len(indices) - len(shape)
     if leading < 0:
         return None
     where: list[Any] = []
     for axis, (index, size) in enumerate(zip(indices, base.sizes)):
         stop = index + (1 if axis < leading else shape[axis - leading])
-        if index < 0 or stop > size:
+        if (index >= 0) & (stop <= size) is not True:
             return None
         where.append(index if axis < leading else slice(index, stop))
     return tuple(where)
@@ -32,10 +43,11 @@ def _box(base: MemRef, indices: Shape, shape: Shape) -> tuple[Any, ...] | None:
 def _distances(base: MemRef, shape: Shape) -> Array:
     """How far each lane of a vector is from its first."""
     strides = ((1,) * len(shape) + base.strides)[len(base.strides) :]
-    total = np.zeros(shape, np.int64)
-    for steps, stride in zip(np.indices(shape, sparse=True), strides):
-        total += steps * stride
-    return total
+    return sum((steps * stride for steps, stride in zip(iotas(shape), strides)), np.zeros(shape, np.int64))
+
+
+def _addresses(base: MemRef, indices: Shape, shape: Shape, mask: Array) -> tuple[Shaped, Array]:
+    return by_address(base, indices, _distances(base, shape), mask, iotas(shape))
 
 
 def locate(base: MemRef, indices: Shape, shape: Shape) -> tuple[Shaped, tuple[Any, ...]]:
@@ -43,7 +55,7 @@ def locate(base: MemRef, indices: Shape, shape: Shape) -> tuple[Shaped, tuple[An
         return base, element_at(base, indices)
     if (where := _box(base, indices, shape)) is not None:
         return base, where
-    flat, addresses = by_address(base, indices, _distances(base, shape))
+    flat, addresses = _addresses(base, indices, shape, np.array(True))
     return flat, (addresses,)
 
 
@@ -57,66 +69,58 @@ def store(op: ops.StoreOp, vector: Lanes, base: MemRef, indices: Subscripts) -> 
     write(*locate(base, indices, lane_shape(op.vector.type)), vector)
 
 
-def _load_lanes(base: Shaped, indices: Shape, distances: Array, mask: Array, pass_thru: Lanes) -> Lanes:
-    flat, addresses = by_address(base, indices, distances)
-    return patched(pass_thru, (mask,), read(flat, (addresses,)))
-
-
-def _store_lanes(base: Shaped, indices: Shape, distances: Array, mask: Array, value: Lanes) -> Lanes | None:
-    flat, addresses = by_address(base, indices, distances)
-    tensor = write(flat, (addresses,), value.moved(lambda array: array[mask]))
-    return tensor and tensor.moved(lambda array: array.reshape(base.data.shape))
-
-
 @semantics
 def maskedload(
     op: ops.MaskedLoadOp, base: MemRef, indices: Subscripts, mask: Mask, pass_thru: Lanes
 ) -> Lanes:
     if (where := _box(base, indices, mask.shape)) is not None:
         return choose(mask, base.read(where), pass_thru)
-    return _load_lanes(base, indices, _distances(base, mask.shape)[mask], mask, pass_thru)
+    return read_lanes(*_addresses(base, indices, mask.shape, mask), mask, pass_thru)
 
 
 @semantics
 def maskedstore(
     op: ops.MaskedStoreOp, base: MemRef, indices: Subscripts, mask: Mask, value_to_store: Lanes
 ) -> None:
-    if (where := _box(base, indices, mask.shape)) is not None and all(base.strides) and mask.any():
-        base.write(where, choose(mask, value_to_store, base.read(where)))
+    where = _box(base, indices, mask.shape)
+    if where is not None and all(certainly(stride != 0) for stride in base.strides):
+        write_box(base, where, mask, value_to_store)
     else:
-        _store_lanes(base, indices, _distances(base, mask.shape)[mask], mask, value_to_store)
+        write_lanes(*_addresses(base, indices, mask.shape, mask), mask, value_to_store)
 
 
-def _packed(base: MemRef, mask: Array) -> Array:
-    """The distance of each active lane, when those of each row are moved to its start."""
-    if mask.ndim == 1:
-        return np.arange(np.count_nonzero(mask))
-    return (_distances(base, mask.shape)[..., :1] + mask.cumsum(axis=-1) - 1)[mask]
+def _packed(base: MemRef, indices: Shape, mask: Array) -> tuple[Shaped, Array]:
+    """The address of each active lane, when those of each row are moved to its start."""
+    distances = _distances(base, mask.shape)[..., :1] + mask.cumsum(axis=-1) - 1
+    return by_address(base, indices, distances, mask)
 
 
 @semantics
 def expandload(
     op: ops.ExpandLoadOp, base: MemRef, indices: Subscripts, mask: Mask, pass_thru: Lanes
 ) -> Lanes:
-    return _load_lanes(base, indices, _packed(base, mask), mask, pass_thru)
+    return read_lanes(*_packed(base, indices, mask), mask, pass_thru)
 
 
 @semantics
 def compressstore(
     op: ops.CompressStoreOp, base: MemRef, indices: Subscripts, mask: Mask, value_to_store: Lanes
 ) -> None:
-    _store_lanes(base, indices, _packed(base, mask), mask, value_to_store)
+    write_lanes(*_packed(base, indices, mask), mask, value_to_store)
 
 
-def _offsets(op: ops.GatherOp | ops.ScatterOp, base: Shaped, index_vec: Lanes, mask: Array) -> Array:
-    """The distance of each active lane. An offset counts steps along the last dimension."""
+def _scattered(
+    op: ops.GatherOp | ops.ScatterOp, base: Shaped, indices: Shape, index_vec: Lanes, mask: Array
+) -> tuple[Shaped, Array]:
+    """The address of each active lane. An offset counts steps along the last dimension."""
     element = element_of(op.index_vec.type)
-    steps = defined(index_vec.moved(lambda array: array[mask]), "an offset")
-    steps = steps if is_unsigned(element) else signed(steps, element)
-    if steps.size and max(-int(steps.min()), int(steps.max())) >= 1 << 32:
-        raise UndefinedBehaviour("an offset is out of bounds")
-    stride = (strides_of(base, len(op.indices)) or (1,))[-1]
-    return steps.astype(np.int64, copy=False) * stride
+    if index_vec.poison is not None:
+        ub_if(index_vec.poison & mask, "an offset is poison")
+    steps = index_vec.data if is_unsigned(element) else signed(index_vec.data, element)
+    if steps.itemsize > 4:
+        ub_if(mask & ((steps <= -_MAX_OFFSET) | (steps >= _MAX_OFFSET)), "an offset is out of bounds")
+    steps, stride = wrap(steps, INDEX), (strides_of(base, len(indices)) or (1,))[-1]
+    return by_address(base, indices, steps * stride, mask, [steps])
 
 
 @semantics
@@ -132,12 +136,12 @@ def gather(
 ) -> Lanes:
     if active is not None:
         mask = mask & defined(active, "a lane of the mask")
-    return _load_lanes(base, indices, _offsets(op, base, index_vec, mask), mask, pass_thru)
+    return read_lanes(*_scattered(op, base, indices, index_vec, mask), mask, pass_thru)
 
 
 @semantics
 def scatter(
     op: ops.ScatterOp, base: Shaped, indices: Subscripts, index_vec: Lanes, mask: Mask, value_to_store: Lanes
 ) -> Lanes | None:
-    """Of two lanes with one address, the later one stays."""
-    return _store_lanes(base, indices, _offsets(op, base, index_vec, mask), mask, value_to_store)
+    tensor = write_lanes(*_scattered(op, base, indices, index_vec, mask), mask, value_to_store)
+    return tensor and tensor.reshaped(base.shape)

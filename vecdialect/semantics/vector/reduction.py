@@ -11,8 +11,9 @@ from vecdialect.semantics.core.combining import (
     with_first_row,
 )
 from vecdialect.semantics.core.constants import lanes_of
+from vecdialect.semantics.core.symbolic import possibly
 from vecdialect.semantics.core.table import excluded_by_flags, semantics
-from vecdialect.semantics.core.values import Lanes, poison_where
+from vecdialect.semantics.core.values import Lanes, choose, poison_where
 
 
 def _reduced(
@@ -32,9 +33,12 @@ def _reduced(
 
 @semantics
 def reduction(op: ReductionOp, vector: Lanes, acc: Lanes | None, *, active: Lanes | None = None) -> Lanes:
-    if acc is None and active is not None and not np.count_nonzero(active.data):
-        acc = lanes_of(empty_reduction(op.kind.data, op.result.type), op.result.type)
-    return _reduced(op, vector, tuple(range(rank_of(op.vector.type))), acc, active)
+    axes = tuple(range(rank_of(op.vector.type)))
+    result = _reduced(op, vector, axes, acc, active)
+    if acc is not None or active is None or not possibly(all_off := ~active.data.any()):
+        return result
+    start = lanes_of(empty_reduction(op.kind.data, op.result.type), op.result.type)
+    return choose(all_off, _reduced(op, vector, axes, start, active), result)
 
 
 @semantics

@@ -8,25 +8,41 @@ from xdsl.dialects.builtin import AffineMapAttr
 from vecdialect.ir.types import Shape, element_of, per_attribute
 from vecdialect.ops.contract import picked_dims
 from vecdialect.ops.transfer import TransferOp, TransferReadOp, TransferWriteOp
-from vecdialect.semantics.core.access import out_of_bounds, patched, read, sizes_of, write
+from vecdialect.semantics.core.access import (
+    OUT_OF_BOUNDS,
+    read,
+    read_box,
+    sizes_of,
+    within,
+    write,
+    write_box,
+)
 from vecdialect.semantics.core.buffers import MemRef, Shaped, span
 from vecdialect.semantics.core.errors import UndefinedBehaviour, Unsupported
 from vecdialect.semantics.core.operands import Mask, Subscripts, defined
 from vecdialect.semantics.core.scalars import Array
+from vecdialect.semantics.core.symbolic import ub_if
 from vecdialect.semantics.core.table import semantics
-from vecdialect.semantics.core.values import Lanes, choose, element_shape, lane_shape, repeated, rows_run_on
+from vecdialect.semantics.core.values import (
+    Lanes,
+    choose,
+    element_shape,
+    iotas,
+    lane_shape,
+    repeated,
+    rows_run_on,
+)
 
 
 class _Window(NamedTuple):
     order: list[int]
     """The dimensions of the vector that are not broadcast, in the order of the source's."""
     shape: Shape
-    """Their sizes."""
-    mask: Array | None
-    in_source: tuple[Any, ...] | None
-    """The NumPy index of the part that is in bounds; None if no lane is transferred."""
-    in_vector: tuple[slice, ...] | None
-    """Where that part lies in `shape`; None if it is all of it."""
+    """Their sizes, and then those of an element that is a vector."""
+    where: tuple[Any, ...]
+    """The NumPy index of the box in the source, which may stick out of it."""
+    enabled: Array | None
+    """The lanes that are on and in bounds, which broadcast to `shape`; None if all are."""
 
 
 class _Layout(NamedTuple):
@@ -59,35 +75,25 @@ def _window(
     lanes, sizes = lane_shape(op.vector.type), sizes_of(source, len(indices))
     _require_same_elements(op, lanes)
     along, order, _ = _layout(op.permutation_map)
-    shape = tuple([lanes[dim] for dim in order])
+    shape = tuple([lanes[dim] for dim in order]) + lanes[len(op.axes) :]
     if active is not None:
         mask = defined(active, "a lane of the mask") & (True if mask is None else mask)
     if mask is not None:
-        mask = mask.reshape(shape)
-        if not np.count_nonzero(mask):
-            return _Window(order, shape, mask, None, None)
-    in_source: list[Any] = []
-    in_vector: list[slice] = []
-    whole = True
+        mask = mask.reshape(shape[: len(order)] + (1,) * (len(shape) - len(order)))
+    where: list[Any] = []
+    enabled = mask
     for axis, (index, size) in enumerate(zip(indices, sizes)):
         dim = along.get(axis)
-        if dim is None:
-            if not 0 <= index < size:
-                raise out_of_bounds(indices, sizes)
-            in_source.append(index)
+        stop = index + (1 if dim is None else lanes[dim])
+        where.append(index if dim is None else slice(index, stop))
+        if (index >= 0) & (stop <= size) is True:
             continue
-        if index >= 0 and index + lanes[dim] <= size:
-            in_source.append(slice(index, index + lanes[dim]))
-            in_vector.append(slice(None))
-            continue
-        first = min(max(-index, 0), lanes[dim])
-        last = max(min(size - index, lanes[dim]), first)
-        whole = False
-        if op.inside[dim] and (mask is None or _has_lanes_outside(mask, len(in_vector), first, last)):
-            raise out_of_bounds(indices, sizes)
-        in_source.append(slice(index + first, index + last) if last > first else slice(0, 0))
-        in_vector.append(slice(first, last))
-    return _Window(order, shape, mask, tuple(in_source), None if whole else tuple(in_vector))
+        inside = within(index, np.array(0) if dim is None else iotas(shape)[order.index(dim)], size)
+        if dim is None or op.inside[dim]:
+            ub_if(~inside if mask is None else ~inside & mask, OUT_OF_BOUNDS, indices, sizes)
+        else:
+            enabled = inside if enabled is None else enabled & inside
+    return _Window(order, shape, tuple(where), enabled)
 
 
 def _located(
@@ -115,17 +121,8 @@ def _promised_part(op: TransferOp, source: MemRef, indices: Shape) -> tuple[MemR
         start.append(index - first)
     part, whole = span(offset, sizes, source.strides), span(source.offset, source.sizes, source.strides)
     if not part or part.start < whole.start or part.stop > whole.stop:
-        raise out_of_bounds(indices, source.sizes)
+        raise UndefinedBehaviour(OUT_OF_BOUNDS.format(list(indices), list(source.sizes)))
     return MemRef(source.buffer, source.element, offset, sizes, source.strides), tuple(start)
-
-
-def _has_lanes_outside(mask: Array, axis: int, first: int, last: int) -> bool:
-    return bool(np.count_nonzero(np.moveaxis(mask, axis, 0)[first:last]) < np.count_nonzero(mask))
-
-
-def _per_lane(mask: Array, lanes: Lanes) -> Array:
-    """A mask of elements, which may be vectors, as one that broadcasts against their lanes."""
-    return mask.reshape(mask.shape + (1,) * (lanes.data.ndim - mask.ndim))
 
 
 @semantics
@@ -139,16 +136,9 @@ def transfer_read(
     active: Lanes | None = None,
     passthru: Lanes | None = None,
 ) -> Lanes:
-    source, (order, shape, mask, in_source, in_vector) = _located(op, source, indices, mask, active)
+    source, (order, shape, where, enabled) = _located(op, source, indices, mask, active)
     result_shape, rank = lane_shape(op.result.type), len(op.axes)
-    if in_source is None or in_vector is not None:
-        part = padding.moved(lambda array: repeated(array, shape + result_shape[rank:]))
-        if in_source is not None and in_vector is not None:
-            part = patched(part, in_vector, read(source, in_source))
-    else:
-        part = read(source, in_source)
-    if mask is not None:
-        part = choose(_per_lane(mask, part), part, padding)
+    part = read(source, where) if enabled is None else read_box(source, where, shape, enabled, padding)
 
     def as_vector(array: Array) -> Array:
         array = array.transpose((*np.argsort(order), *range(len(order), array.ndim)))
@@ -157,7 +147,7 @@ def transfer_read(
 
     result = part if _layout(op.permutation_map).is_plain else part.moved(as_vector)
     if active is not None and passthru is not None:
-        return choose(as_vector(active.data.reshape(shape)), result, passthru)
+        return choose(as_vector(active.data.reshape(shape[: len(order)])), result, passthru)
     return result
 
 
@@ -171,15 +161,8 @@ def transfer_write(
     *,
     active: Lanes | None = None,
 ) -> Lanes | None:
-    source, (order, shape, mask, in_source, in_vector) = _located(op, source, indices, mask, active)
-    if in_source is None:
-        return source if isinstance(source, Lanes) else None
+    source, (order, shape, where, enabled) = _located(op, source, indices, mask, active)
     if not _layout(op.permutation_map).is_plain:
         permutation = (*order, *[dim for dim in range(vector.data.ndim) if dim not in order])
-        full = shape + vector.data.shape[len(op.axes) :]
-        vector = vector.moved(lambda array: array.transpose(permutation).reshape(full))
-    if in_vector is not None:
-        vector, mask = read(vector, in_vector), None if mask is None else mask[in_vector]
-    if mask is not None:
-        vector = choose(_per_lane(mask, vector), vector, read(source, in_source))
-    return write(source, in_source, vector)
+        vector = vector.moved(lambda array: array.transpose(permutation).reshape(shape))
+    return write(source, where, vector) if enabled is None else write_box(source, where, enabled, vector)

@@ -1,4 +1,6 @@
+import operator
 from collections.abc import Sequence
+from functools import reduce
 from typing import Any
 
 from xdsl.ir.affine import AffineConstraintKind
@@ -41,13 +43,13 @@ def branch(op: affine.IfOp, machine: Machine) -> Control:
         op.condition.data,
     )
     sides = [side for constraint in condition.constraints for side in (constraint.lhs, constraint.rhs)]
-    relations = {AffineConstraintKind.ge: int.__ge__, AffineConstraintKind.le: int.__le__}
-    tests = [relations.get(constraint.kind, int.__eq__) for constraint in condition.constraints]
+    relations = {AffineConstraintKind.ge: operator.ge, AffineConstraintKind.le: operator.le}
+    tests = [relations.get(constraint.kind, operator.eq) for constraint in condition.constraints]
 
     def run(frame: Frame, *inputs: Lanes) -> Sequence[Any]:
         values = values_of(sides, condition.num_dims, numbers_of(inputs))
-        holds = all(test(lhs, rhs) for test, lhs, rhs in zip(tests, values[::2], values[1::2]))
-        return (then if holds else otherwise)(frame, ())
+        holds = reduce(operator.and_, map(operator.call, tests, values[::2], values[1::2]), True)
+        return machine.branch(op, holds, then, otherwise, frame)
 
     return run
 

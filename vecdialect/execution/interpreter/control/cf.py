@@ -9,6 +9,7 @@ from vecdialect.execution.interpreter.machine import Control, Frame, Machine, co
 from vecdialect.ir.storage import wrap
 from vecdialect.semantics.core.errors import UndefinedBehaviour
 from vecdialect.semantics.core.operands import defined
+from vecdialect.semantics.core.symbolic import as_int, case_of
 from vecdialect.semantics.core.values import Lanes
 
 Jump = tuple[Block, Sequence[Any]]
@@ -43,7 +44,7 @@ def switch(op: cf.Switch, machine: Machine) -> Control:
     cases = dict(reversed(list(zip(op.cases, edges))))
 
     def run(frame: Frame, flag: Lanes, *_: Any) -> Jump:
-        return _take(cases.get(wrap(int(defined(flag, "the flag")), op.flag.type), default), frame)
+        return _take(case_of(wrap(as_int(defined(flag, "the flag")), op.flag.type), cases, default), frame)
 
     return run
 

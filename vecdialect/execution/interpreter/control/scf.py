@@ -1,6 +1,7 @@
 """Structured control flow. Parallel loops run in order."""
 
 from collections.abc import Iterator, Sequence
+from itertools import count, takewhile
 from typing import Any
 
 from xdsl.ir import Attribute
@@ -11,9 +12,9 @@ from vecdialect.execution.interpreter.machine import Control, Frame, Machine, co
 from vecdialect.ir.constants import ints
 from vecdialect.ir.internals import operands_of, ops_in
 from vecdialect.ir.types import INDEX, bit_width
-from vecdialect.semantics.core.errors import UndefinedBehaviour
 from vecdialect.semantics.core.operands import defined, numbers_of
 from vecdialect.semantics.core.scalars import dtype_of, fills_dtype, signed, unsigned, wrap
+from vecdialect.semantics.core.symbolic import Symbolic, as_int, case_of, ub_unless
 from vecdialect.semantics.core.table import evaluate
 from vecdialect.semantics.core.values import Lanes, fill_in
 
@@ -21,8 +22,10 @@ from vecdialect.semantics.core.values import Lanes, fill_in
 def counter(lower: int, upper: int, step: int, type: Attribute = INDEX) -> Iterator[Lanes]:
     if lower >= upper:
         return iter(())
-    if step <= 0:
-        raise UndefinedBehaviour(f"the step {step} is not positive")
+    ub_unless(step > 0, "the step {} is not positive", step)
+    if isinstance(lower, Symbolic) or isinstance(upper, Symbolic) or isinstance(step, Symbolic):
+        numbers = takewhile(lambda number: number < upper, (lower + trip * step for trip in count()))
+        return (Lanes(wrap(number, type)) for number in numbers)
     if fills_dtype(type) and upper <= 1 << (bit_width(type) - 1):
         return map(Lanes, map(dtype_of(type).type, range(lower, upper, step)))
     return (Lanes(wrap(number, type)) for number in range(lower, upper, step))
@@ -45,7 +48,7 @@ def for_loop(op: scf.ForOp, machine: Machine) -> Control:
     def run(frame: Frame, lower: Lanes, upper: Lanes, step: Lanes, *inits: Any) -> Sequence[Any]:
         if machine.batching and nest.run(frame):
             return ()
-        first, last, stride = (int(view(defined(bound, "a bound"), type)) for bound in (lower, upper, step))
+        first, last, stride = (as_int(view(defined(x, "a bound"), type)) for x in (lower, upper, step))
         carried: Sequence[Any] = inits
         for index in counter(first, last, stride, type):
             carried = body(frame, (index, *carried))
@@ -72,7 +75,7 @@ def branch(op: scf.IfOp, machine: Machine) -> Control:
     then, otherwise = machine.region(op.true_region), machine.region(op.false_region)
 
     def run(frame: Frame, condition: Lanes) -> Sequence[Any]:
-        return (then if defined(condition, "the condition") else otherwise)(frame, ())
+        return machine.branch(op, defined(condition, "the condition"), then, otherwise, frame)
 
     return run
 
@@ -83,7 +86,7 @@ def index_switch(op: scf.IndexSwitchOp, machine: Machine) -> Control:
     default = machine.region(op.default_region)
 
     def run(frame: Frame, index: Lanes) -> Sequence[Any]:
-        return cases.get(index.number(), default)(frame, ())
+        return case_of(index.number(), cases, default)(frame, ())
 
     return run
 
@@ -119,12 +122,12 @@ def parallel(op: scf.ParallelOp, machine: Machine) -> Control:
 @control
 def forall(op: scf.ForallOp, machine: Machine) -> Control:
     """Every iteration reads the outputs as they were given, and adds its slices to the results."""
-    body, count = machine.region(op.body), len(op.operands) - len(op.outputs)
+    body, dynamic = machine.region(op.body), len(op.operands) - len(op.outputs)
     insertions = ops_in(ops_in(op.body.block)[-1].regions[0].block)
     static = ints(op.staticLowerBound) + ints(op.staticUpperBound) + ints(op.staticStep)
 
     def run(frame: Frame, *operands: Any) -> Sequence[Any]:
-        bounds, rank, outputs = fill_in(static, numbers_of(operands[:count])), op.rank, operands[count:]
+        bounds, rank, outputs = fill_in(static, numbers_of(operands[:dynamic])), op.rank, operands[dynamic:]
         results = dict(zip(op.shared_outputs, outputs))
         for point in points(bounds[:rank], bounds[rank : 2 * rank], bounds[2 * rank :]):
             body(frame, (*point, *outputs))
