@@ -60,8 +60,7 @@ def test_mlir_erases_each_op_that_is_taken_to_be_pure():
 def test_every_listed_op_is_tested():
     pure = {op.name for op in stock_ops(function_of(PURE))}
     run = stock_ops(POINTERS_AND_BUFFERS)
-    assert pure | {op.name for op in run} == stock.CHECKED_OPS
-    assert {effects_of(op) for op in run if op.name not in pure} == {Effect.UNKNOWN}
+    assert pure == stock.CHECKED_OPS
     assert {op.name for op in stock_ops(function_of(PURE)) if has_semantics(op)} <= {op.name for op in run}
     kinds = [kind for dialect in ("complex", "llvm") for kind in kinds_of(dialect)]
     assert {kind.name for kind in kinds if structure_of(kind).commutative} == {"complex.add", "complex.mul"}

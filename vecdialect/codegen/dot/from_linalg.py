@@ -76,6 +76,6 @@ def _fill_before(product: linalg.Product) -> linalg.Fill | None:
 def _is_blind_to(op: Operation, buffer: SSAValue) -> bool:
     if effects_of(op) in (Effect.NONE, Effect.ALLOC):
         return True
-    if not isinstance(op, linalg.Fill | linalg.CopyOp | memref.LoadOp | memref.StoreOp):
+    if not isinstance(op, linalg.Fill | linalg.Copy | memref.LoadOp | memref.StoreOp):
         return False
     return all(are_distinct(other, buffer) for other in op.operands if is_memref(other.type))

@@ -2,7 +2,7 @@
 
 from vecdialect.dialects.linalg.generic import GenericOp
 from vecdialect.dialects.linalg.moves import BroadcastOp, TransposeOp
-from vecdialect.dialects.linalg.named import Fill, Named
+from vecdialect.dialects.linalg.named import Copy, Fill, Named
 from vecdialect.dialects.linalg.packing import PackOp, Relayout, UnPackOp
 from vecdialect.dialects.linalg.payloads import MapOp, ReduceOp
 from vecdialect.dialects.linalg.products import Product
@@ -12,6 +12,7 @@ from vecdialect.dialects.linalg.table import NAMED_OPS
 
 __all__ = [
     "BroadcastOp",
+    "Copy",
     "DestinationStyle",
     "Fill",
     "GenericOp",

@@ -230,6 +230,10 @@ class Casting(Named):
     cast = fields.optional_prop(TYPE_FN)
 
 
+class Copy(Casting):
+    pass
+
+
 class Summing(Named):
     traits = traits_def(*EFFECTS, UnorderedSum())
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
+from xdsl.dialects.builtin import IntegerAttr
 from xdsl.ir import SSAValue
 from xdsl.irdl import traits_def
 from xdsl.traits import NoMemoryEffect
 
 from vecdialect.definition import fields
+from vecdialect.definition.constant import Constant
 from vecdialect.definition.constraints import AN_INDEX, TENSOR
 from vecdialect.definition.mixed import Mixed, join_mixed, read_mixed, write_mixed
 from vecdialect.definition.properties import I64_ARRAY
@@ -15,6 +17,7 @@ from vecdialect.definition.state import State
 from vecdialect.definition.traits import Composite
 from vecdialect.dialects.linalg.structured import DestinationStyle
 from vecdialect.ir.constants import i64_array, ints
+from vecdialect.ir.structure import Symbols
 from vecdialect.ir.types import DYNAMIC, element_of, rank_of, shape_of
 from vecdialect.text.printer import Printer
 from vecdialect.text.reader import Reader
@@ -111,6 +114,13 @@ def _tile_count(size: int, tile: int) -> int:
     return DYNAMIC if DYNAMIC in (size, tile) else -(-size // tile)
 
 
+def _constant(tile: Mixed) -> int | None:
+    if isinstance(tile, int):
+        return tile
+    value = source.properties.get("value") if isinstance(source := tile.owner, Constant) else None
+    return value.value.data if isinstance(value, IntegerAttr) else None
+
+
 class PackOp(Relayout):
     name = "linalg.pack"
     format = "$source(? padding_value($padding_value : type($padding_value))?)" + _TILING
@@ -124,14 +134,15 @@ class PackOp(Relayout):
 
     def check(self) -> None:
         super().check()
-        element, sizes = element_of(self.source.type), shape_of(self.source.type)
-        if self.padding_value is not None:
-            if (given := self.padding_value.type) != element:
-                raise self.error(f"expected padding_value has {quoted(element)} but got: {quoted(given)}")
-            return
-        counts = dict(zip(self.outer_order, shape_of(self.dest.type)))
-        for dim, tile in self.tiles.items():
-            divisor = tile if isinstance(tile, int) else counts[dim]
+        element = element_of(self.source.type)
+        if self.padding_value is not None and (given := self.padding_value.type) != element:
+            raise self.error(f"expected padding_value has {quoted(element)} but got: {quoted(given)}")
+
+    def check_in_context(self, symbols: Symbols) -> None:
+        """Without padding, a tile's size divides the dimension. If it is unknown, their count must."""
+        sizes, counts = shape_of(self.source.type), dict(zip(self.outer_order, shape_of(self.dest.type)))
+        for dim, tile in self.tiles.items() if self.padding_value is None else ():
+            divisor = _constant(tile) or counts[dim]
             if sizes[dim] != DYNAMIC and divisor > 0 and sizes[dim] % divisor:
                 raise self.error(
                     "invalid tile factor or output size provided. "

@@ -91,7 +91,8 @@ class Matmul(MappedProduct):
         for given, usual in zip(inputs, usual_inputs):
             if not set(given) <= set(usual):
                 raise self.error("Unexpected dim expression in map result.")
-            if len(given) < len(usual) and given not in ("k", "bk", usual[1:]):
+            broadcasts = ("k", "bk", usual[1:]) if batched else ("k",)
+            if len(given) < len(usual) and given not in broadcasts:
                 raise self.error("Invalid broadcast requested.")
             if batched and len(given) == len(usual) and given[0] != "b":
                 raise self.error("Invalid batch dimension expression.")

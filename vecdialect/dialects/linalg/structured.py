@@ -121,6 +121,12 @@ class Structured(DestinationStyle, LinalgStructuredOperation):
         plain = all(len(dims) == len(map.results) for dims, map in zip(picked, self.maps))
         return picked if plain else None
 
+    @property
+    def only_moves(self) -> bool:
+        """Whether the body does nothing but yield the element of the first input."""
+        first, *others = ops_in(self.body.block)
+        return not others and operands_of(first) == self.body.block.args[:1]
+
     def reduces(self) -> list[bool]:
         """For each loop, whether it is a reduction: one that no dimension of the output follows."""
         output = self.maps[-1]

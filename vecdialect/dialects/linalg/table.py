@@ -9,7 +9,7 @@ of NumPy's `einsum`, and a loop that the output lacks is a reduction. Beyond tha
 
 from xdsl.dialects.linalg import Linalg
 
-from vecdialect.dialects.linalg.named import Casting, Elementwise, Fill, Named, Strided, StridedSum, Summing
+from vecdialect.dialects.linalg.named import Copy, Elementwise, Fill, Named, Strided, StridedSum, Summing
 from vecdialect.dialects.linalg.products import Contraction, Matmul, Product, SignedMatmul, TunedProduct
 from vecdialect.dialects.linalg.scalars import (
     Compute,
@@ -23,7 +23,7 @@ from vecdialect.dialects.linalg.scalars import (
 
 _ROWS: list[tuple[str, type[Named], str, str, Compute | None]] = [
     ("fill", Fill, "->*", "*", copy),
-    ("copy", Casting, "*->*", "*", copy),
+    ("copy", Copy, "*->*", "*", copy),
     ("elementwise", Elementwise, "*->*", "*", None),
     ("exp", Named, "*->*", "*", applying("exp")),
     ("log", Named, "*->*", "*", applying("log")),
