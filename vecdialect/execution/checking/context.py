@@ -132,7 +132,8 @@ class RewriteContext:
                 op = defining_op(value)
                 if op in reached:
                     continue
-                if op is None or effects_of(op) not in (Effect.NONE, Effect.ALLOC):
+                tells_of_parent = isinstance(op, Op) and op.parents  # as the index of a loop does
+                if op is None or tells_of_parent or effects_of(op) not in (Effect.NONE, Effect.ALLOC):
                     leaves[value] = None
                 elif depth > 0 or op in inside or structure_of(type(op)).constant:
                     reached[op] = free_values([op])

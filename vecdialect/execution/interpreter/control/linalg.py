@@ -74,7 +74,8 @@ def structured(op: linalg.Structured, machine: Machine) -> Control:
 
 @control
 def index(op: linalg.IndexOp, machine: Machine) -> Control:
-    owner = op.parent_op()
+    if not isinstance(owner := op.parent_op(), linalg.Structured):  # a rewrite is checked apart from it
+        raise Unsupported("it stands outside its loops")
 
     def run(frame: Frame) -> Lanes:
         return Lanes(frame[id(owner)][op.dim.value.data])
