@@ -5,14 +5,17 @@ import io
 import os
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import pairwise
 from typing import Any, NoReturn, cast
 
 from vecdialect import __version__
 from vecdialect.ir.diagnostics import Diagnostic, LocatedError, Origin, Source
 from vecdialect.ir.limits import bulk_work
 
+MARKER = "// -----"
+_MARKER_LINE = re.compile(rf"^[ \t]*{MARKER}(?!-)", re.MULTILINE)
 _COLOURS = {"error": 31, "warning": 35, "note": 30, "remark": 34}
 
 
@@ -31,6 +34,12 @@ class CommandParser(argparse.ArgumentParser):
         raise LocatedError(f"{message}; see {self.prog} --help")
 
 
+def positive_integer(word: str) -> int:
+    if not word.isdecimal() or int(word) < 1:
+        raise argparse.ArgumentTypeError(f"expected a positive integer, but got {word!r}")
+    return int(word)
+
+
 def read_source(path: str) -> Source:
     """The text of a file, or of standard input for `-`."""
     try:
@@ -38,6 +47,14 @@ def read_source(path: str) -> Source:
             return Source(file.read(), "<stdin>" if path == "-" else path)
     except OSError as error:
         raise LocatedError(f"cannot open input file {path!r}: {error.strerror}") from None
+
+
+def split_source(source: Source) -> Iterator[Source]:
+    """Each piece starts with its marker, which the reader takes for a comment."""
+    text, line = source.text, source.first_line
+    for start, end in pairwise([0, *(found.start() for found in _MARKER_LINE.finditer(text)), len(text)]):
+        yield Source(text[start:end], source.name, line)
+        line += text.count("\n", start, end)
 
 
 def wants_colour(descriptor: int) -> bool:

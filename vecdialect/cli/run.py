@@ -5,15 +5,9 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from vecdialect.cli.common import CommandParser, read_source, report, run_command
+from vecdialect.cli.common import CommandParser, positive_integer, read_source, report, run_command
 from vecdialect.dialects.registry import as_ir
 from vecdialect.ir.diagnostics import LocatedError
-
-
-def _positive(word: str) -> int:
-    if not word.isdecimal() or int(word) < 1:
-        raise argparse.ArgumentTypeError(f"expected a positive integer, but got {word!r}")
-    return int(word)
 
 
 def _parser() -> CommandParser:
@@ -28,8 +22,11 @@ def _parser() -> CommandParser:
         metavar="VALUE",
         help="the next argument: a number, a list such as [[1, 2], [3, 4]], or a .npy file",
     )
-    parser.add_argument("--vscale", type=_positive, default=1, metavar="N", help="default 1")
-    parser.add_argument("--max-steps", type=_positive, metavar="N", help="stop with an error after N ops")
+    parser.add_argument("--print-memrefs", action="store_true", help="also print each memref argument")
+    parser.add_argument("--vscale", type=positive_integer, default=1, metavar="N", help="default 1")
+    parser.add_argument(
+        "--max-steps", type=positive_integer, metavar="N", help="stop with an error after N ops"
+    )
     parser.add_argument(
         "--entry-point-result", choices=["void", "f32", "i32", "i64"], help="with void, print no result"
     )

@@ -16,7 +16,7 @@ from vecdialect.execution.interpreter.interpret import Machine, argument_values,
 from vecdialect.execution.interpreter.printing import format_value
 from vecdialect.ir.diagnostics import Diagnostic, LocatedError, origin_of
 from vecdialect.ir.types import element_of
-from vecdialect.semantics.core.buffers import Pointer, RuntimeValue
+from vecdialect.semantics.core.buffers import MemRef, Pointer, RuntimeValue
 from vecdialect.semantics.core.errors import EvaluationError
 from vecdialect.semantics.core.table import as_tuple
 from vecdialect.semantics.core.values import Lanes, using_vscale
@@ -75,6 +75,13 @@ def run_entry(module: Operation, options: Namespace) -> list[Diagnostic]:
             shown = () if options.entry_point_result == "void" else results
             for value, type in zip(shown, function.function_type.outputs):
                 print(_formatted(contents(value), type, function))
+            for value, type in zip(values if options.print_memrefs else (), function.function_type.inputs):
+                if isinstance(value, MemRef):
+                    print(
+                        format_value(contents(value), type, mark_poison=True)
+                        if value.buffer.live
+                        else "freed"
+                    )
         except EvaluationError as error:
             raise error.at(function) from None
     message = "some of what this prints is poison, so any number may stand there"

@@ -15,6 +15,7 @@ from vecdialect.execution.checking.bufferized import is_bufferized, with_one_sig
 from vecdialect.execution.checking.functions import compare_functions
 from vecdialect.execution.checking.programs import Program
 from vecdialect.execution.checking.testing import Effort
+from vecdialect.execution.checking.unchanged import UNCHANGED, Definitions
 from vecdialect.execution.checking.verdicts import Finding, Report, Verdict
 from vecdialect.ir.diagnostics import origin_of
 from vecdialect.ir.hints import did_you_mean
@@ -41,6 +42,7 @@ def check_equivalent(
     assume: Collection[str] | str = (),
     timeout: float | None = None,
     functions: Collection[str] | None = None,
+    skip_unchanged: bool = False,
 ) -> Report:
     """Check that each function in `after` does what the one of its name in `before` does.
 
@@ -56,6 +58,7 @@ def check_equivalent(
         assume: Inputs to leave out: `no-poison`, `no-alias`, `in-range`, or `ordinary` for all three.
         timeout: How many seconds each function may take.
         functions: The names of those to compare, as in the report. All else is then ignored.
+        skip_unchanged: Whether a function agrees without being run if it, and all it refers to, is the same.
     """
     if trials < 1:
         raise ValueError("trials must be at least 1")
@@ -68,18 +71,19 @@ def check_equivalent(
             as_ir(before, "<before>", allow_unregistered=True),
             as_ir(after, "<after>", allow_unregistered=True),
         )
-        old, new = (dict(_functions(root)) for root in roots)
+        old, new = (dict(functions_of(root)) for root in roots)
         # A private function may have been inlined or have been dead; its callers show whether that was right.
         names = [name for name, function in old.items() if name in new or _is_public(function)]
         if functions is not None:
             names = _chosen([functions] if isinstance(functions, str) else functions, old)
-        findings = {
-            name: replace(
-                _compare(program, old[name], new.get(name), effort, allow, assumed),
-                origin=origin_of(old[name]),
-            )
-            for name in names
-        }
+        old_text, new_text = map(Definitions, roots)
+
+        def finding(name: str) -> Finding:
+            if skip_unchanged and name in new and old_text.closure(old[name]) == new_text.closure(new[name]):
+                return UNCHANGED
+            return _compare(program, old[name], new.get(name), effort, allow, assumed)
+
+        findings = {name: replace(finding(name), origin=origin_of(old[name])) for name in names}
         return Report(findings, _other_change(*roots) if functions is None else None)
 
 
@@ -93,7 +97,8 @@ def _chosen(wanted: Collection[str], known: Collection[str]) -> list[str]:
     return [name for name in known if name in names]
 
 
-def _functions(root: Operation, prefix: str = "") -> Iterator[tuple[str, FuncOp]]:
+def functions_of(root: Operation, prefix: str = "") -> Iterator[tuple[str, FuncOp]]:
+    """Those with a body, under the names that a report gives them."""
     if isinstance(root, FuncOp):
         if root.body.first_block is not None:
             yield prefix + printed_symbol(root.sym_name.data)[1:], root
@@ -101,10 +106,10 @@ def _functions(root: Operation, prefix: str = "") -> Iterator[tuple[str, FuncOp]
     unnamed = count(1)
     for op in children_of(root):
         if isinstance(op, FuncOp):
-            yield from _functions(op, prefix)
+            yield from functions_of(op, prefix)
         elif isinstance(op, ModuleOp) and not _is_script(op):
             name = f"<{next(unnamed)}>" if (own := symbol_name(op)) is None else printed_symbol(own)[1:]
-            yield from _functions(op, f"{prefix}{name}::@")
+            yield from functions_of(op, f"{prefix}{name}::@")
 
 
 def _is_public(op: Operation) -> bool:
