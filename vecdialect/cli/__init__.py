@@ -27,6 +27,7 @@ def vec_run() -> None:
 
 
 def vec_check() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # it forks, which threads do not survive
     _prepare()
     from vecdialect.cli.check import main
 

@@ -1,21 +1,40 @@
-"""`vec-check`: are the functions of two files equivalent?"""
+"""`vec-check`: does a tool, or whatever made a second file, keep what each function does?"""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import NoReturn
 
-from vecdialect.cli.common import CommandParser, read_source, run_command
-from vecdialect.dialects.registry import new_context, read_verified
+from vecdialect.cli.common import CommandParser, positive_integer, run_command
 from vecdialect.execution.checking.assumptions import ASSUMPTIONS, assumption_of
-from vecdialect.ir.diagnostics import LocatedError, Origin
+from vecdialect.ir.diagnostics import LocatedError
 from vecdialect.rewriting.rule import FASTMATH_FLAGS
 
+_USAGE = """\
+%(prog)s [options] BEFORE AFTER
+       %(prog)s [options] FILE... --tool COMMAND
+       %(prog)s [options] --random N --tool COMMAND
+       %(prog)s [options] --dump LOG"""
 _EPILOG = """\
 exit status:
-  0  they agree: proved for pure data movement, otherwise tested
-  1  they differ, and a counterexample is shown
-  2  the check is inconclusive, or an input is invalid; the reason is shown"""
+  0  all functions agree; each line says whether that was proved or tested
+  1  one differs, and a counterexample is shown
+  2  none differs, but a check is inconclusive, an input is invalid or the tool failed"""
+_MAX_SECONDS = 1_000_000
+
+
+def _seconds(word: str) -> float:
+    with suppress(ValueError):
+        if 0 < float(word) <= _MAX_SECONDS:
+            return float(word)
+    raise argparse.ArgumentTypeError(f"expected seconds above 0 and up to {_MAX_SECONDS}, but got {word!r}")
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def _assumptions(names: str) -> str:
@@ -28,22 +47,33 @@ def _assumptions(names: str) -> str:
 def _parser() -> CommandParser:
     parser = CommandParser(
         "vec-check",
-        description="Check that each function in AFTER does what the one of its name in BEFORE does.",
+        usage=_USAGE,
+        description="Check that each function does after a pass what it did before.",
         epilog=_EPILOG,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("before", metavar="BEFORE", help="the original; - for stdin")
-    parser.add_argument("after", metavar="AFTER", help="the rewritten file; - for stdin")
-    parser.add_argument("--trials", type=int, default=200, metavar="N", help="inputs to test; default 200")
-    parser.add_argument("--seed", type=int, default=0, metavar="N", help="draw other inputs; default 0")
-    parser.add_argument(
+    add = parser.add_argument
+    add("files", nargs="*", metavar="FILE", help="- for stdin; with --tool, a folder is searched for .mlir")
+    add("--tool", metavar="COMMAND", help="makes AFTER: it reads IR and prints IR, and runs with no shell")
+    add("--random", type=positive_integer, metavar="N", help="give the tool N random programs, and reduce")
+    add("--dump", metavar="LOG", help="check each pass in what --mlir-print-ir-after-all wrote")
+    add("--split-input-file", action="store_true", help="check each piece between '// -----' by itself")
+    add("--function", action="append", default=[], metavar="NAME", help="check only this; may be repeated")
+    add("--reduce", action="store_true", help="print the smallest input found that still differs")
+    add("--save-inputs", type=Path, metavar="DIR", help="write each counterexample for vec-run to replay")
+    add("--json", action="store_true", help="print one object a line")
+    add("--timeout", type=_seconds, metavar="S", help="for each function and run of the tool; default 10")
+    add("--jobs", type=positive_integer, default=_cores(), metavar="N", help="default: all cores")
+    add("--trials", type=int, metavar="N", help="inputs to test; default 200, or 16 with --random")
+    add("--seed", type=int, default=0, metavar="N", help="draw other inputs, or programs; default 0")
+    add(
         "--allow",
         action="append",
         default=[],
         choices=FASTMATH_FLAGS,
         help="let AFTER round as if every op in BEFORE had this fast-math flag",
     )
-    parser.add_argument(
+    add(
         "--assume",
         action="append",
         default=[],
@@ -51,35 +81,32 @@ def _parser() -> CommandParser:
         metavar="NAME,...",
         help=f"leave out some inputs: {', '.join(ASSUMPTIONS)} (all three)",
     )
-    parser.add_argument("--allow-unregistered-dialect", action="store_true", help=argparse.SUPPRESS)
+    add("--allow-unregistered-dialect", action="store_true", help=argparse.SUPPRESS)
     return parser
+
+
+def _misuse(options: argparse.Namespace) -> str | None:
+    if (options.trials is not None and options.trials < 1) or options.seed < 0:
+        return "--trials must be at least 1, and --seed at least 0"
+    if options.dump is not None and (options.files or options.tool is not None or options.split_input_file):
+        return "--dump takes no FILE, --tool or --split-input-file"
+    if options.tool is None and (options.random or options.reduce):
+        return "--random and --reduce need --tool"
+    if options.tool is not None and bool(options.files) == bool(options.random):
+        return "--tool needs either files or --random"
+    if options.tool is None and options.dump is None and len(options.files) != 2:
+        return "expected BEFORE and AFTER, or --tool, or --dump; see vec-check --help"
+    return None
 
 
 def run(words: Sequence[str]) -> int:
     """Run `vec-check` with these arguments, and return its exit status."""
-    arguments = _parser().read(words)
-    if arguments.before == arguments.after == "-":
-        raise LocatedError("only one of BEFORE and AFTER can be standard input")
-    if arguments.trials < 1 or arguments.seed < 0:
-        raise LocatedError("--trials must be at least 1, and --seed at least 0")
-    context = new_context(allow_unregistered=True)
-    sources = [read_source(path) for path in (arguments.before, arguments.after)]
-    for source in sources:
-        if not source.text.strip():  # as a tool that crashed leaves it
-            raise LocatedError("the file is empty", Origin(source, 0))
-    before, after = (read_verified(source.text, source.name, context) for source in sources)
-    from vecdialect.execution.checking.equivalence import check_equivalent  # loads NumPy
+    options = _parser().read(words, intermixed=True)
+    if message := _misuse(options):
+        raise LocatedError(message)
+    from vecdialect.cli.checking.session import check  # loads NumPy
 
-    report = check_equivalent(
-        before,
-        after,
-        trials=arguments.trials,
-        seed=arguments.seed,
-        allow=arguments.allow,
-        assume=arguments.assume,
-    )
-    print(report)
-    return report.status
+    return check(options)
 
 
 def main() -> NoReturn:

@@ -26,9 +26,10 @@ class CommandParser(argparse.ArgumentParser):
         super().__init__(name, **layout)
         self.add_argument("--version", action="version", version=f"{name} {__version__}")
 
-    def read(self, words: Sequence[str]) -> argparse.Namespace:
+    def read(self, words: Sequence[str], *, intermixed: bool = False) -> argparse.Namespace:
         """As in MLIR's tools, a long flag takes one dash or two."""
-        return self.parse_args([re.sub(r"^-(?=[a-z][\w-]+(=|$))", "--", word) for word in words])
+        words = [re.sub(r"^-(?=[a-z][\w-]+(=|$))", "--", word) for word in words]
+        return self.parse_intermixed_args(words) if intermixed else self.parse_args(words)
 
     def error(self, message: str) -> NoReturn:
         raise LocatedError(f"{message}; see {self.prog} --help")

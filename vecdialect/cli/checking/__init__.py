@@ -1,0 +1,1 @@
+"""The parts of `vec-check`: running a tool, reading a dump, and reporting on many functions."""
