@@ -14,6 +14,7 @@ from vecdialect.ir.layouts import has_identity_layout, strides_and_offset
 from vecdialect.ir.types import DYNAMIC, is_index, shape_of
 
 _EXTREME_INDICES = (-(1 << 63), (1 << 63) - 1, 1 << 32, 1 << 31, -(1 << 32) + 1)
+_FIRST_SIZE = 9
 _MAX_SIZE = 5000
 _SPREAD_SIZE_BITS = 8
 _MAX_GROWN = 3
@@ -60,7 +61,7 @@ class RandomWalk:
         position, kind, _ = knob
         if kind == "size":
             size = self._roomy if number < 3 else self._dice.choice((self._roomy, self._varied(knob, 1)))
-            return min(size, self._largest_size(position))
+            return min(size if number else min(size, _FIRST_SIZE), self._largest_size(position))
         if kind != "index" or number == 0:
             return 0
         return 1 if number == 1 else self._dice.choice((0, 0, 1, 1, self._varied(knob, 1)))

@@ -56,8 +56,8 @@ class Runs:
         self._old = self._observer(before, machines=program.machine)
         self._new = self._observer(after, machines=program.machine, fills_memory=True)
         self._perturbed = self._observer(before, machines=self._perturbed_machine)
-        self.last_length = 0
-        """How many ops the first function took when it last finished."""
+        self.longest = 0
+        """The most ops in which the first function has finished."""
         self.is_closed = not (inputs.types or inputs.variables)
         """Whether the runs so far have depended on nothing but vscale."""
 
@@ -71,7 +71,7 @@ class Runs:
     ) -> Difference | None:
         """The second function may take `after_limit` ops more than a few times what the first took."""
         before = self._old.run(trial, values, limit)
-        self.last_length = before.steps
+        self.longest = max(self.longest, before.steps)
         return self._against(before, trial, values, after_limit + 4 * before.steps)
 
     def _against(

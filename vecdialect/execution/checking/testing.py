@@ -26,7 +26,7 @@ _Compare = Callable[[Trial, Sequence[RuntimeValue]], Difference | None]
 _ATTEMPTS_PER_TRIAL = 3
 _LANES_PER_STEP = 500
 """About how many lanes are generated, copied and compared in the time that one op takes to run."""
-_MIN_ATTEMPTS, _ENOUGH_TRIALS = 4, 32
+_MIN_ATTEMPTS, _ENOUGH_TRIALS = 4, 20
 _NATIVE_TRIALS = 24
 _TRIALS_PER_LARGE_ONE = 8
 
@@ -68,7 +68,6 @@ class Tester:
         self._tally = _Tally()
         self._other_work = 0
         """In ops of the interpreter that would take as long."""
-        self._usual_length = 0
         self._is_too_long = False
         """Whether trials go straight to native code."""
 
@@ -150,26 +149,30 @@ class Tester:
 
     def _compare_small(self, trial: Trial, values: Sequence[RuntimeValue]) -> Difference | None:
         steps = self.effort.steps
-        if self._usual_length and not self._is_too_long:
-            # An extreme index may make a loop endless, which should cost little.
-            limit = min(steps, max(steps // 200, 1000) + 30 * self._usual_length)
-            return self._runs.interpreted(trial, values, limit, steps)
-        difference = self._compare(trial, values, steps // 4)
-        self._usual_length = self._runs.last_length
-        return difference
+        if (self._is_too_long and self._runs.can_compile()) or not self._runs.longest:
+            return self._compare(trial, values, steps // 4)
+        # An extreme index may make a loop endless, which should cost little once it is known what is usual.
+        limit = min(steps, max(steps // 100, 1000) + 4 * self._runs.longest)
+        try:
+            return self._runs.interpreted(trial, values, limit, steps // 10)
+        except AfterTooLong:
+            return self._compare_long(trial, values)
 
     def _compare_large(self, trial: Trial, values: Sequence[RuntimeValue]) -> Difference | None:
         return self._compare(trial, values, self.effort.steps // 50)
 
     def _compare(self, trial: Trial, values: Sequence[RuntimeValue], patience: int) -> Difference | None:
-        """In the interpreter; or if that takes more than `patience` ops, in native code if possible."""
-        runs, steps = self._runs, self.effort.steps
+        """Once the interpreter has needed more than `patience` ops, it is not tried first again."""
         if self.effort.is_thorough and not self._is_too_long:
             try:
-                return runs.interpreted(trial, values, patience, patience)
+                return self._runs.interpreted(trial, values, patience, patience)
             except (OutOfSteps, AfterTooLong):
                 self._is_too_long = True
-        if not (self._is_too_long and runs.can_compile()):
+        return self._compare_long(trial, values)
+
+    def _compare_long(self, trial: Trial, values: Sequence[RuntimeValue]) -> Difference | None:
+        runs, steps = self._runs, self.effort.steps
+        if not (self.effort.is_thorough and runs.can_compile()):
             return runs.interpreted(trial, values, steps, steps)
         self._other_work += steps // _NATIVE_TRIALS
         try:
