@@ -105,9 +105,9 @@ def decompose_softmax(op: linalg.SoftmaxOp) -> Rewritten:
         rows = _empty(b, op.input, [b.size(op.input, dim) for dim in kept])
         return written(linalg.FillOp(b.constant(start, element), rows))
 
-    largest = generic(lambda x: arith.MaxnumfOp(*x), op.input, for_each_row(-math.nan))
+    largest = generic(lambda x: arith.MaxnumfOp(x[0], x[1]), op.input, for_each_row(-math.nan))
     powers = generic(lambda x: functions.ExpOp(arith.SubfOp(x[0], x[1])), op.input, largest, op.output)
-    total = generic(lambda x: arith.AddfOp(*x), powers, for_each_row(0))
+    total = generic(lambda x: arith.AddfOp(x[0], x[1]), powers, for_each_row(0))
     result = generic(lambda x: arith.DivfOp(x[0], x[1]), powers, total, powers)
     return b.replacement(*[result] * len(op.results))
 

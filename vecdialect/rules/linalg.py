@@ -1,6 +1,6 @@
 """What tiling, bufferization and layout changes leave around linalg's ops."""
 
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import SSAValue
 
 from vecdialect.definition.bodies import yielded
 from vecdialect.definition.shaped import Cast, is_static
@@ -14,14 +14,10 @@ from vecdialect.rewriting import ERASE, Rewritten, producer, rule
 from vecdialect.rules.shaped import as_result, cast_if_needed, only_forgets
 
 
-def _place_of(result: SSAValue, op: Operation) -> int:
-    return list(op.results).index(result)
-
-
 @rule
 def dim_of_linalg_result(op: tensor.DimOp, source: linalg.DestinationStyle) -> Rewritten:
     """dim(op(ins, out), i) = dim(out, i)"""
-    return tensor.DimOp(source.outputs[_place_of(op.source, source)], op.index)
+    return tensor.DimOp(source.outputs[source.results.index(op.source)], op.index)
 
 
 def _before_cast(value: SSAValue) -> SSAValue:
@@ -54,7 +50,7 @@ def identity_structured(op: linalg.GenericOp | linalg.TransposeOp | linalg.Broad
     """an op that yields each element of an input at the same place = that input"""
     if not op.outputs or len(children_of(op)) > 1 or any(op.reduces()):
         return None
-    inputs, axes = dict(zip(op.body.block.args, op.inputs)), op.axes
+    inputs, axes = dict[SSAValue, SSAValue](zip(op.body.block.args, op.inputs)), op.axes
     loops = list(range(len(op.reduces())))
     if axes is None or any(dims != axes[0] for dims in axes) or sorted(axes[0]) != loops:
         return None

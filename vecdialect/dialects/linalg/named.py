@@ -26,7 +26,7 @@ from vecdialect.definition.shaped import is_ranked, plain_error, quoted
 from vecdialect.definition.state import State
 from vecdialect.definition.traits import UnorderedSum
 from vecdialect.dialects.linalg.attributes import ARITY, CAST_UNSIGNED, MAPS, TYPE_FN, ElementwiseKindAttr
-from vecdialect.dialects.linalg.scalars import Compute, ScalarBody, applying
+from vecdialect.dialects.linalg.scalars import Compute, ScalarBody, applying, expression_of
 from vecdialect.dialects.linalg.structured import (
     EFFECTS,
     Variadic,
@@ -37,8 +37,7 @@ from vecdialect.dialects.linalg.structured import (
 )
 from vecdialect.ir import affine
 from vecdialect.ir.constants import array_attr
-from vecdialect.ir.internals import children_of, defining_op, discard, operands_of, ops_in
-from vecdialect.ir.structure import structure_of
+from vecdialect.ir.internals import children_of, discard
 from vecdialect.ir.types import element_of, shape_of
 from vecdialect.text.printer import Printer
 from vecdialect.text.reader import Reader
@@ -62,29 +61,6 @@ def _maps_of(einsum: str, loops: str, strides: Steps, dilations: Steps) -> Array
     results = [[windows.get(letter, dims[letter]) for letter in image]]
     results += [[dims[letter] for letter in letters] for letters in others]
     return array_attr(AffineMapAttr(AffineMap(len(loops), 0, tuple(exprs))) for exprs in results)
-
-
-def _expression(body: Region) -> Hashable:
-    """What a body yields, wherever its constants stand and in whichever order its commutative operands."""
-    terms: dict[SSAValue, Hashable] = {argument: argument.index for argument in body.block.args}
-
-    def term(value: SSAValue) -> Hashable:
-        source = None if value in terms else defining_op(value)
-        return (
-            (*source.properties.values(),)
-            if source and structure_of(type(source)).constant
-            else terms.get(value)
-        )
-
-    found: list[Hashable] = []
-    for op in ops_in(body.block):
-        if not structure_of(type(op)).constant:
-            operands = (frozenset if structure_of(type(op)).commutative else tuple)(
-                map(term, operands_of(op))
-            )
-            found.append((op.name, operands, op.result_types, frozenset(op.properties.items())))
-            terms |= dict.fromkeys(op.results, -len(found))
-    return tuple(found)
 
 
 class Named(Variadic):
@@ -150,7 +126,7 @@ class Named(Variadic):
         """The generic form may spell out any body, and that is the one that runs."""
         elements = tuple(map(scalar_of, self.operand_types))
         deciding = tuple((key, self.properties.get(key)) for key in ("cast", "kind"))
-        return _expression(self.body) == _implied_expression(type(self), elements, deciding)
+        return expression_of(self.body) == _implied_expression(type(self), elements, deciding)
 
     def normalize(self) -> None:
         self.attributes.pop(_MEMOIZED, None)
@@ -205,7 +181,7 @@ def _implied_expression(
     kind: type[Named], elements: Sequence[Attribute], properties: Sequence[tuple[str, Attribute | None]]
 ) -> Hashable:
     try:
-        return _expression(kind.implied_body(elements, dict(properties)))
+        return expression_of(kind.implied_body(elements, dict(properties)))
     except ValueError:
         return None
 

@@ -1,6 +1,6 @@
 """Builds the bodies that named ops leave unwritten."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 
 from xdsl.dialects import complex
 from xdsl.dialects.builtin import f64, i1, i32, i64
@@ -11,8 +11,9 @@ from vecdialect.dialects import arith, math
 from vecdialect.dialects.arith.casts import cast_between
 from vecdialect.dialects.linalg.structured import IndexOp, YieldOp, scalar_of
 from vecdialect.ir.constants import float_attr, int_attr
-from vecdialect.ir.internals import add_arguments, link
+from vecdialect.ir.internals import add_arguments, defining_op, link, operands_of, ops_in
 from vecdialect.ir.storage import part_of
+from vecdialect.ir.structure import structure_of
 from vecdialect.ir.types import is_float, is_index, is_signless
 
 Make = Callable[..., Operation]
@@ -119,6 +120,25 @@ class ScalarBody:
     def yielding(self, value: SSAValue) -> Region:
         link(YieldOp(value), self._block)
         return Region(self._block)
+
+
+def expression_of(body: Region) -> Hashable:
+    """Equal for bodies that differ only in where constants stand, or in the order of commutative operands."""
+    terms: dict[SSAValue, Hashable] = {argument: argument.index for argument in body.block.args}
+
+    def term(value: SSAValue) -> Hashable:
+        if (source := defining_op(value)) is not None and structure_of(type(source)).constant:
+            return tuple(source.properties.values())
+        return terms.get(value)
+
+    steps: list[Hashable] = []
+    for op in ops_in(body.block):
+        if not (structure := structure_of(type(op))).constant:
+            operands = tuple(map(term, operands_of(op)))
+            taken = frozenset(operands) if structure.commutative else operands
+            steps.append((op.name, taken, op.result_types, frozenset(op.properties.items())))
+            terms |= dict.fromkeys(op.results, -len(steps))
+    return tuple(steps)
 
 
 Compute = Callable[[ScalarBody], SSAValue]
