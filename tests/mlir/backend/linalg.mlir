@@ -1,0 +1,21 @@
+// RUN: vec-opt %s --emit=llvm | FileCheck %s
+// tests/unit/backend/test_programs.py also runs each function.
+
+// CHECK-LABEL: .packed(
+func.func @packed(%t: tensor<3x4xi32>, %x: i32, %out: tensor<4x2x2xi32>) -> tensor<4x2x2xi32> {
+  %0 = linalg.pack %t padding_value(%x : i32) outer_dims_perm = [1, 0] inner_dims_pos = [0] inner_tiles = [2]
+      into %out : tensor<3x4xi32> -> tensor<4x2x2xi32>
+  return %0 : tensor<4x2x2xi32>
+}
+
+// CHECK-LABEL: .unpacked(
+func.func @unpacked(%t: tensor<2x4x2xi32>, %out: tensor<3x4xi32>) -> tensor<3x4xi32> {
+  %0 = linalg.unpack %t inner_dims_pos = [0] inner_tiles = [2] into %out : tensor<2x4x2xi32> -> tensor<3x4xi32>
+  return %0 : tensor<3x4xi32>
+}
+
+// CHECK-LABEL: .softmax(
+func.func @softmax(%t: tensor<2x3xf32>) -> tensor<2x3xf32> {
+  %0 = linalg.softmax dimension(1) ins(%t : tensor<2x3xf32>) outs(%t : tensor<2x3xf32>) -> tensor<2x3xf32>
+  return %0 : tensor<2x3xf32>
+}
