@@ -25,7 +25,7 @@ needs_runner = pytest.mark.skipif(
     not shutil.which("mlir-runner-22"), reason="mlir-runner-22 is not installed"
 )
 
-_TO_LLVM = (
+TO_LLVM = (
     "--convert-linalg-to-loops",
     "--convert-bufferization-to-memref",
     "--convert-vector-to-scf",
@@ -40,7 +40,7 @@ _TO_LLVM = (
 
 def mlir_run(text, *passes):
     """What `@main` prints under MLIR's runner, after `passes` and the lowering to LLVM."""
-    lowered = mlir_opt(text, *passes, *_TO_LLVM)
+    lowered = mlir_opt(text, *passes, *TO_LLVM)
     assert lowered.returncode == 0, lowered.stderr[:2000]
     libraries = Path(shutil.which("mlir-runner-22")).resolve().parents[1] / "lib"
     shared = ",".join(str(next(libraries.glob(f"libmlir_{c}runner_utils.so*"))) for c in ("", "c_"))

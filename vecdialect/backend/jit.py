@@ -1,4 +1,4 @@
-"""Compiles a module for this machine: `jit(text).name(*arguments)`."""
+"""Compiles a module: to call from Python, as `jit(text).name(*arguments)`, or to link."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
@@ -9,18 +9,22 @@ from xdsl.ir import Operation
 from vecdialect.backend.checks.hoisting import hoist_checks
 from vecdialect.backend.checks.insertion import insert_checks
 from vecdialect.backend.checks.ops import Check
+from vecdialect.backend.header import header
 from vecdialect.backend.llvm.emitter import Unit
+from vecdialect.backend.llvm.exports import Exports
 from vecdialect.backend.llvm.functions import emit_module, functions_in
 from vecdialect.backend.native.effort import has_products, has_scalar_loops
 from vecdialect.backend.native.engine import Code, target_machine
 from vecdialect.backend.native.library import Function, Library
 from vecdialect.backend.native.signature import Draft, Signature, written_values
+from vecdialect.backend.platforms import HOST, Platform
 from vecdialect.definition.verifier import verify
 from vecdialect.dialects.registry import as_ir
-from vecdialect.ir.diagnostics import inherit_location
+from vecdialect.ir.diagnostics import Diagnostic, inherit_location
 from vecdialect.ir.hints import did_you_mean
 from vecdialect.ir.internals import walk
 from vecdialect.ir.limits import bulk_work
+from vecdialect.ir.target import Target
 from vecdialect.lowering import decompose_composites, lower
 from vecdialect.lowering.legality import has_large_vector
 from vecdialect.rewriting.driver import rewrite
@@ -78,19 +82,45 @@ def jit(source: str | Operation, *, cpu: str = "host", bounds_checks: bool = Tru
 
 
 def emit(
-    module: Operation, form: Literal["llvm", "asm"], listeners: Iterable[Listener] = (), *, cpu: str = "host"
+    source: str | Operation,
+    form: Literal["llvm", "asm", "header"],
+    listeners: Iterable[Listener] = (),
+    platform: Platform = HOST,
+    report: Callable[[Diagnostic], object] = lambda _: None,
 ) -> str:
-    """The LLVM IR or the assembly that `jit` would run. `listeners` see each rewrite on the way."""
-    target_machine(cpu)
-    with bulk_work():
-        _, code = _compile(_own_copy(module), cpu, list(listeners))
+    """Code that can be linked, or its declarations.
+
+    Args:
+        listeners: See each rewrite on the way.
+        report: Is told of each public function that cannot be exported.
+    """
+    exports, code = _linkable(source, listeners, platform, report)
+    if form == "header":
+        return header(exports.symbols, Target.named(platform.cpu).vector_bits // 8)
     return code.llvm() if form == "llvm" else code.assembly()
 
 
-def object_file(source: str | Operation, triple: str, cpu: str) -> bytes:
-    """Machine code for another platform. `cpu` names an instruction set of its architecture."""
+def object_file(
+    source: str | Operation,
+    listeners: Iterable[Listener] = (),
+    platform: Platform = HOST,
+    report: Callable[[Diagnostic], object] = lambda _: None,
+) -> bytes:
+    """As `emit`."""
+    return _linkable(source, listeners, platform, report)[1].object_file()
+
+
+def _linkable(
+    source: str | Operation,
+    listeners: Iterable[Listener],
+    platform: Platform,
+    report: Callable[[Diagnostic], object],
+) -> tuple[Exports, Code]:
+    triple = str(target_machine(*platform).triple)
     with bulk_work():
-        return _compile(_own_copy(source), cpu, (), triple)[1].object_file()
+        module = _own_copy(source)
+        exports = Exports(module, triple, report)
+        return exports, _compile(module, platform.cpu, list(listeners), platform.triple, exports)[1]
 
 
 def _own_copy(source: str | Operation) -> Operation:
@@ -124,6 +154,7 @@ def _compile(
     cpu: str,
     listeners: Iterable[Listener],
     triple: str | None = None,
+    exports: Exports | None = None,
     *,
     bounds_checks: bool = True,
 ) -> tuple[Unit, Code]:
@@ -138,6 +169,9 @@ def _compile(
     lower(module, cpu, listeners)
     tuned |= set(functions_in(module)) - set(functions)  # the kernels that products share
     hoist_checks(module)
-    unit = emit_module(module, bounds_checks=bounds_checks)
-    spared = list(map(unit.name_of, tuned)) if optimize else None
-    return unit, Code(unit.text(), cpu, triple, optimize_all_but=spared)
+    unit = emit_module(module, bounds_checks=bounds_checks, linkable=exports is not None)
+    spared = list(map(unit.name_of, tuned))
+    if exports is not None:
+        exports.emit(unit)
+        spared += [export.symbol for export in exports.symbols]  # or each would get a copy of its function
+    return unit, Code(unit.text(), cpu, triple, optimize_all_but=spared if optimize else None)

@@ -11,7 +11,7 @@ from xdsl.ir import Operation
 
 from vecdialect.cli.common import internal_error, read_source, report, run_command, wants_colour
 from vecdialect.cli.opt_arguments import Arguments, parse_arguments
-from vecdialect.cli.output import write_whole
+from vecdialect.cli.output import refuse_terminal, write_whole
 from vecdialect.cli.pipeline import Step
 from vecdialect.cli.reports import Statistics, Timing
 from vecdialect.definition.verifier import Verifier
@@ -45,6 +45,13 @@ class _Job:
             from vecdialect.cli.user_rules import load_rules
 
             self.rules = [rule for path in arguments.load_rules for rule in load_rules(path)]
+        self.object = b""
+        if arguments.emit:
+            from vecdialect.backend.platforms import platform_named
+
+            self.platform = platform_named(arguments.target, arguments.cpu)
+        if arguments.emit == "obj" and arguments.output == "-":
+            refuse_terminal(sys.stdout)
         self.timing, self.statistics, self.verifier = Timing(), Statistics(), Verifier()
         self.listeners = list(listeners)
         if arguments.mlir_pass_statistics:
@@ -68,7 +75,9 @@ class _Job:
                 failed |= diagnostic.severity == "error"
             write(text)
         if arguments.output != "-" and not failed:
-            write_whole(arguments.output, "".join(kept))
+            write_whole(arguments.output, self.object or "".join(kept))
+        elif self.object and not failed:
+            sys.stdout.buffer.write(self.object)
         if arguments.mlir_pass_statistics:
             print(self.statistics, file=sys.stderr)
         if arguments.mlir_timing:
@@ -86,7 +95,7 @@ class _Job:
                 self.step(step, module, diagnostics.append)
             self.verifier = Verifier()  # what it remembers makes room for the output
             with self.timing.phase("Output"):
-                text = self.output(module)
+                text = self.output(module, diagnostics.append)
         except LocatedError as error:
             diagnostics += error.diagnostics
         except Exception as error:
@@ -150,15 +159,20 @@ class _Job:
             local_scope=self.arguments.mlir_print_local_scope or root.parent is not None,
         )
 
-    def output(self, module: ModuleOp) -> str:
+    def output(self, module: ModuleOp, report: Callable[[Diagnostic], None]) -> str:
         if self.arguments.explain_lanes:
             from vecdialect.simplify.explain import explain_lanes
 
             return explain_lanes(module, colour=self.arguments.output == "-" and wants_colour(1))
+        if self.arguments.emit == "obj":
+            from vecdialect.backend.jit import object_file
+
+            self.object = object_file(module, self.listeners, self.platform, report)
+            return ""
         if self.arguments.emit:
             from vecdialect.backend.jit import emit
 
-            return emit(module, self.arguments.emit, listeners=self.listeners)
+            return emit(module, self.arguments.emit, self.listeners, self.platform, report)
         return self.text(module) + "\n"
 
 

@@ -42,7 +42,7 @@ _XDSL_NAMES = {
     "output-file": "output",
     "passes": "pass-pipeline",
 }
-_WITH_VALUE = ("o", "output", "p", "pass-pipeline", "emit", "load-rules")
+_WITH_VALUE = ("o", "output", "p", "pass-pipeline", "emit", "target", "cpu", "load-rules")
 _KNOWN = (
     *(name for group in _SWITCHES.values() for name in group),
     *_ALWAYS_ON,
@@ -55,7 +55,9 @@ class Arguments(NamedTuple):
     input: str
     output: str
     steps: list[Step]
-    emit: Literal["llvm", "asm"] | None
+    emit: Literal["llvm", "asm", "obj", "header"] | None
+    target: str | None
+    cpu: str | None
     load_rules: list[str]
     split_input_file: bool
     allow_unregistered_dialect: bool
@@ -109,8 +111,10 @@ def _parser() -> _Parser:
                 "-o", "--output", default="-", metavar="FILE", help="written whole or not at all"
             )
             group.add_argument(
-                "--emit", choices=["llvm", "asm"], help="in place of IR, print the native code"
+                "--emit", choices=["llvm", "asm", "obj", "header"], help="in place of IR, write code to link"
             )
+            group.add_argument("--target", metavar="TRIPLE", help="emit for this platform; default this one")
+            group.add_argument("--cpu", metavar="NAME", help="emit for sse, avx2, avx512 or neon")
         for name, summary in switches.items():
             group.add_argument(f"--{name}", action="store_true", help=summary)
     return parser
@@ -146,4 +150,9 @@ def parse_arguments(words: Sequence[str]) -> Arguments:
             raise LocatedError(f"there is no flag or pass {word.partition('=')[0]!r}{hint}")
     found = vars(_parser().parse_args(plain))
     del found["pass_pipeline"]
-    return Arguments(steps=steps, **found)
+    arguments = Arguments(steps=steps, **found)
+    if arguments.emit is None and (arguments.target, arguments.cpu) != (None, None):
+        raise LocatedError("--target and --cpu need --emit")
+    if arguments.emit == "obj" and arguments.split_input_file:
+        raise LocatedError("--emit=obj writes one object, so it cannot go with --split-input-file")
+    return arguments

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import IO, Any
 
 from vecdialect.ir.diagnostics import LocatedError
 from vecdialect.ir.patterns import regex
@@ -9,14 +10,21 @@ from vecdialect.ir.patterns import regex
 _OPEN_STREAM = regex(r"/dev/std(out|err)|/(dev|proc/\w+)/fd/\d+")
 
 
-def write_whole(path: str, text: str) -> None:
+def refuse_terminal(stream: IO[Any]) -> None:
+    if stream.isatty():
+        raise LocatedError("an object file is not written to a terminal; name a file with -o")
+
+
+def write_whole(path: str, contents: str | bytes) -> None:
     """Write beside the file, then rename, so that a failure leaves the old file as it was."""
-    data = text.encode("utf-8", "surrogateescape")
+    data = contents.encode("utf-8", "surrogateescape") if isinstance(contents, str) else contents
     try:
         given = Path(path)
         names_folder = os.path.basename(path) in ("", ".", "..")  # `Path` would drop the `/` of `new/`
         if names_folder or _OPEN_STREAM.fullmatch(path) or (given.exists() and not given.is_file()):
             with open(path, "ab") as stream:  # a device or a pipe cannot be replaced, and a folder fails
+                if isinstance(contents, bytes):
+                    refuse_terminal(stream)
                 stream.write(data)
             return
         target = Path(os.path.realpath(given))

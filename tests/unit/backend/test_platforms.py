@@ -10,6 +10,7 @@ from odd_vectors import call, functions
 
 from vecdialect import LocatedError, jit, parse
 from vecdialect.backend.jit import object_file
+from vecdialect.backend.platforms import Platform
 from vecdialect.ir.types import lane_count
 
 ELF, MACH_O, COFF_X86, COFF_ARM = b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\x64\x86", b"\x64\xaa"
@@ -33,9 +34,10 @@ def test_odd_vectors_and_large_frames_compile_for_each_platform():
     script = f"""
 import sys
 from vecdialect.backend.jit import object_file
+from vecdialect.backend.platforms import Platform
 text = sys.stdin.read()
 for triple, cpu, magic in {PLATFORMS}:
-    made = object_file(text, triple, cpu)
+    made = object_file(text, platform=Platform(cpu, triple))
     assert made.startswith(magic) and b"inline-asm" not in made, triple
 """
     text = "".join([*functions("i1", 1).values(), *functions("f32", 3).values(), call("f16", 5), LARGE_FRAME])
@@ -46,7 +48,7 @@ for triple, cpu, magic in {PLATFORMS}:
 def test_f80_is_refused_where_the_processor_lacks_it():
     text = "func.func @f(%x: f80) -> f80 { %y = arith.addf %x, %x : f80 return %y : f80 }"
     with pytest.raises(LocatedError, match="f80"):
-        object_file(text, "aarch64-unknown-linux-gnu", "neon")
+        object_file(text, platform=Platform("neon", "aarch64-unknown-linux-gnu"))
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,9 @@
 """What a memref or pointer knows of the allocation that it points into.
 
-It carries the address of a record and a key. The record has four words: the key that is valid, the first
-address, the address past the last, and whether the memory may be written. Freeing the memory changes the key
-in the record, which stays readable until the call from Python ends. Later allocations reuse it.
+It carries the address of a record and a key. The record has five words: the key that is valid, the first
+address, the address past the last, whether the memory may be written, and what `malloc` gave for it, or null.
+Freeing the memory changes the key in the record, which stays readable until the outermost call ends. Later
+allocations reuse it.
 """
 
 from typing import NamedTuple
@@ -11,8 +12,8 @@ from vecdialect.backend.llvm.emitter import Emitter
 from vecdialect.backend.llvm.values import NULL, IntOrValue, Value, index
 from vecdialect.backend.llvm.writer import Writer
 
-KEY, LOW, HIGH, WRITABLE = range(0, 32, 8)
-RECORD_BYTES = 32
+KEY, LOW, HIGH, WRITABLE, ALLOCATED, RECORD_BYTES = range(0, 48, 8)
+_HIGHEST = 2**63 - 1
 
 FREED = "the memory has been freed, or its scope has ended"
 OUTSIDE = "the access reaches outside its allocation"
@@ -32,12 +33,18 @@ class Allocation(NamedTuple):
     def is_live(self, e: Emitter) -> Value:
         return e.compare("eq", self.field(e, KEY), self.key)
 
+    def allocated(self, e: Emitter) -> Value:
+        return e.cast("inttoptr", self.field(e, ALLOCATED), "ptr")
+
 
 NOWHERE = Allocation(NULL, index(0))
 
 
-def fill_record(w: Writer, record: Value, low: Value, size: IntOrValue, writable: IntOrValue = 1) -> None:
-    for offset, value in ((LOW, low), (HIGH, w.advance(low, size)), (WRITABLE, index(writable))):
+def fill_record(
+    w: Writer, record: Value, low: Value, size: IntOrValue, writable: IntOrValue = 1, allocated: Value = NULL
+) -> None:
+    fields = {LOW: low, HIGH: w.advance(low, size), WRITABLE: index(writable), ALLOCATED: allocated}
+    for offset, value in fields.items():
         w.store(value, w.advance(record, offset), 8)
 
 
@@ -49,16 +56,23 @@ def in_frame(w: Writer, low: Value, size: IntOrValue, writable: IntOrValue = 1) 
     return Allocation(record, index(0))
 
 
+def from_outside(w: Writer, record: Value, allocated: Value) -> Allocation:
+    """For a memref that linkable code is handed. How far its allocation reaches is not known."""
+    w.store(index(0), w.advance(record, KEY), 8)
+    fill_record(w, record, NULL, _HIGHEST, allocated=allocated)
+    return Allocation(record, index(0))
+
+
 def of_global(e: Emitter, base: Value, size: int, *, writable: bool) -> Allocation:
     high = Value("ptr", f"getelementptr (i8, {base}, i64 {size})")
     return _static(e, f'@"record.{base.text[2:]}', base, high, writable=writable)
 
 
 def _static(e: Emitter, name: str, low: Value, high: Value, *, writable: bool) -> Allocation:
-    fields = f"{{i64, ptr, ptr, i64}} {{i64 0, {low}, {high}, {index(int(writable))}}}"
+    fields = f"{{i64, ptr, ptr, i64, ptr}} {{i64 0, {low}, {high}, {index(int(writable))}, {NULL}}}"
     e.unit.definitions[name] = f"{name} = internal constant {fields}"
     return Allocation(Value("ptr", name), index(0))
 
 
 def everywhere(e: Emitter) -> Allocation:
-    return _static(e, "@any.record", NULL, Value("ptr", f"inttoptr (i64 {2**63 - 1} to ptr)"), writable=True)
+    return _static(e, "@any.record", NULL, Value("ptr", f"inttoptr (i64 {_HIGHEST} to ptr)"), writable=True)

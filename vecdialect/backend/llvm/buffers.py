@@ -98,15 +98,19 @@ class View:
 
 def view_of(e: Emitter, value: SSAValue, rank: int | None = None) -> View:
     """A ranked memref or tensor, or an unranked memref that is taken to have this `rank`."""
-    (base, *rest), allocation = e.parts(value), allocation_of(e, value)
-    if is_unranked(value.type):
+    return view_in(e, value.type, e.parts(value), rank)
+
+
+def view_in(e: Emitter, type: Attribute, parts: Parts, rank: int | None = None) -> View:
+    (base, *rest), allocation = parts, Allocation(*parts[-2:]) if allocation_types(type) else NOWHERE
+    if is_unranked(type):
         if rank is None or rank > MAX_UNRANKED_RANK:
-            raise refuse(value.type, "has no rank")
+            raise refuse(type, "has no rank")
         sizes, strides = ([e.lane(entries, i) for i in range(rank)] for entries in rest[2:4])
-        return View(element_of(value.type), base, rest[0], sizes, strides, allocation)
-    dynamic, rank = iter(rest), len(shape_of(value.type))
-    offset, *fields = (next(dynamic) if known == DYNAMIC else index(known) for known in layout_of(value.type))
-    return View(element_of(value.type), base, offset, fields[:rank], fields[rank:], allocation)
+        return View(element_of(type), base, rest[0], sizes, strides, allocation)
+    dynamic, rank = iter(rest), len(shape_of(type))
+    offset, *fields = (next(dynamic) if known == DYNAMIC else index(known) for known in layout_of(type))
+    return View(element_of(type), base, offset, fields[:rank], fields[rank:], allocation)
 
 
 def allocation_of(e: Emitter, value: SSAValue) -> Allocation:

@@ -1,10 +1,12 @@
 """Calls of compiled functions and of the runtime."""
 
+import re
 from collections.abc import Sequence
 
 from xdsl.dialects.builtin import SymbolRefAttr
 from xdsl.ir import Operation, SSAValue
 
+from vecdialect.backend.llvm.abi import C_INTERFACE, Abi
 from vecdialect.backend.llvm.convention import Convention
 from vecdialect.backend.llvm.emitter import FAULT, STACK_LIMIT, Emitter, types_of_parts
 from vecdialect.backend.llvm.services import call_python
@@ -12,6 +14,7 @@ from vecdialect.backend.llvm.types import CannotCompile
 from vecdialect.backend.llvm.values import Parts, Value
 from vecdialect.dialects.func import FuncOp
 from vecdialect.execution.interpreter.runtime import runtime_call
+from vecdialect.ir.types import is_tensor
 from vecdialect.text.attribute_printer import printed_symbol
 
 
@@ -32,8 +35,24 @@ def call_compiled(e: Emitter, op: Operation, callee: Value, arguments: Sequence[
     return results
 
 
+def _call_external(e: Emitter, op: Operation, callee: SymbolRefAttr) -> Parts:
+    """Leaves it to the linker to find the function."""
+    name, declared = callee.root_reference.data, e.unit.symbols.lookup(op, callee)
+    if not re.fullmatch(r"[A-Za-z_][\w$]*", name, re.ASCII):  # the code's own symbols have a dot
+        raise CannotCompile(f"{printed_symbol(name)} has no body, and its name is not one of C")
+    if any(map(is_tensor, op.result_types)):
+        raise CannotCompile("a function without a body cannot return a tensor")
+    c_interface = declared is not None and "llvm.emit_c_interface" in declared.attributes
+    variadic = op.properties.get("var_callee_type")
+    fixed = None if variadic is None else len(vars(variadic)["inputs"])
+    abi = Abi(op.operand_types, op.result_types, c_interface=c_interface)
+    return abi.call(e, f"@{C_INTERFACE * c_interface}{name}", list(map(e.parts, op.operands)), fixed)
+
+
 def call_runtime(e: Emitter, op: Operation, callee: SymbolRefAttr) -> Parts:
     name = callee.root_reference.data
+    if e.unit.is_linkable:
+        return _call_external(e, op, callee)
     if (function := runtime_call(name)) is None:
         raise CannotCompile(f"{printed_symbol(name)} is neither a 'func.func' with a body nor in the runtime")
     return call_python(e, function, op.operands, op.result_types)

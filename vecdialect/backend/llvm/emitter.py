@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from vecdialect.backend.llvm.types import CannotCompile, part_types
-from vecdialect.backend.llvm.values import IntOrValue, Parts, Value, index, poison, struct, symbol
+from vecdialect.backend.llvm.values import IntOrValue, Parts, Value, index, poison, struct, symbol, zero
 from vecdialect.backend.llvm.writer import Label, Writer
 from vecdialect.definition.op_table import OpTable, op_classes
 from vecdialect.ir.diagnostics import LocatedError, Origin, origin_of
@@ -25,8 +25,14 @@ EmitT = TypeVar("EmitT", bound=Emit)
 
 EMITTERS = OpTable[Emit](f"{__package__}.dialects")
 
-# Each call from Python has a context of a few words, which every function takes as its first argument.
+# Each call from outside has a context of a few words, which every function takes as its first argument.
 FAULT, HEAP, SCRATCH, STACK_LIMIT, RECORDS, SPARE_RECORDS, EXPOSED, CONTEXT_BYTES = range(0, 64, 8)
+
+
+def new_context(w: Writer) -> Value:
+    context = w.slot(CONTEXT_BYTES)
+    w.store(zero(f"[{CONTEXT_BYTES // 8} x i64]"), context)
+    return context
 
 
 def register(kinds: Iterable[type[Operation]], emit: Emit) -> None:
@@ -55,6 +61,8 @@ class Unit:
     frame_bytes: dict[str, int] = field(default_factory=dict[str, int])
     """The most stack that each function takes, by its symbol."""
     has_calls: bool = False
+    is_linkable: bool = False
+    """Whether the code is to run without Python."""
     traces_addresses: bool = False
     """Whether a pointer that is made from an integer must find its allocation."""
     symbols: Symbols = field(default_factory=Symbols)
@@ -95,9 +103,7 @@ class Emitter(Writer):
 
     def finish(self, linkage: str = "") -> None:
         if self._failure.incoming:
-            (fault,) = self.start(self._failure)
-            self.store(fault, self.advance(self.context, FAULT))
-            self.do(f"ret {poison(self.output)}")
+            self.fail(*self.start(self._failure))
         self.unit.definitions[self.name] = self.render(linkage)
         self.unit.frame_bytes[self.name] = self.frame_bytes
 
@@ -168,8 +174,13 @@ class Emitter(Writer):
 
     # Faults.
 
+    def fail(self, fault: Value) -> None:
+        """The end of the function after a fault."""
+        self.store(fault, self.advance(self.context, FAULT))
+        self.do(f"ret {poison(self.output)}")
+
     def check(self, condition: Value, message: str) -> None:
-        """Unless `condition` holds, end the call from Python with an error at the current op."""
+        """Unless `condition` holds, end the outermost call with an error at the current op."""
         self.unit.faults.append((message, origin_of(self.op) if self.op else None))
         self.require(self.frozen(condition), self._failure, [index(len(self.unit.faults))])
 

@@ -18,8 +18,9 @@ def functions_in(module: Operation) -> list[FuncOp]:
     return [op for op in walk(module) if isinstance(op, FuncOp) and op.body.first_block is not None]
 
 
-def emit_module(module: Operation, *, bounds_checks: bool = True) -> Unit:
+def emit_module(module: Operation, *, bounds_checks: bool = True, linkable: bool = False) -> Unit:
     unit = Unit(traces_addresses=bounds_checks and any(op.name == "llvm.inttoptr" for op in walk(module)))
+    unit.is_linkable = linkable
     for function in functions_in(module):
         try:
             _emit_function(unit, function)
@@ -42,4 +43,4 @@ def _emit_function(unit: Unit, function: FuncOp) -> None:
     if isinstance(e, TensorEmitter):
         e.free_all()
     convention.leave(e, results)
-    e.finish()
+    e.finish("internal" if unit.is_linkable else "")

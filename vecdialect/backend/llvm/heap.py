@@ -30,10 +30,10 @@ _TOO_LARGE = "cannot allocate: the size is negative or too large"
 _NEXT_SPARE, _SPARES, _POOLED_BYTES = range(RECORD_BYTES, RECORD_BYTES + 24, 8)
 
 # Three words lie below a buffer: its record or null, the next buffer of its list, and what `malloc` gave.
-_RECORD = -24
+_RECORD, _ALLOCATED = -24, -8
 _ROUTINES = {
     "allocate": """
-define internal ptr @allocate(ptr %list, i64 %size, i64 %alignment) #0 {
+define internal ptr @heap.allocate(ptr %list, i64 %size, i64 %alignment) #0 {
   %slack = add i64 %alignment, 24
   %total = call i64 @llvm.uadd.sat(i64 %size, i64 %slack)
   %raw = call ptr @malloc(i64 %total)
@@ -56,7 +56,7 @@ fail:
   ret ptr null
 }""",
     "pop": f"""
-define internal void @pop(ptr %list) #0 {{
+define internal void @heap.pop(ptr %list) #0 {{
   %buffer = load ptr, ptr %list
   %next.at = getelementptr ptr, ptr %buffer, i64 -2
   %raw.at = getelementptr ptr, ptr %buffer, i64 -1
@@ -83,7 +83,7 @@ done:
   ret void
 }}""",
     "release": """
-define internal i1 @release(ptr %list, ptr %wanted) #0 {
+define internal i1 @heap.release(ptr %list, ptr %wanted) #0 {
 start:
   br label %look
 look:
@@ -96,20 +96,20 @@ compare:
   %same = icmp eq ptr %buffer, %wanted
   br i1 %same, label %found, label %look
 found:
-  call void @pop(ptr %link)
+  call void @heap.pop(ptr %link)
   ret i1 true
 missing:
   ret i1 false
 }""",
     "unwind": """
-define internal void @unwind(ptr %list, ptr %mark) #0 {
+define internal void @heap.unwind(ptr %list, ptr %mark) #0 {
   br label %look
 look:
   %buffer = load ptr, ptr %list
   %ended = icmp eq ptr %buffer, %mark
   br i1 %ended, label %done, label %more
 more:
-  call void @pop(ptr %list)
+  call void @heap.pop(ptr %list)
   br label %look
 done:
   ret void
@@ -120,12 +120,12 @@ done:
 def _routine(unit: Unit, name: str) -> str:
     unit.declare("ptr", "@malloc", "i64")
     unit.declare("void", "@free", "ptr")
-    unit.definitions |= {f"@{needed}": _ROUTINES[needed] for needed in ("pop", name)}
-    return f"@{name}"
+    unit.definitions |= {f"@heap.{needed}": _ROUTINES[needed] for needed in ("pop", name)}
+    return f"@heap.{name}"
 
 
 def uses_heap(unit: Unit) -> bool:
-    return "@allocate" in unit.definitions
+    return "@heap.allocate" in unit.definitions
 
 
 def allocate_bytes(e: Emitter, size: IntOrValue, alignment: int = 8, chain: int = HEAP) -> Value:
@@ -145,7 +145,7 @@ def _new_record(e: Emitter, base: Value, size: Value) -> Allocation:
     record = e.load("ptr", spares)
     e.store(e.load("ptr", e.advance(record, _NEXT_SPARE)), spares)
     e.store(record, e.advance(base, _RECORD))
-    fill_record(e, record, base, size)
+    fill_record(e, record, base, size, allocated=allocated_for(e, base))
     return Allocation(record, e.load("i64", e.advance(record, KEY)))
 
 
@@ -195,7 +195,34 @@ def release(e: Emitter, base: Value) -> None:
 def free(e: Emitter, allocation: Allocation) -> None:
     """All of it, whichever view names it."""
     e.check(allocation.is_live(e), f"frees a buffer, but {FREED}")
-    release(e, e.cast("inttoptr", allocation.field(e, LOW), "ptr"))
+    buffer = e.cast("inttoptr", allocation.field(e, LOW), "ptr")
+    if not e.unit.is_linkable:
+        release(e, buffer)
+        return
+    allocated = allocation.allocated(e)
+    is_from_outside = e.binary("and", e.compare("eq", buffer, NULL), e.compare("ne", allocated, NULL))
+    with e.when(is_from_outside):
+        e.call_c("void", "free", allocated)
+        e.store(e.add(allocation.key, 1), e.advance(allocation.record, KEY))
+    with e.when(e.binary("xor", is_from_outside, 1)):
+        release(e, buffer)
+
+
+def allocated_for(e: Emitter, buffer: Value) -> Value:
+    """What `malloc` gave for one of our buffers."""
+    return e.load("ptr", e.advance(buffer, _ALLOCATED))
+
+
+def buffer_of(e: Emitter, allocation: Allocation) -> Value:
+    """Null, unless the memory is one of our buffers."""
+    low = e.cast("inttoptr", allocation.field(e, LOW), "ptr")
+    return e.select(e.compare("eq", allocation.allocated(e), NULL), NULL, low)
+
+
+def keep(e: Emitter, buffer: Value) -> None:
+    """Let a buffer, if it is not null, outlive the call."""
+    with e.when(e.compare("ne", buffer, NULL)):
+        e.store(NULL, e.advance(buffer, _ALLOCATED))
 
 
 def release_all(w: Writer, unit: Unit, context: Value) -> None:

@@ -94,8 +94,8 @@ class TensorEmitter(Emitter):
 
     def _hold(self, owner: SSAValue, buffer: Value) -> None:
         """Free what the owner's cell holds, and put `buffer` there."""
-        if "@hold" not in self.unit.definitions:
-            e = Emitter(self.unit, "@hold", ["ptr", "ptr"], [])
+        if "@tensor.hold" not in self.unit.definitions:
+            e = Emitter(self.unit, "@tensor.hold", ["ptr", "ptr"], [])
             _, cell, new = e.arguments
             old = e.load("ptr", cell)
             with e.when(e.compare("ne", old, NULL)):
@@ -103,7 +103,7 @@ class TensorEmitter(Emitter):
             e.store(new, cell)
             e.do("ret {} poison")
             e.finish("internal")
-        self.call("{}", "@hold", self.context, self._cells[owner], buffer)
+        self.call("{}", "@tensor.hold", self.context, self._cells[owner], buffer)
 
 
 def duplicate(e: Emitter, source: View) -> View:

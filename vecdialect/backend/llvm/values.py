@@ -33,7 +33,7 @@ IntOrValue = int | Value
 
 NULL = Value("ptr", "null")
 
-_BYTES = {"half": 2, "float": 4, "double": 8, "ptr": 8, "x86_fp80": 16, "fp128": 16}
+_BYTES = {"half": 2, "bfloat": 2, "float": 4, "double": 8, "ptr": 8, "x86_fp80": 16, "fp128": 16}
 
 
 def vector(lanes: int, element: str) -> str:

@@ -138,14 +138,14 @@ def _descriptor(type: Attribute, array: Array) -> list[int]:
 
 def _pointing_into(array: Array, type: Attribute, words: list[int]) -> tuple[bytes, object]:
     low, high = byte_bounds(array) if array.size else (0, 0)
-    record = np.array([0, low, high, array.flags.writeable], np.int64)
+    record = np.array([0, low, high, array.flags.writeable, 0], np.int64)
     allocation = [record.ctypes.data, 0] if allocation_types(type) else []
     return np.array(words + allocation, np.int64).tobytes(), (array, record)
 
 
 def _live_bytes(record: int, key: int) -> range:
     raw = ctypes.string_at(record, RECORD_BYTES) if record else bytes(RECORD_BYTES)
-    valid, low, high, _ = np.frombuffer(raw, np.int64).tolist()
+    valid, low, high, *_ = np.frombuffer(raw, np.int64).tolist()
     if key != valid:
         raise UndefinedBehaviour(FREED)
     return range(low, high)

@@ -15,11 +15,11 @@ from xdsl.ir import Attribute
 from vecdialect.backend.llvm import allocations, heap
 from vecdialect.backend.llvm.buffers import View, load, reach, store
 from vecdialect.backend.llvm.convention import Convention
-from vecdialect.backend.llvm.emitter import CONTEXT_BYTES, FAULT, Unit, types_of_parts
+from vecdialect.backend.llvm.emitter import FAULT, Unit, new_context, types_of_parts
 from vecdialect.backend.llvm.frame_size import SMALL_FRAME_BYTES
 from vecdialect.backend.llvm.frames import Frame, is_plain
 from vecdialect.backend.llvm.types import layout_of, scalar_type, size_in_memory
-from vecdialect.backend.llvm.values import NULL, Parts, Value, index, zero
+from vecdialect.backend.llvm.values import NULL, Parts, Value, index
 from vecdialect.backend.llvm.writer import Writer
 from vecdialect.backend.native import cpython
 from vecdialect.backend.native.cpython import call_api, call_object, pointer, reference
@@ -57,12 +57,6 @@ def _invoke(w: Writer, address: int, context: Value, arguments: Parts, results: 
     return convention.call(w, pointer(address).text, context, arguments)
 
 
-def _new_context(w: Writer) -> Value:
-    context = w.slot(CONTEXT_BYTES)
-    w.store(zero(f"[{CONTEXT_BYTES // 8} x i64]"), context)
-    return context
-
-
 def general_entry(address: int, arguments: Frame, results: Frame, need: StackNeed) -> str:
     """`i64 (ptr frame, PyObject *collect)` is called with the GIL, and returns the fault, if any.
 
@@ -78,7 +72,7 @@ def general_entry(address: int, arguments: Frame, results: Frame, need: StackNee
         need = need._replace(to_start=need.to_start + inner.frame_bytes)
 
     w = Writer(f"@{ENTRY}", ["ptr", "ptr"], "i64")
-    (frame, collect), context, done = w.arguments, _new_context(w), w.label(["i64"])
+    (frame, collect), context, done = w.arguments, new_context(w), w.label(["i64"])
     guard_stack(w, context, need, done)
     thread = call_api(w, "ptr", "PyEval_SaveThread")
     w.call("void", inner.name, context, frame)
@@ -123,7 +117,7 @@ class QuickEntry(Writer):
         arguments: Parts = []
         for i, parameter in enumerate(signature.parameters):
             arguments += self._argument(parameter, self._field("ptr", objects, 8 * i))
-        context = _new_context(self)
+        context = new_context(self)
         guard_stack(self, context, need, failed)
         thread = self._release_gil(signature.brief_below)
         results = _invoke(self, address, context, arguments, signature.results)

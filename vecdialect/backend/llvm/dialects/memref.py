@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from xdsl.dialects.builtin import UnitAttr
+from xdsl.dialects.builtin import StringAttr, UnitAttr
 from xdsl.ir import Attribute
 
 from vecdialect.backend.llvm import addresses, allocations, heap, shapes
@@ -27,6 +27,7 @@ from vecdialect.backend.llvm.stack import alignment_asked
 from vecdialect.backend.llvm.tensors import duplicate
 from vecdialect.backend.llvm.types import (
     MAX_UNRANKED_RANK,
+    CannotCompile,
     held_type,
     is_unranked,
     refuse,
@@ -85,6 +86,8 @@ def get_global(e: Emitter, op: memref.GetGlobalOp) -> Parts:
     type, contents = op.memref.type, found.initial_value
     if not has_identity_layout(type):
         raise refuse(type, "is a global with a layout")
+    if contents is None and found.sym_visibility != StringAttr("private"):
+        raise CannotCompile("the global is defined in another module")
     contents = None if isinstance(contents, UnitAttr) else contents
     base = define_buffer(e.unit, e.unit.symbol_of(found), type, contents, alignment_asked(found))
     size = size_in_memory(element_of(type)) * lane_count(type)
