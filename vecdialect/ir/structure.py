@@ -28,6 +28,10 @@ class Masking(OpTrait):
     """The op's region holds one op, which acts on some of its lanes only."""
 
 
+class Pooled(OpTrait):
+    """Is merged and hoisted as a constant is, though no `value` of its own type says what it gives."""
+
+
 @dataclass(eq=False, repr=False, slots=True)
 class Structure:
     """An op class's structural traits. xDSL searches the trait set on each question; this asks once."""
@@ -43,6 +47,7 @@ class Structure:
     symbol: bool
     symbol_table: bool
     constant: bool
+    pooled: bool
     commutative: bool
     masking: bool
     structured: bool
@@ -67,6 +72,7 @@ def structure_of(kind: type[Operation]) -> Structure:
         symbol=has(SymbolOpInterface),
         symbol_table=has(SymbolTable),
         constant=not opaque and has(ConstantLike),
+        pooled=not opaque and (has(ConstantLike) or has(Pooled)),
         commutative=not opaque and has(Commutative),
         masking=has(Masking),
         structured=hasattr(kind, "get_indexing_maps"),  # xDSL's base class for these is slow to import

@@ -151,6 +151,7 @@ class ContractOp(MaskableOp):
         "custom<traits> $lhs, $rhs, $acc attr-dict : type($lhs), type($rhs)custom<more> into type($result)"
     )
     shown_by_hand = ("indexing_maps", "iterator_types", "kind", "fastmath")
+    later_properties = ("fastmath",)
     traits = traits_def(Pure(), UnorderedSum())
 
     lhs = operand(RANKED_VECTOR)

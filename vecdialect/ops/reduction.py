@@ -104,6 +104,7 @@ class MultiReductionOp(MaskableOp):
     """
 
     name = "vector.multi_reduction"
+    later_properties = ("fastmath",)
     format = (
         f"$kind, $source, $acc{FASTMATH_SYNTAX} attr-dict $reduction_dims : type($source) to type($result)"
     )

@@ -103,7 +103,7 @@ class _Driver(Listener):
                 self.rewriter.guard.cyclic.update(unordered_ops(region))
             for block in blocks_in(region):
                 for op in ops_in(block):
-                    if not structure_of(type(op)).constant or constants.keep(op):
+                    if not structure_of(type(op)).pooled or constants.keep(op):
                         ops.append(op)
                         if op.regions:
                             self._collect(op, ops, constants)

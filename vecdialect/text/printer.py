@@ -91,9 +91,12 @@ class Printer(ABC):
         text = f"({self.values(operands_of(op))})"
         if successors := successors_of(op):
             text += f"[{', '.join(map(self.successor, successors))}]"
-        if op.properties:
-            text += f" <{printed_dictionary(op.properties, self.aliases)}>"
+        properties, attributes = op.properties.copy(), op.attributes.copy()
+        attributes.pop("op_name__", None)
+        for key in properties.keys() & getattr(op, "later_properties", ()):
+            attributes[key] = properties.pop(key)
+        if properties:
+            text += f" <{printed_dictionary(properties, self.aliases)}>"
         if op.regions:
             text += f" ({', '.join([self.region(region, empty_block=True) for region in op.regions])})"
-        attributes = {name: value for name, value in op.attributes.items() if name != "op_name__"}
         return f"{text}{self.dictionary(attributes)} : {self.signature(operands_of(op), op.results)}"

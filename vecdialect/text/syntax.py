@@ -40,6 +40,8 @@ class CustomSyntaxOp(Operation, metaclass=_Nominal):
     copied_properties: ClassVar[frozenset[str]] = frozenset()
     """Properties that `read` only copies from the dictionary in braces, so that nothing else in the op
     depends on their values. The parse cache reuses a line for one that differs in these alone."""
+    later_properties: ClassVar[tuple[str, ...]] = ()
+    """Those that MLIR 22 lacks, and would drop. The generic form has them among the attributes."""
 
     origin: Origin | None = None
     if not TYPE_CHECKING:

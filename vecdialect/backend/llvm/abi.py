@@ -6,10 +6,11 @@ a pointer to each descriptor, and writes a struct result through a pointer that 
 """
 
 import math
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from xdsl.ir import Attribute
+from xdsl.ir import Attribute, Operation
 
 from vecdialect.backend.llvm import allocations, heap
 from vecdialect.backend.llvm.buffers import View, view_in
@@ -28,12 +29,14 @@ from vecdialect.definition.shaped import is_any_memref, is_ranked
 from vecdialect.ir.storage import part_of
 from vecdialect.ir.types import bit_width, element_of, is_tensor, is_vector, rank_of, row_length, shape_of
 from vecdialect.lowering.legality import is_number
+from vecdialect.text.attribute_printer import printed
 
 C_INTERFACE = "_mlir_ciface_"
 
 # LLVM takes quadratic time on long lists of arguments, and splits a long row into such a list.
 _MAX_VALUES, _MAX_LANES = 256, 256
 _HEAD_BYTES = 24
+_OTHER_CONVENTION = re.compile(r"#llvm\.cconv<(?!ccc>)\w+>|llvm\.(byval|inalloca|inreg|nest|sret)\b")
 
 
 class _Form(NamedTuple):
@@ -156,6 +159,12 @@ def _extension(type: Attribute) -> str:
     """C takes a short integer to fill its register. MLIR does not care."""
     is_short = is_number(type) and _form(type).type in ("i1", "i8", "i16")
     return "" if not is_short else "signext" if keeps_sign(type) else "zeroext"
+
+
+def require_plain_convention(function: Operation) -> None:
+    said = (function.properties[key] for key in ("CConv", "arg_attrs") if key in function.properties)
+    if found := _OTHER_CONVENTION.search(" ".join(map(printed, said))):
+        raise CannotCompile(f"'{found[0]}' asks for another calling convention")
 
 
 class Abi:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from xdsl.dialects.builtin import SymbolRefAttr
 from xdsl.ir import Operation, SSAValue
 
-from vecdialect.backend.llvm.abi import C_INTERFACE, Abi
+from vecdialect.backend.llvm.abi import C_INTERFACE, Abi, require_plain_convention
 from vecdialect.backend.llvm.convention import Convention
 from vecdialect.backend.llvm.emitter import FAULT, STACK_LIMIT, Emitter, types_of_parts
 from vecdialect.backend.llvm.services import call_python
@@ -42,7 +42,9 @@ def _call_external(e: Emitter, op: Operation, callee: SymbolRefAttr) -> Parts:
         raise CannotCompile(f"{printed_symbol(name)} has no body, and its name is not one of C")
     if any(map(is_tensor, op.result_types)):
         raise CannotCompile("a function without a body cannot return a tensor")
-    c_interface = declared is not None and "llvm.emit_c_interface" in declared.attributes
+    assert declared is not None
+    require_plain_convention(declared)
+    c_interface = "llvm.emit_c_interface" in declared.attributes
     variadic = op.properties.get("var_callee_type")
     fixed = None if variadic is None else len(vars(variadic)["inputs"])
     abi = Abi(op.operand_types, op.result_types, c_interface=c_interface)

@@ -9,7 +9,7 @@ from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Operation
 
 from vecdialect.backend.llvm import heap
-from vecdialect.backend.llvm.abi import C_INTERFACE, Abi
+from vecdialect.backend.llvm.abi import C_INTERFACE, Abi, require_plain_convention
 from vecdialect.backend.llvm.convention import Convention
 from vecdialect.backend.llvm.emitter import FAULT, Emitter, Unit, new_context, types_of_parts
 from vecdialect.backend.llvm.functions import functions_in
@@ -18,7 +18,7 @@ from vecdialect.backend.llvm.values import NULL, Value, byte_string, listed, sym
 from vecdialect.backend.llvm.writer import Writer
 from vecdialect.dialects.func import FuncOp
 from vecdialect.ir.diagnostics import Diagnostic, origin_of
-from vecdialect.text.attribute_printer import printed_symbol
+from vecdialect.text.attribute_printer import printed, printed_symbol
 
 _FAIL = "@fault.report"
 # Any code may need these: LLVM calls the first three by itself.
@@ -51,6 +51,7 @@ class Exports:
             try:
                 if _NO_SYMBOL.search(name) or not name.isprintable():
                     raise CannotCompile("its name cannot be a symbol")
+                require_plain_convention(function)
                 abis = [Abi(type.inputs.data, type.outputs.data, c_interface=c) for c in (False, True)]
             except CannotCompile as reason:
                 self._warn(function, name, str(reason))
@@ -78,7 +79,9 @@ class Exports:
 
 
 def _is_public(function: FuncOp) -> bool:
-    return function.sym_visibility in (None, StringAttr("public"))
+    linkage = printed(function.properties["linkage"]) if function.has_linkage else ""
+    is_local = linkage in ("#llvm.linkage<private>", "#llvm.linkage<internal>")
+    return function.sym_visibility in (None, StringAttr("public")) and not is_local
 
 
 class _Wrapper(Emitter):

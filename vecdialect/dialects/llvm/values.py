@@ -18,6 +18,7 @@ from vecdialect.dialects.builtin import UnrealizedConversionCastOp
 from vecdialect.dialects.llvm.derived import Derived
 from vecdialect.dialects.llvm.types import AGGREGATE, COMPATIBLE, is_pointer, member_type
 from vecdialect.ir.constants import DenseConstant, bits_of, float_attr, i64_array, ints, scalar_from_bits
+from vecdialect.ir.structure import Pooled
 from vecdialect.ir.types import (
     Dim,
     bit_width,
@@ -54,6 +55,7 @@ def _retyped(number: Any, element: Attribute) -> Attribute:
 class ConstantOp(Derived, stock.ConstantOp):
     name = "llvm.mlir.constant"
     format = "($value) attr-dict : type($result)"
+    traits = traits_def(Pure(), Pooled())
 
     value = prop(ATTRIBUTE)
     result = result(COMPATIBLE)
@@ -98,7 +100,7 @@ class Uniform(Op):
     """A value of any type, all of whose members and lanes are alike."""
 
     format = "attr-dict : type($res)"
-    traits = traits_def(Pure())
+    traits = traits_def(Pure(), Pooled())
 
     res = result(COMPATIBLE)
 
