@@ -18,7 +18,6 @@ import platform
 
 from xdsl.dialects.builtin import (
     FunctionType,
-    Signedness,
     UnrankedMemRefType,
     UnrankedTensorType,
 )
@@ -28,13 +27,12 @@ from vecdialect.backend.llvm.values import Value, constant, retyped, vector
 from vecdialect.definition.shaped import is_any_memref
 from vecdialect.ir.floats import F64, format_of
 from vecdialect.ir.layouts import row_major_strides, strides_and_offset
-from vecdialect.ir.storage import part_of, signedness_of, storage_bytes, wrap
+from vecdialect.ir.storage import part_of, storage_bytes, wrap
 from vecdialect.ir.types import (
     DYNAMIC,
     bit_width,
     element_of,
     is_index,
-    is_integer,
     is_memref,
     is_scalable,
     is_tensor,
@@ -50,6 +48,7 @@ from vecdialect.lowering.legality import (
     MAX_LANES,
     is_number,
     is_padded,
+    keeps_sign,
     vector_fault,
 )
 from vecdialect.text.attribute_printer import printed
@@ -83,11 +82,6 @@ def scalar_type(type: Attribute) -> str:
     if not is_number(type) or not 0 < bit_width(type) <= MAX_INTEGER_BITS:
         raise refuse(type)
     return FLOATS.get(type.name, f"i{bit_width(type)}")
-
-
-def keeps_sign(scalar: Attribute) -> bool:
-    """Whether padding repeats its top bit. As in NumPy, true is 1."""
-    return is_integer(scalar) and bit_width(scalar) > 1 and signedness_of(scalar) is not Signedness.UNSIGNED
 
 
 def held_type(scalar: Attribute) -> str:

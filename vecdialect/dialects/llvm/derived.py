@@ -1,7 +1,7 @@
 """Most llvm ops compute what ops of arith, math or vector do, and many differ from each other in no more."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from xdsl.dialects import llvm as stock
 from xdsl.dialects.arith import FastMathFlagsAttr
@@ -13,6 +13,8 @@ from xdsl.traits import Pure
 from vecdialect.definition.fields import prop
 from vecdialect.definition.op import Op
 from vecdialect.definition.properties import array_of, instance_of
+
+OpT = TypeVar("OpT", bound=Op)
 
 FASTMATH = instance_of(stock.FastMathAttr, "LLVM fastmath flags")
 NO_FASTMATH = stock.FastMathAttr(None)
@@ -51,7 +53,7 @@ class WithFastMath(Op):
         return FastMathFlagsAttr(self.fastmathFlags.data)
 
 
-def row(name: str, base: type[Op], **members: object) -> type[Op]:
+def row(name: str, base: type[OpT], **members: object) -> type[OpT]:
     """The class of the op `llvm.NAME`. It derives from xDSL's, if there is one."""
     name = f"llvm.{name}"
     title = "".join(word.title() for word in name.split(".")[1:] if word != "intr")

@@ -89,7 +89,7 @@ _ACCUMULATIONS = {"fadd": Kind.ADD, "fmul": Kind.MUL}
 _NUMBER_EXTREMES = {"fmin": Kind.MINNUMF, "fmax": Kind.MAXNUMF}
 _EXTREMES = {"fminimum": Kind.MINIMUMF, "fmaximum": Kind.MAXIMUMF}
 
-REDUCTIONS = [
+REDUCTIONS: list[type[Reduction]] = [
     row(f"intr.{family}.reduce.{name}", base, kind=kind, mnemonic=name, traits=traits_def(Pure(), *traits))
     for family, base, kinds, traits in (
         ("vector", IntegerReduction, _INTEGER_KINDS, ()),

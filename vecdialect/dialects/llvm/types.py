@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, reduce
 
 from xdsl.dialects import llvm as stock
-from xdsl.dialects.builtin import IntAttr, IntegerType, VectorType, i64
+from xdsl.dialects.builtin import IntAttr, IntegerAttr, IntegerType, VectorType, i64
 from xdsl.ir import Attribute
 
 from vecdialect.definition.constraints import TypeConstraint, is_bool
-from vecdialect.ir.constants import Refinement
+from vecdialect.dialects.memref.types import space_of
+from vecdialect.ir.constants import Refinement, bits_of
 from vecdialect.ir.storage import storage_bytes
 from vecdialect.ir.types import (
     bit_width,
@@ -131,9 +132,17 @@ def member_type(type: Attribute, position: Sequence[int]) -> Attribute | None:
 
 
 @cache
-def descriptor_type(rank: int) -> Attribute:
+def descriptor_type(rank: int, space: int = 0) -> Attribute:
     """Of a memref: its allocation, the aligned pointer, the offset, the sizes and the strides."""
-    return struct_of(PTR, PTR, i64, *[array_of(i64, rank)] * (2 if rank else 0))
+    pointer = stock.LLVMPointerType(IntAttr(space)) if space else PTR
+    return struct_of(pointer, pointer, i64, *[array_of(i64, rank)] * (2 if rank else 0))
+
+
+@per_attribute
+def descriptor_of(memref: Attribute) -> Attribute:
+    """A memory space that is a number is the address space."""
+    space = space_of(memref)
+    return descriptor_type(rank_of(memref), bits_of(space) if type(space) is IntegerAttr else 0)
 
 
 @per_attribute

@@ -57,7 +57,7 @@ def _is_consecutive(op: TransferOp) -> bool:
     return op.axes == (rank_of(type) - 1,) and has_adjacent_elements(type) and not runs_backwards(type)
 
 
-def _active_lanes(b: Builder, op: TransferOp) -> SSAValue | None:
+def active_lanes(b: Builder, op: TransferOp) -> SSAValue | None:
     """Those that the mask lets through and that lie inside the source. None is all."""
     if op.inside[0]:
         return op.mask
@@ -81,7 +81,7 @@ def consecutive_transfer_to_access(op: TransferOp) -> Rewritten:
     if not _is_row(op) or not _is_consecutive(op):
         return None
     b, type = Builder(op), op.vector.type
-    mask = _active_lanes(b, op)
+    mask = active_lanes(b, op)
     if not isinstance(op, ops.TransferReadOp):
         b.store(op.vector, op.source, op.indices, mask)
         return b.replacement()
@@ -104,7 +104,7 @@ def masked_column_to_indexed_access(op: TransferOp) -> Rewritten:
         return None
     b, indices = Builder(op), with_element(type, INDEX)
     offsets = arith.MuliOp(ops.StepOp(indices), b.constant(stride, indices))
-    mask = _active_lanes(b, op) or b.constant(1, mask_of(type))
+    mask = active_lanes(b, op) or b.constant(1, mask_of(type))
     if isinstance(op, ops.TransferReadOp):
         return b.replacement(ops.GatherOp(source, op.indices, offsets, mask, spread(op.padding, type)))
     b.emit(ops.ScatterOp(source, op.indices, offsets, mask, op.vector))

@@ -7,7 +7,7 @@ from xdsl.ir import Attribute, Operation
 
 from vecdialect.dialects.llvm.types import (
     converted_type,
-    descriptor_type,
+    descriptor_of,
     is_pointer,
     member_count,
     member_type,
@@ -26,7 +26,7 @@ def converted(op: Operation, inputs: Sequence[RuntimeValue]) -> Sequence[Runtime
         if more:
             if is_pointer(element_of(source)) and is_memref(target) and rank_of(target) == 1:
                 return _place(value, element_of(target))
-        elif isinstance(value, MemRef) and target == descriptor_type(len(value.sizes)):
+        elif isinstance(value, MemRef) and is_memref(source) and target == descriptor_of(source):
             return [_descriptor(value)]
         elif isinstance(value, Aggregate) and is_memref(target):
             return [require_type(_described(value, target), target)]

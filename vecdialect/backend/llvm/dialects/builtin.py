@@ -10,7 +10,7 @@ from vecdialect.backend.llvm.types import CannotCompile, members_of, size_in_mem
 from vecdialect.backend.llvm.values import Parts, index
 from vecdialect.dialects import llvm
 from vecdialect.dialects.builtin import UnrealizedConversionCastOp
-from vecdialect.dialects.llvm.types import converted_type, descriptor_type, is_pointer, size_of
+from vecdialect.dialects.llvm.types import converted_type, descriptor_of, is_pointer, size_of
 from vecdialect.ir.types import element_of, is_memref, is_vector, rank_of
 
 
@@ -24,10 +24,11 @@ def conversion_cast(e: Emitter, op: UnrealizedConversionCastOp) -> Parts:
         if more:
             if is_pointer(element_of(source)) and is_memref(target) and rank_of(target) == 1:
                 return _place(e, value, target)
-        elif is_memref(source) and target == descriptor_type(rank_of(source)):
+        elif is_memref(source) and target == descriptor_of(source):
             view = view_of(e, value)
             return [*[view.base, *view.allocation] * 2, view.offset, *view.sizes, *view.strides]
-        elif is_memref(target) and source == descriptor_type(rank := rank_of(target)):
+        elif is_memref(target) and source == descriptor_of(target):
+            rank = rank_of(target)
             base, record, key, offset, *lists = e.parts(value)[3:]
             view = View(element_of(target), base, offset, lists[:rank], lists[rank:], Allocation(record, key))
             check_sizes(e, view.sizes)
