@@ -12,13 +12,14 @@ from vecdialect.definition.fields import Like, operand, prop, result
 from vecdialect.definition.op import Op
 from vecdialect.definition.properties import BOOL
 from vecdialect.definition.traits import Approximate
-from vecdialect.dialects import arith, math
+from vecdialect.dialects import arith, math, ub
 from vecdialect.dialects.llvm.arithmetic import FloatBinary, FloatTwinned, FloatUnary, IntegerBinary
 from vecdialect.dialects.llvm.derived import Derived, Twinned, WithFastMath, twins
 from vecdialect.dialects.llvm.memory import I32
 from vecdialect.dialects.llvm.types import AGGREGATE, BOOLS, FLOATS, INTEGER, INTEGERS, struct_of
 from vecdialect.dialects.llvm.values import packed
-from vecdialect.ir.types import is_vector, mask_of, with_element
+from vecdialect.ir.constants import DenseConstant, int_attr
+from vecdialect.ir.types import bit_width, element_of, is_vector, mask_of, with_element
 
 _UNARY = "($arg) attr-dict : (type($arg)) -> type($result)"
 _BINARY = "($lhs, $rhs) attr-dict : (type($lhs), type($rhs)) -> type($result)"
@@ -45,15 +46,29 @@ class Population(IntegerFunction):
     format = _UNARY
 
 
-# With their flags, these two give poison for one number. The twin's result is one that poison may stand for.
+def _poison_at(excluded: int, operand: SSAValue, result: Op) -> Op:
+    lane = int_attr(excluded, element_of(type := operand.type))
+    number = arith.ConstantOp(DenseConstant.splat(type, lane) if is_vector(type) else lane)
+    return arith.SelectOp(arith.CmpiOp(operand, number, "eq"), ub.PoisonOp(type), result)
 
 
 class ZeroCount(IntegerFunction):
     is_zero_poison = prop(BOOL)
 
+    def equivalent(self, operands: Sequence[SSAValue]) -> Op:
+        count = self.twin.from_parts(operands, self.result_types, {}, {})
+        return _poison_at(0, operands[0], count) if self.is_zero_poison.value.data else count
+
 
 class Magnitude(IntegerFunction):
     is_int_min_poison = prop(BOOL)
+
+    def equivalent(self, operands: Sequence[SSAValue]) -> Op:
+        size, lowest = (
+            self.twin.from_parts(operands, self.result_types, {}, {}),
+            1 << bit_width(element_of(self.arg.type)) >> 1,
+        )
+        return _poison_at(lowest, operands[0], size) if self.is_int_min_poison.value.data else size
 
 
 _FLOAT_FUNCTIONS: dict[str, type[Op]] = {
