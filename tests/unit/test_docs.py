@@ -39,6 +39,8 @@ def assert_shows(printed, shown):
     ids=lambda page: page.name,
 )
 def test_the_examples_print_what_the_page_shows(page, tmp_path, monkeypatch, capfd):
+    if "\n$ cc " in page.read_text() and not shutil.which("cc"):
+        pytest.skip("there is no C compiler")
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)

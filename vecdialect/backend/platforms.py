@@ -39,7 +39,7 @@ def platform_named(triple: str | None, cpu: str | None) -> Platform:
         raise LocatedError(
             f"--target takes a triple for x86-64 or AArch64, such as {examples}, not {triple!r}"
         )
-    cpus = _CPUS[architecture]
+    cpus = _CPUS.get(architecture, ("host",))
     if cpu is not None and cpu not in cpus:
         raise LocatedError(f"--cpu must be one of {', '.join(cpus)} for {triple}, not {cpu!r}")
     return Platform(cpu or cpus[0], triple)
