@@ -5,7 +5,7 @@ import sys
 import traceback
 from collections import Counter
 
-from random_programs import mutants, native
+from random_programs import mutants, native, soundness
 from vecdialect import LocatedError, parse, to_text
 from vecdialect.definition.verifier import verify
 from vecdialect.execution.checking.equivalence import check_equivalent
@@ -92,6 +92,17 @@ def _against_runner(seeds):
     print(f"MLIR could lower {compared} of them")
 
 
+def _against_testing(seeds):
+    answers = Counter()
+    for seed in seeds:
+        answer, found = soundness.judged(seed)
+        answers[getattr(answer, "reason", type(answer).__name__)] += 1
+        if found:
+            yield found
+    for answer, count in answers.most_common():
+        print(count, answer)
+
+
 def main():
     parser = argparse.ArgumentParser(description="Look for wrong results, crashes and loops.")
     parser.add_argument("count", type=int, help="how many programs")
@@ -99,9 +110,11 @@ def main():
     parser.add_argument("--each-rewrite", action="store_true", help="also check as --verify-rewrites does")
     parser.add_argument("--mutants", action="store_true", help="vary the functions in tests/mlir instead")
     parser.add_argument("--runner", action="store_true", help="compare the interpreter with mlir-runner-22")
+    parser.add_argument("--prover", action="store_true", help="look for a proof that testing refutes")
     arguments = parser.parse_args()
     seeds, faults = range(arguments.first, arguments.first + arguments.count), 0
-    for found in _against_runner(seeds) if arguments.runner else _rewrite(seeds, arguments):
+    other = _against_runner if arguments.runner else _against_testing if arguments.prover else None
+    for found in other(seeds) if other else _rewrite(seeds, arguments):
         print(found, end="\n\n", flush=True)
         faults += 1
     print(f"{len(seeds)} programs, {faults} faults")

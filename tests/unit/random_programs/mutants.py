@@ -137,9 +137,12 @@ def originals():
 def mutant(seed):
     """Valid text, though it may have undefined behaviour."""
     rng = random.Random(seed)
-    text, changes = originals()[seed % len(originals())], rng.choice((1, 1, 2, 3))
+    return changed(rng, originals()[seed % len(originals())], rng.choice((1, 1, 2, 3)))
+
+
+def changed(rng, text, changes):
     for _ in range(12):
-        changed = rng.choice(_MUTATIONS)(rng, text)
-        if changes and changed != text and _valid(changed):
-            text, changes = changed, changes - 1
+        other = rng.choice(_MUTATIONS)(rng, text)
+        if changes and other != text and _valid(other):
+            text, changes = other, changes - 1
     return text

@@ -1,18 +1,25 @@
 """Compares two functions: by proof where there is one, else by testing."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
+from functools import partial
+from time import monotonic
 
 from vecdialect.dialects.func import FuncOp
 from vecdialect.execution.checking.assumptions import Assumption
 from vecdialect.execution.checking.programs import Program
-from vecdialect.execution.checking.proof import numbered_inputs, only_moves_lanes
+from vecdialect.execution.checking.proving.counterexamples import Refutation
+from vecdialect.execution.checking.proving.prover import Answer, Budget, GaveUp, Proof, prove
 from vecdialect.execution.checking.runs import reason
 from vecdialect.execution.checking.testing import Effort, Tester
 from vecdialect.execution.checking.verdicts import Finding, Verdict
 from vecdialect.semantics.core.errors import UndefinedBehaviour, Unsupported
-from vecdialect.semantics.core.values import using_vscale
 from vecdialect.text.attribute_printer import printed
+
+_THOROUGH = Budget(work=1_200_000, seconds=5, paths=24, lanes=1 << 20)
+_QUICK = Budget(work=60_000, seconds=0.5, paths=6, lanes=1 << 14)
+_FIRST_SECONDS = 0.15
+_UNCONFIRMED = "the interpreter does not confirm the difference that the solver found"
 
 
 def compare_functions(
@@ -28,19 +35,20 @@ def compare_functions(
         old, new = printed(before.function_type), printed(after.function_type)
         return Finding(Verdict.UNKNOWN, f"its type has changed from {old} to {new}")
     try:
-        return _on_plainest_inputs(Tester(program, before, after, effort, allowed), assumed)
+        tester = Tester(program, before, after, effort, allowed)
+        return _on_plainest_inputs(partial(_decide, program, tester, allowed), assumed)
     except Unsupported as error:
         return Finding(Verdict.UNKNOWN, reason(error))
 
 
-def _on_plainest_inputs(tester: Tester, assumed: Assumption) -> Finding:
+def _on_plainest_inputs(decide: Callable[[Assumption], Finding], assumed: Assumption) -> Finding:
     """While a counterexample is one that an assumption would leave out, look for one that it would not."""
-    finding = replace(_decide(tester, assumed), assumed=assumed)
+    finding = replace(decide(assumed), assumed=assumed)
     stronger = assumed
     while finding.needs & ~stronger:
         stronger |= finding.needs
         try:
-            other = _decide(tester, stronger)
+            other = decide(stronger)
         except Unsupported:
             break
         if other.verdict is not Verdict.DIFFERENT:
@@ -49,26 +57,36 @@ def _on_plainest_inputs(tester: Tester, assumed: Assumption) -> Finding:
     return finding
 
 
-def _decide(tester: Tester, assumed: Assumption) -> Finding:
+def _decide(program: Program, tester: Tester, allowed: Collection[str], assumed: Assumption) -> Finding:
     """A proof, a counterexample, or what testing finds, on the inputs that `assumed` leaves."""
-    is_closed = not tester.inputs.is_scalable and not tester.inputs.variables
-    if not (is_closed and only_moves_lanes(tester.before) and only_moves_lanes(tester.after)):
-        return replace(tester.test(assumed), unproved="it does more than move lanes")
-    proof = _prove(tester)
-    if proof.verdict is not Verdict.DIFFERENT:
-        return proof
-    tested = tester.test(assumed)  # lane numbers make poor floats, so look for a plainer counterexample
-    return tested if tested.verdict is Verdict.DIFFERENT else proof
+    functions, is_scalable = (tester.before, tester.after), tester.inputs.is_scalable
+
+    def attempt(budget: Budget) -> Answer:
+        budget = replace(budget, deadline=(monotonic() + tester.deadline) / 2)
+        return prove(program, *functions, budget, is_scalable=is_scalable, assumed=assumed, allowed=allowed)
+
+    # Most differences show in the first trials, so the solver gets its full time only after the tests.
+    budget = _THOROUGH if tester.effort.is_thorough else _QUICK
+    answer = attempt(replace(budget, seconds=_FIRST_SECONDS, lanes=0))
+    if isinstance(answer, Proof):
+        return Finding(Verdict.PROVED, answer.scope)
+    try:
+        tested = tester.test(assumed)
+    except Unsupported as error:
+        tested = Finding(Verdict.UNKNOWN, reason(error))
+    if tested.verdict is Verdict.DIFFERENT:
+        return tested
+    if not isinstance(answer, GaveUp) or answer.wants_more:
+        answer = attempt(budget)
+    if isinstance(answer, Refutation):
+        return _replayed(tester, answer) or replace(tested, unproved=_UNCONFIRMED)
+    if isinstance(answer, Proof):
+        return Finding(Verdict.PROVED, answer.scope)
+    return replace(tested, unproved=answer.reason)
 
 
-def _prove(tester: Tester) -> Finding:
-    with using_vscale(1):
-        for values in numbered_inputs(tester.types, tester.effort.lanes):
-            try:
-                if (counterexample := tester.replay(values)) is not None:
-                    return counterexample
-            except UndefinedBehaviour as error:
-                return Finding(Verdict.UNKNOWN, f"it is undefined on every input: {reason(error)}")
-    return Finding(
-        Verdict.PROVED, "by numbering the lanes" if tester.types else "by running it: it has no inputs"
-    )
+def _replayed(tester: Tester, refutation: Refutation) -> Finding | None:
+    try:
+        return tester.replay(refutation.arguments, refutation.vscale, refutation.globals)
+    except (UndefinedBehaviour, Unsupported):
+        return None

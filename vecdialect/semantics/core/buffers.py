@@ -43,6 +43,10 @@ class Buffer:
         view.base = self.base or self
         return view
 
+    def forget_poison(self) -> None:
+        """For memory that is about to be written in full."""
+        self.poison = None
+
     def tracked_poison(self) -> Array:
         if self.poison is None:
             self.poison = np.zeros(self.data.shape, bool)
@@ -159,7 +163,7 @@ class MemRef:
         """Fresh memory with the layout of `type`, and a copy of `lanes` in it."""
         rank = len(lanes.shape) - len(element_shape(element_of(type)))
         memref = MemRef.allocate(type, lanes.shape[:rank])
-        memref.buffer.poison = None
+        memref.buffer.forget_poison()
         memref.write((...,), lanes)
         return memref
 

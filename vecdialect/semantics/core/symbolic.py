@@ -38,6 +38,10 @@ class SymbolicRun(Protocol):
 
     def primitive(self, function: Callable[..., Any], arguments: Sequence[Any]) -> Any: ...
 
+    def movement(self, move: Callable[..., Any], sources: int) -> Callable[..., Any]:
+        """`move`, for lanes that are terms. Its operands after the first `sources` are positions."""
+        ...
+
     def allocate(self, element: Attribute, count: int) -> Any:
         """A fresh `Buffer` of `count` scalars."""
 

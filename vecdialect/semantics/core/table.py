@@ -30,6 +30,7 @@ from vecdialect.semantics.core.scalars import (
     require_arithmetic,
     wrap,
 )
+from vecdialect.semantics.core.symbolic import symbolic_run
 from vecdialect.semantics.core.values import Lanes, all_poison, lane_shape, poison_where
 from vecdialect.semantics.core.wide_floats import bind_wide
 
@@ -284,4 +285,4 @@ def _bind_movement(function: Callable[..., Any], op: Operation) -> Bound:
                 break
         return moved if len(moved) > 1 else moved[0]
 
-    return move
+    return move if (run := symbolic_run.get()) is None else run.movement(move, count)

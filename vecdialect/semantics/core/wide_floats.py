@@ -6,6 +6,7 @@ class of each operand, they give the infinities, the NaNs and the sign of a zero
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
@@ -18,6 +19,7 @@ from vecdialect.ir.floats import FloatFormat, format_of
 from vecdialect.ir.types import element_of
 from vecdialect.semantics.core.errors import Unsupported
 from vecdialect.semantics.core.scalars import Array, from_bits, to_bits
+from vecdialect.semantics.core.symbolic import primitive
 from vecdialect.semantics.core.values import Lanes, poison_where
 
 
@@ -32,6 +34,20 @@ def _stand_in(bits: int, format: FloatFormat) -> np.float64:
     number = _exact(bits, format)
     size = number if isinstance(number, float) else float(number != 0)
     return np.float64(math.copysign(size, -1 if bits & format.sign_bit else 1))
+
+
+@dataclass(frozen=True)
+class _Kernel:
+    """Those of two ops that compute the same are equal, which is all that the prover knows of them."""
+
+    key: object
+    run: Callable[..., Array] = field(compare=False)
+
+
+@primitive
+def _apply(*arguments: Any) -> Array:
+    *arrays, kernel = arguments
+    return kernel.run(*arrays)
 
 
 def bind_wide(function: Callable[..., Any], op: Operation) -> Callable[..., Lanes]:
@@ -59,9 +75,13 @@ def bind_wide(function: Callable[..., Any], op: Operation) -> Callable[..., Lane
                 return format_of(target).from_ratio(exact < 0, abs(exact.numerator), exact.denominator)
         return format_of(target).from_float(rough)
 
+    def on_arrays(*arrays: Array) -> Array:
+        kernel = np.frompyfunc(compare if compares else compute, len(arrays), 1)
+        return from_bits(np.asarray(kernel(*[to_bits(array, source) for array in arrays]), object), target)
+
+    kernel = _Kernel((function, source, target, op.properties.get("predicate")), on_arrays)
+
     def run(*operands: Lanes) -> Lanes:
-        kernel = np.frompyfunc(compare if compares else compute, len(operands), 1)
-        patterns: Array = np.asarray(kernel(*[to_bits(lanes.data, source) for lanes in operands]), object)
-        return poison_where(from_bits(patterns, target), *[lanes.poison for lanes in operands])
+        return poison_where(_apply(*[x.data for x in operands], kernel), *[x.poison for x in operands])
 
     return run

@@ -84,8 +84,8 @@ CASES = {
         "(%a: vector<2xi8>) -> vector<2xi8>",
         *map(SWAP.format, ("1, 0", "1, -1")),
     ),
-    "a dynamic position is not proved": (
-        "tested",
+    "a dynamic position": (
+        "proved",
         "(%a: vector<2xi32>, %i: index) -> i32",
         *["%r = vector.extract %a[%i] : i32 from vector<2xi32>"] * 2,
     ),
@@ -109,7 +109,7 @@ CASES = {
     ),
     "fusing without flags": ("differs", FLOATS, multiply_add(), FMA),
     "fusing with one flag": ("differs", FLOATS, multiply_add("contract"), FMA),
-    "fusing with both flags": ("tested", FLOATS, multiply_add("contract", "contract"), FMA),
+    "fusing with both flags": ("proved", FLOATS, multiply_add("contract", "contract"), FMA),
     "fusing the wrong operands": (
         "differs",
         FLOATS,
@@ -118,11 +118,11 @@ CASES = {
     ),
     "splitting an fma": ("differs", FLOATS, FMA, multiply_add()),
     "regrouping without flags": ("differs", FLOATS, *sums("none")),
-    "regrouping with reassoc": ("tested", FLOATS, *sums("reassoc")),
+    "regrouping with reassoc": ("proved", FLOATS, *sums("reassoc")),
     "adding zero changes -0": ("differs", FLOATS, *plus_zero("none")),
-    "adding zero with nsz": ("tested", FLOATS, *plus_zero("nsz")),
+    "adding zero with nsz": ("proved", FLOATS, *plus_zero("nsz")),
     "a contraction in another order": (
-        "tested",
+        "proved",
         f"(%a: {V}, %b: {V}, %s: f32) -> f32",
         f"%r = {DOT}",
         dot("%a", "%b"),
@@ -199,9 +199,9 @@ CASES = {
         ),
     ),
     "an assertion is lost": ("differs", "(%a: i1)", 'cf.assert %a, "no"', ""),
-    "an assertion is kept": ("tested", "(%a: i1)", *['cf.assert %a, "no"'] * 2),
+    "an assertion is kept": ("proved", "(%a: i1)", *['cf.assert %a, "no"'] * 2),
     "the bits of a computed NaN": (
-        "proved",
+        "tested",
         "() -> i32",
         "%z = arith.constant 0.0 : f32; %n = arith.divf %z, %z : f32; %r = arith.bitcast %n : f32 to i32",
         "%r = arith.constant 0x7FC00001 : i32",
@@ -224,7 +224,7 @@ CASES = {
         *map(READ.format, ("false", "true")),
     ),
     "a promise to stay in bounds is dropped": (
-        "tested",
+        "proved",
         "(%m: memref<?xi32>, %i: index, %p: i32) -> vector<4xi32>",
         *map(READ.format, ("true", "false")),
     ),
@@ -265,7 +265,7 @@ CASES = {
         "vector.print %b : i32; vector.print %a : i32",
     ),
     "the same text in other pieces": (
-        "tested",
+        "proved",
         "(%a: i32)",
         "vector.print %a : i32",
         "vector.print %a : i32 punctuation <no_punctuation>; vector.print",
@@ -281,8 +281,8 @@ CASES = {
         f"(%m: memref<2xf32>) -> {V}",
         *[f"{ZERO}; %r = vector.load %m[%z] : memref<2xf32>, {V}"] * 2,
     ),
-    "an unknown op": ("tested", "(%a: i32) -> i32", *['%r = "my.op"(%a) : (i32) -> i32'] * 2),
-    "too many lanes": ("cannot tell", "(%m: memref<100000x100000xf32>)", "", ""),
+    "an unknown op": ("proved", "(%a: i32) -> i32", *['%r = "my.op"(%a) : (i32) -> i32'] * 2),
+    "too many lanes": ("proved", "(%m: memref<100000x100000xf32>)", "", ""),
 }
 
 
@@ -291,6 +291,14 @@ def test_verdict(name):
     verdict, *program = CASES[name]
     found = finding(*program)
     assert found.verdict.value == verdict, found.detail
+
+
+@pytest.mark.usefixtures("without_proofs")
+@pytest.mark.parametrize("name", [name for name in CASES if CASES[name][0] != "cannot tell"])
+def test_testing_alone_comes_to_the_same(name):
+    verdict, *case = CASES[name]
+    untested = "cannot tell" if name == "too many lanes" else "tested"
+    assert finding(*case).verdict.value == (verdict if verdict == "differs" else untested)
 
 
 def test_flags_can_be_allowed():
@@ -376,7 +384,7 @@ def test_the_command(command, tmp_path):
 
     assert check(function(signature, SWAP.format("3, 2"))) == (
         0,
-        "@f: agrees, proved by numbering the lanes\n",
+        "@f: agrees, proved for all inputs\n",
     )
     status, text = check(function(signature, SWAP.format("1, 1")))
     assert status == 1

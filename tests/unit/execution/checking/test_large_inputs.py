@@ -8,6 +8,8 @@ from vecdialect.execution.checking.assumptions import Assumption
 from vecdialect.execution.checking.programs import Program
 from vecdialect.semantics.core.errors import Unsupported
 
+pytestmark = pytest.mark.usefixtures("without_proofs")
+
 
 def finding(before, after, steps=1_000_000):
     old, new = (parse(text).body.block.first_op for text in (before, after))

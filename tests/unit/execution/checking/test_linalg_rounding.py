@@ -4,6 +4,8 @@ import pytest
 
 import vecdialect
 
+pytestmark = pytest.mark.usefixtures("without_proofs")
+
 
 def generic(iterator, body):
     """On memrefs: `%out[i]` takes the body's `%r`, of `%x = a[i, j]` and its old value `%y`."""

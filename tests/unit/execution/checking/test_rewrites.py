@@ -255,6 +255,6 @@ def test_a_rule_declares_its_fastmath_flags():
       %r = arith.addf %p, %c : f32
       return %r : f32
     }"""
-    assert apply(fused.with_fastmath("contract"), text).verdicts == {Verdict.TESTED: 1}
+    assert apply(fused.with_fastmath("contract"), text).verdicts == {Verdict.PROVED: 1}
     with pytest.raises(LocatedError, match="rule 'fused' changes"):
         apply(fused, text)

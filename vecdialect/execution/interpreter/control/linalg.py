@@ -60,7 +60,7 @@ def structured(op: linalg.Structured, machine: Machine) -> Control:
             value if isinstance(value, MemRef) else MemRef.holding(value, output.type)
             for value, output in zip(operands[count:], op.operands[count:])
         ]
-        sources, shapes = [*inputs, *outputs], [value.data.shape for value in operands]
+        sources, shapes = [*inputs, *outputs], [value.shape for value in operands]
         for indices in batches(_loop_sizes(maps, shapes), together):
             frame[id(op)] = indices
             places = [_subscripts(map, indices, shape) for map, shape in zip(maps, shapes)]
@@ -97,7 +97,7 @@ def product(op: linalg.Product, machine: Machine) -> Control:
     wide = f32 if floats and bit_width(element) < 32 else element
 
     def run(frame: Frame, *operands: Shaped) -> Sequence[Lanes]:
-        if not all(_loop_sizes(op.maps, [value.data.shape for value in operands])):
+        if not all(_loop_sizes(op.maps, [value.shape for value in operands])):
             return in_loops(frame, *operands)
         lhs, rhs, acc = (
             promoted(promoted(_contents(value), type, element), element, wide)
