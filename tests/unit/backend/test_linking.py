@@ -195,18 +195,25 @@ def test_a_tensor_is_a_memref_that_is_left_as_it_was(tmp_path):
     text = """func.func @put(%t: tensor<?xf32>, %x: f32, %i: index) -> tensor<?xf32> {
       %r = tensor.insert %x into %t[%i] : tensor<?xf32>
       return %r : tensor<?xf32>
+    }
+    func.func private @seen(tensor<*xf32>)
+    func.func @pass_on(%t: tensor<*xf32>) {
+      call @seen(%t) : (tensor<*xf32>) -> ()
+      return
     }"""
     main = """#include <stdio.h>
     #include <stdlib.h>
+    void seen(int64_t rank, vd_memref_1d_f32 *t) { printf("%d %g ", (int)(rank * t->sizes[0]), *t->aligned); }
     int main(void) {
       float data[] = {1, 2};
       vd_memref_1d_f32 t = {NULL, data, 0, {2}, {1}}, r;
+      pass_on(1, &t);
       _mlir_ciface_put(&r, &t, 5, 1);
       printf("%g %g %g", data[1], r.aligned[0], r.aligned[1]);
       free(r.allocated);
     }"""
     done = built(tmp_path, emit(text, "header").replace("#pragma once", "") + main, object_file(text))
-    assert (done.returncode, done.stdout) == (0, "2 1 5")
+    assert (done.returncode, done.stdout) == (0, "2 1 2 1 5")
 
 
 def test_printing_is_as_in_the_interpreter_and_a_fault_aborts_after_it(tmp_path, capsys):

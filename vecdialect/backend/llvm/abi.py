@@ -25,7 +25,7 @@ from vecdialect.backend.llvm.types import (
     scalar_type,
 )
 from vecdialect.backend.llvm.values import NULL, Parts, Value, poison, size_of, struct, vector
-from vecdialect.definition.shaped import is_any_memref, is_ranked
+from vecdialect.definition.shaped import is_any_memref, is_any_tensor, is_ranked
 from vecdialect.ir.storage import part_of
 from vecdialect.ir.types import bit_width, element_of, is_tensor, is_vector, rank_of, row_length, shape_of
 from vecdialect.lowering.legality import is_number
@@ -69,7 +69,7 @@ def _array(count: int, member: _Form) -> _Form:
 
 
 def _form(type: Attribute) -> _Form:
-    if is_ranked(type) or is_any_memref(type):
+    if _is_descriptor(type):
         _require_layout_of_mlir(element_of(type))
         if is_unranked(type):
             return _struct([_leaf("i64"), _leaf("ptr")])
@@ -101,7 +101,7 @@ def _require_layout_of_mlir(element: Attribute) -> None:
 
 
 def _is_descriptor(type: Attribute) -> bool:
-    return is_tensor(type) or is_any_memref(type)
+    return is_any_tensor(type) or is_any_memref(type)
 
 
 def _to_mlir(e: Emitter, type: Attribute, parts: Parts) -> Parts:
@@ -109,7 +109,8 @@ def _to_mlir(e: Emitter, type: Attribute, parts: Parts) -> Parts:
     if is_unranked(type):
         base, offset, rank, sizes, strides, *allocation = parts
         descriptor = e.slot(_HEAD_BYTES + 16 * MAX_UNRANKED_RANK)
-        for i, word in enumerate((allocations.Allocation(*allocation).allocated(e), base, offset, sizes)):
+        allocated = allocations.Allocation(*allocation).allocated(e) if allocation else NULL
+        for i, word in enumerate((allocated, base, offset, sizes)):
             e.store(word, e.advance(descriptor, 8 * i))
         e.store(strides, e.advance(e.advance(descriptor, _HEAD_BYTES), rank, "i64"))
         return [rank, descriptor]
@@ -141,7 +142,7 @@ def _from_mlir(e: Emitter, type: Attribute, leaves: Parts, *, is_argument: bool)
         allocated, base, offset = e.members(e.load("{ptr, ptr, i64}", descriptor), ["ptr", "ptr", "i64"])
         sizes = e.advance(descriptor, _HEAD_BYTES)
         lists = entries(sizes), entries(e.advance(sizes, rank, "i64"))
-        return [base, offset, rank, *lists, *allocation(allocated)]
+        return [base, offset, rank, *lists, *(allocation(allocated) if is_any_memref(type) else ())]
     if is_ranked(type):
         allocated, base, offset, *fields = leaves
         sizes, strides = fields[: rank_of(type)], fields[rank_of(type) :]

@@ -43,7 +43,7 @@ def expose(e: Emitter, allocation: Allocation) -> None:
 
 def allocation_at(e: Emitter, pointer: Value) -> Allocation:
     """The live, exposed allocation that holds an address, or else one that ends there."""
-    if not e.unit.traces_addresses:
+    if not e.unit.traces_addresses or e.unit.is_linkable:  # a caller in C may have taken the address
         return everywhere(e)
     address, done = e.cast("ptrtoint", pointer, "i64"), e.label(["ptr", "i64"])
     for below in ("ult", "ule"):
