@@ -64,7 +64,9 @@ class RandomWalk:
             return min(size if number else min(size, _FIRST_SIZE), self._largest_size(position))
         if kind != "index" or number == 0:
             return 0
-        return 1 if number == 1 else self._dice.choice((0, 0, 1, 1, self._varied(knob, 1)))
+        if number < 3:  # it may be a step, or the size of a view
+            return 1 if number == 1 else self._roomy
+        return self._dice.choice((0, 0, 1, 1, self._varied(knob, 1)))
 
     def _largest_size(self, position: int) -> int:
         rank = len(shape_of(self._types[position]))

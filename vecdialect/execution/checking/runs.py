@@ -17,7 +17,7 @@ from vecdialect.ir.diagnostics import LocatedError
 from vecdialect.semantics.core.buffers import RuntimeValue
 from vecdialect.semantics.core.errors import TooLarge, UndefinedBehaviour, Unsupported
 
-_MIN_PERTURBED_RUNS, _MAX_PERTURBED_RUNS = 2, 16
+_MIN_PERTURBED_RUNS, _MAX_PERTURBED_RUNS = 3, 16
 _CONFIRMING = 4
 """To confirm what native code has found, a run may take so many times the usual number of ops."""
 
@@ -98,7 +98,8 @@ class Runs:
             except OutOfTime as error:
                 raise Unconfirmed(error.message) from None
 
-        count = min(max(self._max_steps // (before.steps + 1), _MIN_PERTURBED_RUNS), _MAX_PERTURBED_RUNS)
+        cost = 1 + before.steps + sum(contents(value).data.size for value in values)
+        count = min(max(self._max_steps // cost, _MIN_PERTURBED_RUNS), _MAX_PERTURBED_RUNS)
         runs: list[Callable[[], Outcome | None]] = [partial(perturbed, number) for number in range(count)]
         hazards = Hazard.NONE if self.is_closed else trial.style.hazards
         text = first_difference(before, after, hazards, self._tolerances, runs)
@@ -154,7 +155,7 @@ class Runs:
         if after is None:
             return self._against(before, trial, values, limit)
         try:
-            return self._against(before, trial, values, self._max_steps // 4)
+            return self._against(before, trial, values, self._max_steps // 20)
         except AfterTooLong:
             results = [
                 seen for seen in before.results if not isinstance(seen.value, str)

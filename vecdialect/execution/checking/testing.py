@@ -150,7 +150,7 @@ class Tester:
     def _compare_small(self, trial: Trial, values: Sequence[RuntimeValue]) -> Difference | None:
         steps = self.effort.steps
         if (self._is_too_long and self._runs.can_compile()) or not self._runs.longest:
-            return self._compare(trial, values, steps // 4)
+            return self._compare(trial, values, steps // 10)
         # An extreme index may make a loop endless, which should cost little once it is known what is usual.
         limit = min(steps, max(steps // 100, 1000) + 4 * self._runs.longest)
         try:
