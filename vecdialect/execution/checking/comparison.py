@@ -145,6 +145,8 @@ def _within_rounding(old: Lanes, new: Lanes, element: Attribute, seen: Observati
     was, now, strayed = (as_doubles(np.asarray(lanes.data), element) for lanes in (old, new, run))
     is_finite, reach = np.isfinite(was) & np.isfinite(strayed), np.abs(strayed - was)
     unstable = run.poisoned() | ~is_finite & (strayed != was) & ~(np.isnan(was) & np.isnan(strayed))
+    # With no digit left, the lane may be near a pole, where a smaller error takes it further.
+    unstable = unstable | (was != 0) & (strayed / was < 0.5)
     if is_opaque(element):  # these are not perturbed, so a double's precision has to do
         reach = reach + np.abs(was) * 2.0 ** (4 - min(format_of(element).precision, 53))
     return unstable | is_finite & ~new.poisoned() & (np.abs(now - was) / _MARGIN <= reach)

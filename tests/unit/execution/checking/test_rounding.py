@@ -11,8 +11,8 @@ V = "vector<8xf32>"
 ZERO = "%z = arith.constant 0.0 : f32"
 
 
-def verdict(before, after, result=V):
-    header = f"func.func @f(%a: {V}, %b: {V}, %c: {V}) -> {result} {{"
+def verdict(before, after, result=V, type=V):
+    header = f"func.func @f(%a: {type}, %b: {type}, %c: {type}) -> {result} {{"
     texts = ("\n".join([header, *body.split(";"), f"return %r : {result} }}"]) for body in (before, after))
     old, new = (parse(text).body.block.first_op for text in texts)
     tester = testing.Tester(Program(), old, new, testing.Effort(200, 100_000, 1 << 20), ())
@@ -42,6 +42,13 @@ def test_a_difference_may_be_fused_with_its_product(operands, negated):
     before = f"%p = arith.mulf %a, %b {flag}; %r = arith.subf {operands} {flag}"
     after = f"%n = arith.negf %a : {V}; %m = arith.negf %c : {V}; %r = vector.fma {negated} : {V}"
     assert verdict(before, after) == "tested"
+
+
+def test_a_fused_divisor_may_come_much_nearer_to_zero():
+    half = "vector<512xf16>"
+    flag, quotient = f"fastmath<contract> : {half}", f"%r = arith.divf %a, %s : {half}"
+    before = f"%p = arith.mulf %a, %b {flag}; %s = arith.addf %p, %c {flag}; {quotient}"
+    assert verdict(before, f"%s = vector.fma %a, %b, %c : {half}; {quotient}", half, half) == "tested"
 
 
 def test_a_sum_may_overflow_in_one_order_only():
