@@ -146,6 +146,10 @@ class Inputs:
             style = replace(style, poison_share=0)
         return Trial(number, vscale, style, knobs, assumed=assumed)
 
+    def restart(self) -> None:
+        """The trials that follow are made under other assumptions."""
+        self._model = None
+
     def was_defined(self, trial: Trial) -> None:
         if trial.is_large:
             return
@@ -203,9 +207,8 @@ class Inputs:
 
     def arbitrary_bits(self, trial: Trial, allocation: int, element: Attribute, count: int) -> Array:
         """What fresh memory holds in a trial."""
-        return self.filler(replace(trial, style=RANDOM_BITS), stream=(1 << 31) + allocation)(
-            element, count, 0
-        )[0]
+        fill = self.filler(replace(trial, style=RANDOM_BITS), stream=(1 << 31) + allocation)
+        return fill(element, count, 0)[0]
 
     def values(self, trial: Trial) -> list[RuntimeValue]:
         fill, values = self.filler(trial), list[RuntimeValue]()

@@ -1,5 +1,6 @@
 """Runs a function and lists all that the world outside can see of the run."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -63,13 +64,13 @@ class Observer:
         machines: Callable[[int], CheckingMachine],
         deadline: float,
         *,
-        fills_memory: bool = False,
+        is_after: bool = False,
     ) -> None:
         """`machines` gives the one for each vscale, which other observers may use between runs.
 
-        With `fills_memory`, fresh memory holds arbitrary bits and not poison.
+        With `is_after`, fresh memory holds arbitrary bits and not poison, and may be as large as it likes.
         """
-        self._deadline, self._fills_memory = deadline, fills_memory
+        self._deadline, self._is_after = deadline, is_after
         self._program, self._function, self._inputs, self._machines = program, function, inputs, machines
         self._calls: list[Observation] = []
         self._lent: list[tuple[str, MemRef, Attribute]] = []
@@ -82,7 +83,8 @@ class Observer:
     def run(self, trial: Trial, values: Sequence[RuntimeValue], max_steps: int) -> Outcome:
         machine, signature = self._machines(trial.vscale), self._function.function_type
         machine.outside, machine.deadline = self._outside, self._deadline
-        machine.on_allocation = self._fill if self._fills_memory else None
+        machine.max_dynamic_size = math.inf if self._is_after else self._inputs.max_lanes
+        machine.on_allocation = self._fill if self._is_after else None
         self._lent, self.allocations = [], 0
         machine.restart()
         machine.globals.update(self._inputs.globals(trial))

@@ -54,7 +54,7 @@ class Runs:
         self._tolerances = cache(partial(Tolerances, program, before, allowed))
         self._perturbed_machine = cache(partial(PerturbedMachine, self._tolerances, program.symbols))
         self._old = self._observer(before, machines=program.machine)
-        self._new = self._observer(after, machines=program.machine, fills_memory=True)
+        self._new = self._observer(after, machines=program.machine, is_after=True)
         self._perturbed = self._observer(before, machines=self._perturbed_machine)
         self.longest = 0
         """The most ops in which the first function has finished."""

@@ -90,6 +90,7 @@ class Tester:
     def test(self, assumed: Assumption) -> Finding:
         """Small inputs come first, so that a counterexample is a plain one."""
         self._tally = _Tally()
+        self.inputs.restart()
         try:
             return self._test_small(assumed) or self._test_large(assumed) or self._agreement()
         except OutOfTime:

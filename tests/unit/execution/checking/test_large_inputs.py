@@ -84,3 +84,12 @@ class TestNativeCode:
         after = counting("i32", stop="%long", fault="cf.br ^again\n^again: cf.br ^again\n^never:")
         with pytest.raises(Unsupported, match="only after does not finish"):
             finding(self.BEFORE, after, self.STEPS)
+
+
+def test_a_huge_allocation_is_not_made():
+    text = """func.func @f(%n: index) {
+      %huge = arith.constant 1000000000 : index
+      %m = memref.alloc(%huge) : memref<?xi8>
+      return
+    }"""
+    assert "its dynamic sizes come to more than 16,777,216" in finding(text, text).detail
