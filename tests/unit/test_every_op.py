@@ -6,6 +6,7 @@ from vecdialect.dialects.registry import DIALECTS, load_dialect
 from vecdialect.execution.interpreter import machine
 from vecdialect.ir.structure import structure_of
 from vecdialect.lowering import lowering_rules
+from vecdialect.lowering.vector_to_llvm import TO_LLVM
 from vecdialect.semantics.core import table
 from vecdialect.text.syntax import OutdatedOp
 
@@ -32,9 +33,6 @@ NO_LOWERING_OF_ITS_OWN = {
     "llvm.intr.matrix.multiply": "lowered by --lower-matrix-intrinsics",
     "llvm.intr.matrix.transpose": "lowered by --lower-matrix-intrinsics",
     "llvm.call_intrinsic": "not compiled: the intrinsic may be another target's",
-    "vector.vscale": "not compiled: the JIT has no scalable vectors",
-    "vector.scalable.extract": "not compiled: the JIT has no scalable vectors",
-    "vector.scalable.insert": "not compiled: the JIT has no scalable vectors",
 }
 
 
@@ -57,6 +55,6 @@ def test_every_op_has_semantics():
 
 
 def test_every_op_has_a_lowering_or_an_emitter():
-    roots = tuple(kind for rule in lowering_rules() for kind in rule.roots)
+    roots = tuple(kind for rule in (*lowering_rules(), *TO_LLVM) for kind in rule.roots)
     lacking = ops_that_fail(lambda kind: issubclass(kind, roots) or EMITTERS.find(kind))
     assert lacking == NEVER_RUN.keys() | NO_LOWERING_OF_ITS_OWN.keys()

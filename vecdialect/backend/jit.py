@@ -9,6 +9,7 @@ from xdsl.ir import Operation
 from vecdialect.backend.checks.hoisting import hoist_checks
 from vecdialect.backend.checks.insertion import insert_checks
 from vecdialect.backend.checks.ops import Check
+from vecdialect.backend.conversion import convert_vector_ops, expand_llvm_ops
 from vecdialect.backend.header import header
 from vecdialect.backend.llvm.emitter import Unit
 from vecdialect.backend.llvm.exports import Exports
@@ -19,18 +20,17 @@ from vecdialect.backend.native.library import Function, Library
 from vecdialect.backend.native.signature import Draft, Signature, written_values
 from vecdialect.backend.platforms import HOST, Platform
 from vecdialect.definition.verifier import verify
+from vecdialect.dialects.func import FuncOp
 from vecdialect.dialects.registry import as_ir
 from vecdialect.ir.diagnostics import Diagnostic, inherit_location
 from vecdialect.ir.hints import did_you_mean
 from vecdialect.ir.internals import walk
 from vecdialect.ir.limits import bulk_work
+from vecdialect.ir.structure import Symbols
 from vecdialect.ir.target import Target
 from vecdialect.lowering import decompose_composites, lower
 from vecdialect.lowering.legality import has_large_vector
-from vecdialect.rewriting.driver import rewrite
 from vecdialect.rewriting.rewriter import Listener
-from vecdialect.rewriting.rule_set import RuleSet
-from vecdialect.rules.canonical import new_rewriter
 
 
 class CompiledModule:
@@ -73,11 +73,11 @@ def jit(source: str | Operation, *, cpu: str = "host", bounds_checks: bool = Tru
         # Where modules nest, the outermost function of a name wins.
         functions = sorted(functions_in(module), key=lambda function: function.parent_op() is module)
         drafts = {function.sym_name.data: Draft(function) for function in functions}
-        unit, code = _compile(module, cpu, (), bounds_checks=bounds_checks)
-        written = written_values(module, unit.symbols)
-        exports = {
-            name: (unit.name_of(draft.function), draft.completed(written)) for name, draft in drafts.items()
-        }
+        tuned = _lower(module, cpu, (), bounds_checks=bounds_checks)
+        written = written_values(module, Symbols())
+        signatures = {name: draft.completed(written) for name, draft in drafts.items()}
+        unit, code = _generate(module, tuned, cpu, (), bounds_checks=bounds_checks)
+        exports = {name: (unit.name_of(draft.function), signatures[name]) for name, draft in drafts.items()}
     return CompiledModule(Library(unit, code, [export for export, _ in exports.values()]), exports)
 
 
@@ -119,8 +119,9 @@ def _linkable(
     triple = str(target_machine(*platform).triple)
     with bulk_work():
         module = _own_copy(source)
-        exports = Exports(module, triple, report)
-        return exports, _compile(module, platform.cpu, list(listeners), platform.triple, exports)[1]
+        exports, listeners = Exports(module, triple, report), list(listeners)
+        tuned = _lower(module, platform.cpu, listeners)
+        return exports, _generate(module, tuned, platform.cpu, listeners, platform.triple, exports)[1]
 
 
 def _own_copy(source: str | Operation) -> Operation:
@@ -140,25 +141,11 @@ def _tile_large_checks(module: Operation) -> None:
         tile_check(op)
 
 
-def _expand_llvm_ops(module: Operation, listeners: Iterable[Listener]) -> None:
-    """As the ops that define them, they get the same checks and the same care with odd types."""
-    if any(op.name.startswith("llvm.") for op in walk(module)):
-        from vecdialect.lowering.llvm import llvm_to_definition  # which takes a while to load
-
-        rewriter = new_rewriter(fold_0d=True, listeners=listeners)
-        rewrite(module, RuleSet([llvm_to_definition]), rewriter, max_iterations=1)
-
-
-def _compile(
-    module: Operation,
-    cpu: str,
-    listeners: Iterable[Listener],
-    triple: str | None = None,
-    exports: Exports | None = None,
-    *,
-    bounds_checks: bool = True,
-) -> tuple[Unit, Code]:
-    _expand_llvm_ops(module, listeners)
+def _lower(
+    module: Operation, cpu: str, listeners: Iterable[Listener], *, bounds_checks: bool = True
+) -> set[FuncOp] | None:
+    """Returns the functions that LLVM need not optimise, or None if it need optimise none."""
+    expand_llvm_ops(module, listeners)
     decompose_composites(module, listeners)
     functions = functions_in(module)
     tuned = set(filter(has_products, functions))
@@ -169,9 +156,23 @@ def _compile(
     lower(module, cpu, listeners)
     tuned |= set(functions_in(module)) - set(functions)  # the kernels that products share
     hoist_checks(module)
+    return tuned if optimize else None
+
+
+def _generate(
+    module: Operation,
+    tuned: set[FuncOp] | None,
+    cpu: str,
+    listeners: Iterable[Listener],
+    triple: str | None = None,
+    exports: Exports | None = None,
+    *,
+    bounds_checks: bool = True,
+) -> tuple[Unit, Code]:
+    convert_vector_ops(module, listeners)
     unit = emit_module(module, bounds_checks=bounds_checks, linkable=exports is not None)
-    spared = list(map(unit.name_of, tuned))
+    spared = list(map(unit.name_of, tuned or ()))
     if exports is not None:
         exports.emit(unit)
         spared += [export.symbol for export in exports.symbols]  # or each would get a copy of its function
-    return unit, Code(unit.text(), cpu, triple, optimize_all_but=spared if optimize else None)
+    return unit, Code(unit.text(), cpu, triple, optimize_all_but=None if tuned is None else spared)

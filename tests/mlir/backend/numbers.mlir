@@ -125,3 +125,10 @@ func.func @index_dialect(%i: index, %j: index) -> (index, i1, i8) {
   %2 = index.casts %below : index to i8
   return %0, %1, %2 : index, i1, i8
 }
+
+func.func @llvm_ops(%x: vector<4xi32>, %on: vector<4xi1>, %start: i32) -> i32 {
+  %length = llvm.mlir.constant(3 : index) : i32
+  %twice = llvm.add %x, %x : vector<4xi32>
+  %r = "llvm.intr.vp.reduce.smax"(%start, %twice, %on, %length) : (i32, vector<4xi32>, vector<4xi1>, i32) -> i32
+  return %r : i32
+}

@@ -140,10 +140,10 @@ class Emitter(Writer):
     def emit(self, op: Operation) -> None:
         outer, self.op = self.op, op
         try:
+            types_of_parts(op.result_types)
             emit = EMITTERS.find(type(op))
             if emit is None:
                 raise CannotCompile("it has no native form")
-            types_of_parts(op.result_types)
             self.bind(op.results, emit(self, op) or ())
         except CannotCompile as reason:
             raise cannot_compile(op, reason) from None

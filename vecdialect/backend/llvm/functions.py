@@ -9,7 +9,7 @@ from vecdialect.backend.llvm.stack import plan_stack
 from vecdialect.backend.llvm.tensors import TensorEmitter
 from vecdialect.backend.llvm.types import CannotCompile
 from vecdialect.dialects.func import FuncOp
-from vecdialect.ir.internals import walk
+from vecdialect.ir.internals import operands_of, type_of, walk
 from vecdialect.ir.types import is_tensor
 
 
@@ -31,8 +31,8 @@ def emit_module(module: Operation, *, bounds_checks: bool = True, linkable: bool
 
 def _emit_function(unit: Unit, function: FuncOp) -> None:
     outputs = types_of_parts(function.function_type.outputs)
-    types = {type for op in walk(function) for type in (*op.operand_types, *op.result_types)}
-    kind = TensorEmitter if any(map(is_tensor, types)) else Emitter
+    values = (value for op in walk(function) for value in operands_of(op) + op.results)
+    kind = TensorEmitter if any(map(is_tensor, map(type_of, values))) else Emitter
     convention = Convention(types_of_parts(function.function_type.inputs), outputs)
     e = kind(unit, unit.symbol_of(function), convention.inputs, convention.outputs)
     e.frame, e.scratch_scopes = plan_stack(function, escapes_by_address=unit.traces_addresses)

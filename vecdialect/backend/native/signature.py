@@ -107,7 +107,7 @@ def _writes(op: Operation, value: SSAValue) -> bool:
 def _views(op: Operation, value: SSAValue, symbols: Symbols) -> list[SSAValue]:
     """The values that `op` may pass `value` on to."""
     if isinstance(op, CallOp):
-        callee = symbols.lookup(op, op.callee)
+        callee = op.callee and symbols.lookup(op, op.callee)  # an `llvm.call` may be indirect
         blocks = blocks_in(callee.regions[0]) if callee else []
         parameters = blocks[0].args if blocks else ()
         return [*op.results, *(inner for inner, outer in zip(parameters, op.arguments) if outer is value)]

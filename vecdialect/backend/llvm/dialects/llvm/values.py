@@ -1,4 +1,4 @@
-"""The few ops of MLIR's llvm dialect that matrix code and calls of the runtime use."""
+"""Aggregates, pointers, loads and stores, and calls."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,6 @@ from vecdialect.backend.llvm.calls import compiled_function
 from vecdialect.backend.llvm.constants import define_buffer, dense_of
 from vecdialect.backend.llvm.dialects import cf, func  # noqa: F401 (cf writes the branches) # pyright: ignore
 from vecdialect.backend.llvm.emitter import SCRATCH, Emitter, emits, types_of_parts
-from vecdialect.backend.llvm.lanewise import fastmath_of, lanewise
 from vecdialect.backend.llvm.types import (
     CannotCompile,
     members_of,
@@ -21,18 +20,13 @@ from vecdialect.backend.llvm.types import (
     scalar_type,
     size_in_memory,
 )
-from vecdialect.backend.llvm.values import Parts, Value, zero
+from vecdialect.backend.llvm.values import Parts, zero
 from vecdialect.dialects import llvm
 from vecdialect.dialects.llvm.memory import leaves
 from vecdialect.dialects.llvm.symbols import string_bytes
 from vecdialect.dialects.llvm.types import has_size, size_of
 from vecdialect.ir.constants import DenseConstant, ints, splat_element
 from vecdialect.ir.types import element_of, lane_count
-
-
-@lanewise
-def multiply_add(e: Emitter, op: llvm.FMAOp | llvm.FMulAddOp, a: Value, b: Value, c: Value) -> Value:
-    return e.intrinsic("fma", a, b, c, flags=fastmath_of(op))
 
 
 @emits

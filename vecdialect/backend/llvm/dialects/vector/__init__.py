@@ -1,1 +1,0 @@
-"""The vector ops that work on one row at a time. `lowering.vector` expresses the others in these."""
