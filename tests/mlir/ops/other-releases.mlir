@@ -1,5 +1,6 @@
 // Spellings from before and after MLIR 22 are read, and printed as MLIR 22's.
 // RUN: vec-opt %s | FileCheck %s
+// RUN: vec-opt %s --mlir-print-op-generic | FileCheck %s --check-prefix=GENERIC
 
 // CHECK-LABEL: @from_2023
 // CHECK-NEXT: vector.extract %arg0[1] : vector<4xf32> from vector<2x4xf32>
@@ -56,5 +57,14 @@ func.func @newer_hints(%m: memref<f32>) {
   %0 = "memref.load"(%m) <{invariant = true}> : (memref<f32>) -> f32
   %1 = memref.load %m[] invariant(true) : memref<f32>
   %2 = "affine.load"(%m) <{alignment = 16 : i64, map = affine_map<() -> ()>}> : (memref<f32>) -> f32
+  return
+}
+
+// MLIR 22 would drop the flags if they stood among the properties.
+// GENERIC: "vector.multi_reduction"{{.*}}> {fastmath = #arith.fastmath<nnan>} :
+func.func @newer_flags(%v: vector<4xf32>, %x: f32) {
+  %0 = "vector.multi_reduction"(%v, %x)
+    <{fastmath = #arith.fastmath<nnan>, kind = #vector.kind<add>, reduction_dims = array<i64: 0>}>
+    : (vector<4xf32>, f32) -> f32
   return
 }
