@@ -30,7 +30,8 @@ def test_the_op_does_not_run_as_the_plain_one():
     for run in (lambda: vecdialect.interpret(SUM, "f"), lambda: vecdialect.jit(SUM)):
         with pytest.raises(vecdialect.LocatedError, match=r":4:8: error: .*'arith\.addf'"):
             run()
-    assert not vecdialect.check_equivalent(SUM, SUM.replace(DOWNWARD, ""))
+    for other in ("", DOWNWARD.replace("= 1", "= 2")):
+        assert not vecdialect.check_equivalent(SUM, SUM.replace(DOWNWARD, other))
 
 
 def test_a_function_with_an_unknown_property_is_refused():
