@@ -321,3 +321,9 @@ def test_an_object_is_written_whole_and_never_to_a_terminal(command, tmp_path):
         assert done.returncode == 1 and b"terminal" in done.stderr
     for each in (controller, terminal):
         os.close(each)
+
+
+def test_a_pointer_in_memory_is_refused_at_its_op():
+    text = "llvm.func @f(%p: !llvm.ptr) { %q = llvm.load volatile %p : !llvm.ptr -> !llvm.ptr llvm.return }"
+    with pytest.raises(vecdialect.LocatedError, match=r"1:36: .* cannot be kept in memory"):
+        object_file(text)

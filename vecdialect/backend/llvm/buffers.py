@@ -178,7 +178,7 @@ def from_memory(w: Writer, stored: Value, held: str) -> Value:
 def load(w: Writer, type: Attribute, pointer: Value, *, volatile: bool = False) -> Parts:
     """A scalar or vector from consecutive bytes."""
     held, scalar = part_types(type), element_of(type)
-    stored, step = stored_type(held[0], scalar), size_in_memory(type) // len(held)
+    step, stored = size_in_memory(type) // len(held), stored_type(held[0], scalar)
     rows = (
         w.load(stored, w.advance(pointer, i * step), alignment_of(type), volatile=volatile)
         for i in range(len(held))
