@@ -123,6 +123,21 @@ def _scaled_fractions(element: Attribute, which: int) -> Array:
     return _of_numbers(((n / 9.3 - 3.3) * scales[which] for n in range(61)), element)
 
 
+def _ties(draw: Draw) -> Array:
+    """Floats that make a tie when they are multiplied or narrowed, so that rounding twice shows."""
+    return draw.among(_tied(draw.element)) if is_float(draw.element) else _edge_cases(draw)
+
+
+@cache
+def _tied(element: Attribute) -> Array:
+    form = format_of(element)
+    bits = min(form.precision, 53)
+    factors = [1 + odd * 2.0**-half for odd in (1, 3, 5) for half in (bits // 2, (bits + 1) // 2)]
+    tiny = 2.0 ** -min(3 * bits, form.bias)  # lost in a sum of twice the precision
+    past_ties = [1 + 2.0**-narrow + 2.0 ** (1 - bits) for narrow in (8, 11)]  # of bf16 and of f16
+    return _of_numbers([*factors, *past_ties, *[tiny, -tiny] * 2], element)
+
+
 def _edge_cases(draw: Draw) -> Array:
     edges, notable = draw.among(_EDGES(draw.element)), draw.notable(draw.element)
     return draw.mixed(edges, draw.among(of_patterns(notable, draw.element)), 0.4) if notable else edges
@@ -174,7 +189,7 @@ _REPEATED = (
     RANDOM_BITS,
     Style(_edge_cases, _EVERY_HAZARD),
     Style(lambda draw: draw.among(_SMALL(draw.element)), Hazard.ZEROS, poison_share=0.25),
-    *[Style(_scaled, _EVERY_HAZARD)] * 2,
+    *[Style(_scaled, _EVERY_HAZARD), Style(_ties, _EVERY_HAZARD)] * 2,
 )
 _FIRST = (_COUNT, *_REPEATED[:4], *map(_all_at_edge, range(4), (0, 1, 0.5, 0.5)), *_REPEATED[4:])
 

@@ -82,3 +82,10 @@ def test_a_scaling_that_leaves_the_range_is_seen(factor):
         "%t = arith.mulf %s, %k : f32; %r = arith.divf %t, %k : f32"
     )
     assert verdict(total("%a"), scaled, "f32") == "differs"
+
+
+def test_an_fma_by_way_of_a_wider_type_rounds_twice():
+    wide = "vector<8xf64>"
+    widened = ";".join(f"%{name}w = arith.extf %{name} : {V} to {wide}" for name in "abc")
+    after = f"{widened}; %w = vector.fma %aw, %bw, %cw : {wide}; %r = arith.truncf %w : {wide} to {V}"
+    assert verdict(f"%r = vector.fma %a, %b, %c : {V}", after) == "differs"
