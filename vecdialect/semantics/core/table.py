@@ -17,7 +17,7 @@ from xdsl.ir import Attribute, Block, Operation, SSAValue
 
 from vecdialect.definition.op_table import OpTable, annotation_of, parameters_of
 from vecdialect.ir.internals import defining_op, operands_of
-from vecdialect.ir.types import INDEX, element_of, is_float, is_vector
+from vecdialect.ir.types import INDEX, element_of, is_float, is_vector, per_attribute
 from vecdialect.semantics.core.buffers import RuntimeValue
 from vecdialect.semantics.core.errors import EvaluationError, UndefinedBehaviour, Unsupported
 from vecdialect.semantics.core.operands import Convert, Form, data_of
@@ -33,6 +33,7 @@ from vecdialect.semantics.core.scalars import (
 from vecdialect.semantics.core.symbolic import symbolic_run
 from vecdialect.semantics.core.values import Lanes, all_poison, lane_shape, poison_where
 from vecdialect.semantics.core.wide_floats import bind_wide
+from vecdialect.text.attribute_printer import printed
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -102,10 +103,23 @@ def is_lanewise(op: Operation) -> bool:
     return (entry := _table.find(type(op))) is not None and entry.bind is _bind_lanewise
 
 
+@per_attribute
+def _has_pointers_as_lanes(type: Attribute) -> bool:
+    return element_of(type).name == "llvm.ptr" and type.name in ("vector", "tensor")
+
+
+def refuse_pointers_as_lanes(op: Operation) -> None:
+    """Only the llvm dialect and its casts know a vector of pointers, which is no array of lanes."""
+    for value in (*operands_of(op), *op.results):
+        if _has_pointers_as_lanes(value.type) and not op.name.startswith(("llvm.", "builtin.")):
+            raise Unsupported(f"values of type '{printed(value.type)}' are not supported")
+
+
 def bind(op: Operation) -> Bound:
     entry = _table.find(type(op))
     if entry is None:
         raise Unsupported("it has no semantics")
+    refuse_pointers_as_lanes(op)
     return entry.bind(entry.function, op)
 
 
