@@ -9,7 +9,7 @@ from xdsl.ir import Operation
 from vecdialect.backend.checks.hoisting import hoist_checks
 from vecdialect.backend.checks.insertion import insert_checks
 from vecdialect.backend.checks.ops import Check
-from vecdialect.backend.conversion import convert_vector_ops, expand_llvm_ops
+from vecdialect.backend.conversion import convert_vector_ops
 from vecdialect.backend.header import header
 from vecdialect.backend.llvm.emitter import Unit
 from vecdialect.backend.llvm.exports import Exports
@@ -28,7 +28,7 @@ from vecdialect.ir.internals import walk
 from vecdialect.ir.limits import bulk_work
 from vecdialect.ir.structure import Symbols
 from vecdialect.ir.target import Target
-from vecdialect.lowering import decompose_composites, lower
+from vecdialect.lowering import expand_definitions, lower
 from vecdialect.lowering.legality import has_large_vector
 from vecdialect.rewriting.rewriter import Listener
 
@@ -145,8 +145,7 @@ def _lower(
     module: Operation, cpu: str, listeners: Iterable[Listener], *, bounds_checks: bool = True
 ) -> set[FuncOp] | None:
     """Returns the functions that LLVM need not optimise, or None if it need optimise none."""
-    expand_llvm_ops(module, listeners)
-    decompose_composites(module, listeners)
+    expand_definitions(module, listeners)
     functions = functions_in(module)
     tuned = set(filter(has_products, functions))
     optimize = any(has_scalar_loops(function) for function in functions if function not in tuned)

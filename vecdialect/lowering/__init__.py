@@ -18,6 +18,7 @@ from vecdialect.ir.target import Target, TargetName
 from vecdialect.lowering.legality import has_large_vector
 from vecdialect.ops.contract import ContractOp
 from vecdialect.rewriting.driver import rewrite
+from vecdialect.rewriting.ordered import rewrite_in_order
 from vecdialect.rewriting.rewriter import Listener
 from vecdialect.rewriting.rule import Rule
 from vecdialect.rewriting.rule_set import RuleSet, rules_in
@@ -46,9 +47,18 @@ def _vector_rules() -> tuple[Rule, ...]:
     return (*stages.NATIVE.given_to((*rules_in(emulated), *stages.TO_ONE_DIMENSION)),)
 
 
-def decompose_composites(module: Operation, listeners: Iterable[Listener] = ()) -> None:
-    """This goes ahead of bounds checks and `lower`, which know only the parts."""
-    if any(trait_of(kind, Composite) for kind in set(map(type, walk(module)))):
+def expand_definitions(module: Operation, listeners: Iterable[Listener] = ()) -> None:
+    """Replace the ops that others define. This goes ahead of bounds checks, which know only those.
+
+    Dead ops stay, since the interpreter stops at one that is undefined.
+    """
+    kinds = set(map(type, walk(module)))
+    if any(kind.name.startswith("llvm.") for kind in kinds):
+        from vecdialect.lowering.llvm import llvm_to_definition  # which takes a while to load
+
+        rewriter = new_rewriter(fold_0d=True, listeners=listeners)
+        rewrite_in_order(module, RuleSet([llvm_to_definition]), rewriter, keep_dead=True)
+    if any(trait_of(kind, Composite) for kind in kinds):
         from vecdialect.lowering.decomposition import decompose  # which loads linalg
 
         decompose(module, listeners)

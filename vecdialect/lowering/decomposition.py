@@ -14,11 +14,13 @@ from vecdialect.dialects import arith, func, linalg, tensor
 from vecdialect.dialects import math as functions
 from vecdialect.dialects.linalg.structured import maps_of
 from vecdialect.ir.diagnostics import inherit_location
-from vecdialect.ir.internals import link, walk
+from vecdialect.ir.internals import link
 from vecdialect.ir.types import DYNAMIC, element_of, is_float, is_memref, rank_of, shape_of
 from vecdialect.rewriting.builder import Builder, Values
+from vecdialect.rewriting.ordered import rewrite_in_order
 from vecdialect.rewriting.rewriter import Listener, detached
 from vecdialect.rewriting.rule import Rewritten, rule
+from vecdialect.rewriting.rule_set import RuleSet
 from vecdialect.rules.canonical import new_rewriter
 from vecdialect.rules.shaped import cast_if_needed
 
@@ -114,11 +116,8 @@ def decompose_softmax(op: linalg.SoftmaxOp) -> Rewritten:
 
 def decompose(root: Operation, listeners: Iterable[Listener] = ()) -> None:
     """An op on types that it is not defined for stays."""
-    rewriter = new_rewriter(fold_0d=True, listeners=listeners)
-    for op in list(walk(root)):
-        for law in (decompose_pack, decompose_unpack, decompose_softmax):
-            if isinstance(op, law.roots) and (result := law(op)) is not None:
-                rewriter.apply(law, op, (), result)
+    rules = RuleSet([decompose_pack, decompose_unpack, decompose_softmax])
+    rewrite_in_order(root, rules, new_rewriter(fold_0d=True, listeners=listeners), keep_dead=True)
 
 
 def as_function(op: Operation) -> func.FuncOp | None:

@@ -20,7 +20,7 @@ class _NewOps(Listener):
         self.ops.append(op)
 
 
-def rewrite_in_order(root: Operation, rules: RuleSet, rewriter: Rewriter) -> None:
+def rewrite_in_order(root: Operation, rules: RuleSet, rewriter: Rewriter, *, keep_dead: bool = False) -> None:
     """What a rule builds is rewritten next, first to last. Then dead ops go. The rules must not cycle."""
     pending, new = list(walk(root))[::-1], _NewOps()
     for region in (region for op in pending for region in op.regions):
@@ -34,7 +34,7 @@ def rewrite_in_order(root: Operation, rules: RuleSet, rewriter: Rewriter) -> Non
                     try_rules(op, rules, rewriter)
                     pending += reversed(new.ops)
                     new.ops.clear()
-            for op in list(walk(root))[:0:-1]:
+            for op in () if keep_dead else list(walk(root))[:0:-1]:
                 if is_unused(op) and is_removable(op):
                     rewriter.erase(op)
     finally:

@@ -64,10 +64,8 @@ class Magnitude(IntegerFunction):
     is_int_min_poison = prop(BOOL)
 
     def equivalent(self, operands: Sequence[SSAValue]) -> Op:
-        size, lowest = (
-            self.twin.from_parts(operands, self.result_types, {}, {}),
-            1 << bit_width(element_of(self.arg.type)) >> 1,
-        )
+        size = self.twin.from_parts(operands, self.result_types, {}, {})
+        lowest = 1 << bit_width(element_of(self.arg.type)) - 1
         return _poison_at(lowest, operands[0], size) if self.is_int_min_poison.value.data else size
 
 
