@@ -1,10 +1,15 @@
 """Each op that we define can be run and compiled, or is listed here with the reason why not."""
 
+from xdsl.traits import MemoryReadEffect, MemoryWriteEffect
+
+from vecdialect.backend.checks import insertion
 from vecdialect.backend.llvm.emitter import EMITTERS
 from vecdialect.definition.op import Op
+from vecdialect.definition.traits import Composite
+from vecdialect.dialects.llvm import Derived
 from vecdialect.dialects.registry import DIALECTS, load_dialect
 from vecdialect.execution.interpreter import machine
-from vecdialect.ir.structure import structure_of
+from vecdialect.ir.structure import structure_of, trait_of
 from vecdialect.lowering import lowering_rules
 from vecdialect.lowering.vector_to_llvm import TO_LLVM
 from vecdialect.semantics.core import table
@@ -34,6 +39,12 @@ NO_LOWERING_OF_ITS_OWN = {
     "llvm.intr.matrix.transpose": "lowered by --lower-matrix-intrinsics",
     "llvm.call_intrinsic": "not compiled: the intrinsic may be another target's",
 }
+NO_CHECK = {
+    "affine.prefetch": "a hint, which cannot fault",
+    "memref.prefetch": "a hint, which cannot fault",
+    "cf.assert": "its effect is to stop",
+    "vector.print": "its effect is output",
+}
 
 
 def ops_that_fail(has):
@@ -58,3 +69,12 @@ def test_every_op_has_a_lowering_or_an_emitter():
     roots = tuple(kind for rule in (*lowering_rules(), *TO_LLVM) for kind in rule.roots)
     lacking = ops_that_fail(lambda kind: issubclass(kind, roots) or EMITTERS.find(kind))
     assert lacking == NEVER_RUN.keys() | NO_LOWERING_OF_ITS_OWN.keys()
+
+
+def test_every_op_that_touches_memory_has_a_check():
+    def is_checked(kind):
+        touches = any(trait_of(kind, effect) for effect in (MemoryReadEffect, MemoryWriteEffect))
+        is_expanded_first = issubclass(kind, Derived) or trait_of(kind, Composite)
+        return not touches or is_expanded_first or insertion._CHECKS.find(kind)
+
+    assert ops_that_fail(is_checked) - NEVER_RUN.keys() == NO_CHECK.keys()

@@ -1,4 +1,4 @@
-"""The first and the last step on the way to LLVM IR. Their imports take a while, and are often not needed."""
+"""The last step on the way to LLVM IR. Its imports take a while, and are often not needed."""
 
 from collections.abc import Iterable
 
@@ -8,13 +8,9 @@ from vecdialect.ir.internals import walk
 from vecdialect.rewriting.rewriter import Listener
 
 
-def _uses(module: Operation, dialect: str) -> bool:
-    return any(op.name.startswith(dialect) for op in walk(module))
-
-
 def convert_vector_ops(module: Operation, listeners: Iterable[Listener]) -> None:
     """`--convert-vector-to-llvm`. The bounds checks are ops of their own by now, and stay as they are."""
-    if _uses(module, "vector."):
+    if any(op.name.startswith("vector.") for op in walk(module)):
         from vecdialect.backend.llvm.tensor_accesses import access_buffers
         from vecdialect.lowering.vector.stages import NATIVE
         from vecdialect.lowering.vector_to_llvm import convert_vector_to_llvm
