@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from vecdialect.backend.jit import jit as jit
     from vecdialect.dialects.registry import register as register
     from vecdialect.execution.checking.equivalence import check_equivalent as check_equivalent
+    from vecdialect.execution.checking.rule_check import check_rule as check_rule
     from vecdialect.execution.interpreter.interpret import interpret as interpret
     from vecdialect.ir.diagnostics import LocatedError as LocatedError
     from vecdialect.ir2vec.embedder import embed as embed
@@ -26,6 +27,7 @@ _HOMES = {
     "LocatedError": "ir.diagnostics",
     "canonicalize": "api",
     "check_equivalent": "execution.checking.equivalence",
+    "check_rule": "execution.checking.rule_check",
     "embed": "ir2vec.embedder",
     "interpret": "execution.interpreter.interpret",
     "jit": "backend.jit",

@@ -2,7 +2,7 @@
 
 A fence with `file=NAME` writes that file. A `python` fence runs, and must print the `text` fence that
 follows it directly, if one does. A `console` fence runs each `$ command`, which must print the lines
-under it; there, `...` matches anything.
+under it; there, `...` matches anything. A fence with a command that runs `mlir-opt-22` is skipped without it.
 """
 
 import os
@@ -21,6 +21,7 @@ FENCE = re.compile(
     r"^```(\w+)(?: file=(\S+))?\n(.*?)^```$(?:\n+```text\n(.*?)^```$)?", re.MULTILINE | re.DOTALL
 )
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
+NEEDS_MLIR = re.compile(r"^\$ (?:.*\\\n)*.*mlir-opt-22", re.MULTILINE)
 
 
 def tidy(text):
@@ -54,7 +55,7 @@ def test_the_examples_print_what_the_page_shows(page, tmp_path, monkeypatch, cap
             printed = capfd.readouterr().out
             if output:
                 assert_shows(printed, output)
-        elif language == "console":
+        elif language == "console" and (shutil.which("mlir-opt-22") or not NEEDS_MLIR.search(body)):
             for command, shown in COMMAND.findall(body):
                 done = subprocess.run(["bash", "-c", f"exec 2>&1; {command}"], capture_output=True, text=True)
                 assert_shows(done.stdout, shown)

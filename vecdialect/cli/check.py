@@ -62,9 +62,14 @@ def _parser() -> CommandParser:
     add("--reduce", action="store_true", help="print the smallest input found that still differs")
     add("--save-inputs", type=Path, metavar="DIR", help="write each counterexample for vec-run to replay")
     add("--json", action="store_true", help="print one object a line")
-    add("--timeout", type=_seconds, metavar="S", help="for each function and run of the tool; default 10")
+    add("--timeout", type=_seconds, metavar="S", help="for each function and run of the tool; default 5")
     add("--jobs", type=positive_integer, default=_cores(), metavar="N", help="default: all cores")
-    add("--trials", type=int, metavar="N", help="inputs to test; default 200, or 16 with --random")
+    add(
+        "--trials",
+        type=int,
+        metavar="N",
+        help="inputs to test; default 200, 64 (--tool, --dump) or 16 (--random)",
+    )
     add("--seed", type=int, default=0, metavar="N", help="draw other inputs, or programs; default 0")
     add(
         "--allow",

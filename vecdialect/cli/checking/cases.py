@@ -25,7 +25,7 @@ class Case:
     """Why it cannot be checked, if that is known already."""
     pass_name: str = ""
     """In a dump, the pass that made `after`. Findings then point there."""
-    unknown_globals: Sequence[str] = ()
+    unknown_symbols: Sequence[str] = ()
     """Those that a dump uses and never shows."""
 
     @property

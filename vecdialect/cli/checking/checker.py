@@ -93,11 +93,9 @@ class Checker:
         report = self._compare(before, after)
         made = dict(functions_of(after)) if case.pass_name else {}
         for name, finding in report.functions.items():
-            if case.unknown_globals and finding.verdict is Verdict.DIFFERENT:
-                reason = f"they differ unless {', '.join(case.unknown_globals)} is a constant, and the log"
-                finding = Finding(
-                    Verdict.UNKNOWN, f"{reason} does not show it; add --mlir-print-ir-module-scope"
-                )
+            if case.unknown_symbols and finding.verdict is Verdict.DIFFERENT:
+                reason = f"it depends on {', '.join(case.unknown_symbols)}, which the log does not show"
+                finding = Finding(Verdict.UNKNOWN, f"{reason}; add --mlir-print-ir-module-scope")
             origin = origin_of(made[name]) if name in made else finding.origin
             yield Result.of(case, finding, origin, name)
         if report.other_change:

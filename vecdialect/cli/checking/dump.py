@@ -24,11 +24,10 @@ from vecdialect.text.module_printer import to_text
 
 _HEADER = re.compile(r"(?m)^// (?:-----//|\*\*\*) IR Dump (Before|After) (.*?) (?://----- //|\*\*\*.*)\n")
 _FLAG = re.compile(r"\(([\w.-]+)\)")
-_ALIASES = r"(?:[#!].*\n|\n)*"
 _IR = re.compile(
-    rf"""(?P<aliases>{_ALIASES})
-         (?P<op>.*\n (?:(?:[ ^].*|}}.*\{{)\n)* (?:}}.*\n)?)
-         {_ALIASES} (?:\{{-\#\n (?:[ ].*\n)* \#-}}\n)?""",
+    r"""(?:[#!].*\n|\n)*                                        # aliases
+        (?P<op>.*\n (?:(?:[ ^].*|}.*\{)\n)* (?:}.*\n)?)
+        (?:[#!].*\n)* (?:\n\{-\#\n (?:[ ].*\n)* \#-}\n)?        # locations and resources""",
     re.VERBOSE,
 )
 """One op as MLIR prints it. Diagnostics and the tool's own output may follow."""
@@ -44,7 +43,11 @@ class _Dump:
 
     @cached_property
     def ops(self) -> list[Operation]:
-        return _read(self.source)
+        """Not verified, as a function lacks the symbols around it. There are none if the text is invalid."""
+        try:
+            return children_of(read_module(self.source, new_context(allow_unregistered=True)))
+        except LocatedError:
+            return []
 
     @cached_property
     def symbols(self) -> dict[str, str]:
@@ -72,9 +75,19 @@ def dump_cases(log: Source) -> tuple[list[Case], list[str]]:
         cases: Iterable[Case | None] = _between_modules(dumps)
     else:
         cases = _between_symbols(dumps)
-    runs = [(dump, case) for dump, case in zip(dumps, cases) if dump.is_after]
-    unchecked = dict.fromkeys(dump.pass_name for dump, case in runs if case is None)
-    return [_labelled(case, dump) for dump, case in runs if case], list(unchecked)
+    checked, unchecked, running = list[Case](), dict[str, None](), list[str]()
+    for dump, case in zip(dumps, cases):
+        if not dump.is_after:
+            # A pass that runs others, as the inliner does, changes the IR between their dumps.
+            checked += [replace(case, pass_name=running[-1])] if case and running else []
+            running.append(dump.pass_name)
+            continue
+        del running[-1:]
+        if case is None:
+            unchecked[dump.pass_name] = None
+        else:
+            checked.append(replace(case, pass_name=dump.pass_name, trouble="it failed" * dump.has_failed))
+    return checked, list(unchecked)
 
 
 def _module_name(dump: _Dump) -> str:
@@ -82,41 +95,45 @@ def _module_name(dump: _Dump) -> str:
     return found[1] if found else ""
 
 
-def _labelled(case: Case, dump: _Dump) -> Case:
-    return replace(case, pass_name=dump.pass_name, trouble="it failed" if dump.has_failed else case.trouble)
-
-
 def _between_modules(dumps: Sequence[_Dump]) -> list[Case | None]:
     return [None, *(Case(old.source, new.source) for old, new in pairwise(dumps))]
 
 
 def _between_symbols(dumps: Sequence[_Dump]) -> Iterator[Case | None]:
-    """Follows the latest text of each symbol. One that has not been shown is taken from a later module."""
-    latest: dict[str, str] = {}
+    """Follows the latest text of each symbol. One that has not been shown is declared, or found later on."""
+    latest, callees, globals = dict[str, str](), dict[str, str](), dict[str, str]()
     later = {name: text for dump in reversed(dumps) if dump.is_module for name, text in dump.symbols.items()}
     for dump in dumps:
         if any(isinstance(op, ModuleOp) and any(functions_of(op)) for op in dump.ops):
             message = "symbols in nested modules cannot be told apart; add --mlir-print-ir-module-scope"
             raise LocatedError(message, Origin(dump.source, 0))
-        old = latest if dump.is_module else {name: latest[name] for name in dump.symbols if name in latest}
-        is_known = old or not dump.ops  # if it is invalid, checking it will say why
-        yield _case(dump, old, ChainMap(latest, later)) if dump.is_after and is_known else None
+        if dump.is_module:
+            old, known = latest, ChainMap(latest, later)
+        else:
+            ops = [op for root in dump.ops for op in walk(root)]
+            callees.update(_callees(ops))
+            globals.update(_globals(ops))
+            old = {name: latest[name] for name in dump.symbols if name in latest}
+            known = ChainMap(latest, callees, later)
+        is_invalid = not dump.ops and not dump.is_module  # checking it will say why
+        yield _case(dump, old, known, ChainMap(callees, globals)) if old or is_invalid else None
         if dump.is_module:
             latest = {}
         latest.update(dump.symbols)
 
 
-def _case(dump: _Dump, old: Mapping[str, str], known: ChainMap[str, str]) -> Case:
-    """Each side gets the symbols that it refers to. A pass on a function sees only the types of callees."""
-    uses = [op for root in (*_read(Source("".join(old.values()))), *dump.ops) for op in walk(root)]
-    callees = {} if dump.is_module else dict(_callees(uses))
-    unknown = {name: text for name, text in _globals(uses) if name not in known}
-    context = _needed([*old.values(), dump.source.text], ChainMap(callees, known, unknown))
+def _case(
+    dump: _Dump, old: Mapping[str, str], known: ChainMap[str, str], declared: ChainMap[str, str]
+) -> Case:
+    """Each side gets the symbols that it refers to."""
+    context = _needed(
+        [*old.values(), *([] if dump.is_module else [dump.source.text])], ChainMap(known, declared)
+    )
     own = old if dump.is_module else dump.symbols
     around = "".join(text for name, text in context.items() if name not in own)
-    before = Source("".join(old.values()) + around, f"<before {dump.pass_name}>")
+    before = Source("".join(old.values()) + around, "<before>")
     after = dump.source if dump.is_module else replace(dump.source, text=dump.source.text + around)
-    return Case(before, after, unknown_globals=list(unknown))
+    return Case(before, after, unknown_symbols=[name for name in context if name not in known])
 
 
 def _needed(texts: list[str], known: Mapping[str, str]) -> dict[str, str]:
@@ -140,11 +157,3 @@ def _globals(ops: Iterable[Operation]) -> Iterator[tuple[str, str]]:
     for op in ops:
         if isinstance(op, GetGlobalOp):
             yield printed(op.name_), f"memref.global {printed(op.name_)} : {printed(op.result_types[0])}\n"
-
-
-def _read(source: Source) -> list[Operation]:
-    """Not verified, as a function lacks the symbols around it. There are none if the text is invalid."""
-    try:
-        return children_of(read_module(source, new_context(allow_unregistered=True)))
-    except LocatedError:
-        return []

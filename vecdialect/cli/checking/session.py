@@ -14,7 +14,9 @@ from vecdialect.cli.checking.tool import Tool
 from vecdialect.cli.common import read_source, report
 from vecdialect.ir.diagnostics import Diagnostic
 
-_TIMEOUT = 10
+_TIMEOUT = 5
+_TRIALS = 64
+"""Fewer than for two files, since a tool or a dump comes with many functions."""
 _MAX_BATCH = 24
 _BATCHES_PER_JOB = 4
 """Fewer would leave workers idle while the last ones finish."""
@@ -25,7 +27,7 @@ def check(options: Namespace) -> int:
     timeout = options.timeout or (None if is_pair else _TIMEOUT)
     checker = Checker(
         tool=None if options.tool is None else Tool(options.tool, timeout or _TIMEOUT),
-        trials=options.trials or (QUICK_TRIALS if options.random else 200),
+        trials=options.trials or (QUICK_TRIALS if options.random else 200 if is_pair else _TRIALS),
         seed=0 if options.random else options.seed,
         allow=options.allow,
         assume=options.assume,

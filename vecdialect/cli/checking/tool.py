@@ -8,6 +8,7 @@ import signal
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from subprocess import PIPE, CompletedProcess, Popen, TimeoutExpired
+from time import monotonic
 from typing import NamedTuple
 
 from vecdialect.cli.checking.processes import ending, unwinding_on_signals
@@ -16,6 +17,8 @@ from vecdialect.ir.diagnostics import LocatedError, Source
 
 _OPT_DRIVER = re.compile(r".+-opt(-\d+)?")
 _SPLIT = "--split-input-file"
+_PATIENCE = 4
+"""A run on many inputs may take this many times as long as the slowest so far."""
 _MAX_SHOWN_LINES, _MAX_SHOWN_COLUMNS = 8, 200
 
 
@@ -36,6 +39,7 @@ class Tool:
             _OPT_DRIVER.fullmatch(os.path.basename(self.words[0]))
         )
         """Whether one run can take many inputs. Starting `mlir-opt` costs more than a small input does."""
+        self._slowest = 0.0
 
     def outputs(self, inputs: Sequence[Source]) -> Iterator[str | Failure]:
         """What it prints for each. A failure is always that of a run on that input alone."""
@@ -46,16 +50,20 @@ class Tool:
         """The output of one run, in pieces, of which those that it refused are empty."""
         if not self.can_split or len(texts) < 2 or any(MARKER in text for text in texts):
             return None
-        done = self._run(self.words + [_SPLIT] * (not self._is_told_to_split), f"\n{MARKER}\n".join(texts))
+        # If it hangs, each input is tried alone and with the full time, so there is no need to wait long.
+        patience = min(self.timeout, _PATIENCE * self._slowest or self.timeout)
+        words, start = self.words + [_SPLIT] * (not self._is_told_to_split), monotonic()
+        done = self._run(words, f"\n{MARKER}\n".join(texts), patience)
         if isinstance(done, Failure):
             return None
+        self._slowest = max(self._slowest, monotonic() - start)
         pieces = re.split(rf"(?m)^{MARKER}\n", done.stdout)
         refused = not all(piece.strip() for piece in pieces)
         return pieces if len(pieces) == len(texts) and done.returncode in (0, int(refused)) else None
 
     def _alone(self, source: Source) -> str | Failure:
         # With these blank lines, its messages give the lines of the user's file.
-        done = self._run(self.words, "\n" * (source.first_line - 1) + source.text)
+        done = self._run(self.words, "\n" * (source.first_line - 1) + source.text, self.timeout)
         if isinstance(done, Failure):
             return done
         if done.returncode == 0 and done.stdout.strip():
@@ -64,7 +72,7 @@ class Tool:
         said = done.stderr.replace("<stdin>", source.name).splitlines()[:_MAX_SHOWN_LINES]
         return Failure("\n  ".join([f"the tool {outcome}", *(line[:_MAX_SHOWN_COLUMNS] for line in said)]))
 
-    def _run(self, words: list[str], text: str) -> CompletedProcess[str] | Failure:
+    def _run(self, words: list[str], text: str, timeout: float) -> CompletedProcess[str] | Failure:
         """It gets a session of its own, so that its children can be killed with it."""
         with unwinding_on_signals():
             try:
@@ -81,9 +89,9 @@ class Tool:
                 return Failure(f"the tool cannot be started: {error.strerror}")
             with process:
                 try:
-                    output, errors = process.communicate(text, self.timeout)
+                    output, errors = process.communicate(text, timeout)
                 except TimeoutExpired:
-                    return Failure(f"the tool did not end within {self.timeout:g} s; see --timeout")
+                    return Failure(f"the tool did not end within {timeout:g} s; see --timeout")
                 finally:
                     with suppress(ProcessLookupError, PermissionError):
                         os.killpg(process.pid, signal.SIGKILL)

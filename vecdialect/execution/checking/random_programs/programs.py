@@ -65,8 +65,12 @@ def some_steps(rng: random.Random) -> list[Step]:
 
 
 def write_function(b: Builder, name: str) -> Program:
-    """Take some steps, and return what they leave unused."""
     b.take_steps(b.rng.randint(2, b.options.size))
+    return function_of(b, name)
+
+
+def function_of(b: Builder, name: str) -> Program:
+    """The ops so far, in a function that returns what they leave unused."""
     values = [value for value in b.pool if value not in b.arguments and not is_memref(value.type)]
     unused = [value for value in values if value not in b.used and value.type != INDEX]
     # Returning a value that is also used keeps rules from taking that use for the only one.
