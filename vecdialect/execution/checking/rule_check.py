@@ -3,21 +3,27 @@
 from dataclasses import dataclass
 from itertools import islice
 from types import NoneType
+from typing import cast
 
 from vecdialect.definition.verifier import verify
+from vecdialect.dialects.func import FuncOp
 from vecdialect.dialects.registry import as_ir, load_dialect
 from vecdialect.execution.checking.random_programs.around_ops import (
     generated_ops,
     ops_in_text,
     programs_around,
 )
+from vecdialect.execution.checking.reducing.ops import make_argument, update_signature
 from vecdialect.execution.checking.rewrites import RewriteChecker
 from vecdialect.execution.checking.verdicts import Verdict
 from vecdialect.ir.diagnostics import LocatedError
+from vecdialect.ir.internals import children_of, defining_op, walk
+from vecdialect.ir.structure import constant_of
 from vecdialect.rewriting.driver import rewrite
 from vecdialect.rewriting.rule import Kinds, Rule
 from vecdialect.rewriting.rule_set import RuleSet
 from vecdialect.rules.canonical import new_rewriter
+from vecdialect.text.module_printer import to_text
 
 
 @dataclass(frozen=True)
@@ -55,7 +61,8 @@ def check_rule(
     for text in islice(programs_around(roots, producers, seed * programs), programs):
         if text not in seen and not ops_in_text(text).isdisjoint(roots):
             seen.add(text)
-            _apply(rule, text, checker, fold_0d)
+            for variant in _fitting_variants(rule, text):
+                _apply(rule, variant, checker, fold_0d)
         if checker.verdicts.total() >= firings:
             break
     found = Firings(*(checker.verdicts[v] for v in (Verdict.PROVED, Verdict.TESTED, Verdict.UNKNOWN)))
@@ -75,6 +82,25 @@ def _generated(rule: Rule, kinds: Kinds) -> list[str]:
         wanted = " or ".join(kind.__name__ for kind in kinds)
         raise AssertionError(f"rule '{rule.name}' never fired: no random program has a {wanted}")
     return names
+
+
+def _fitting_variants(rule: Rule, text: str) -> list[str]:
+    """If some ops fit the signature: the program with arguments for what feeds them, and as it is.
+
+    What feeds them may hide a fault, as by keeping numbers small; or the rule may need it in order to fire.
+    """
+    (function,) = cast(list[FuncOp], children_of(as_ir(text)))
+    rules = RuleSet([rule])
+    matches = ((op, *rules.candidates(op)) for op in reversed(list(walk(function))))
+    pattern = next(([op, *filter(None, producers)] for op, fits, producers in matches if fits), None)
+    if pattern is None:
+        return []
+    fed = [v for op in pattern for v in op.operands if defining_op(v) not in (None, *pattern)]
+    opened = [value for value in dict.fromkeys(fed) if constant_of(value) is None]
+    for value in opened:
+        make_argument(function, value)
+    update_signature(function)
+    return [to_text(function), text] if opened else [text]
 
 
 def _apply(rule: Rule, text: str, checker: RewriteChecker, fold_0d: bool) -> None:

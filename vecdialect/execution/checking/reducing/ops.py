@@ -59,7 +59,7 @@ def with_fewer_ops(module: Operation, name: str) -> Iterator[Operation]:
         copy = copy_of(module, {})
         function = dict(functions_of(copy))[name]
         edit(function, _inside(function))
-        _update_signature(function)
+        update_signature(function)
         yield copy
 
 
@@ -104,7 +104,7 @@ def _cut(numbers: Sequence[int], function: FuncOp, ops: list[Operation], keeps_d
     """Arguments take the place of these ops."""
     for op in (ops[number] for number in reversed(numbers)):
         for result in op.results:
-            _make_argument(function, result)
+            make_argument(function, result)
         _erase([op])
     if not keeps_dead:
         _remove_dead(function, ops)
@@ -137,7 +137,7 @@ def _end_at(number: int, function: FuncOp, ops: list[Operation]) -> None:
         function.body.detach_block(block)
     for value in [value for op in _inside(function) for value in op.operands]:
         if not function.is_ancestor(value.owner):
-            _make_argument(function, value)
+            make_argument(function, value)
     _remove_dead(function, _inside(function))
 
 
@@ -145,12 +145,13 @@ def _entry(function: FuncOp) -> Block:
     return cast(Block, function.body.first_block)
 
 
-def _make_argument(function: FuncOp, value: SSAValue) -> None:
+def make_argument(function: FuncOp, value: SSAValue) -> None:
     entry = _entry(function)
     replace_uses(value, entry.insert_arg(value.type, len(entry.args)))
 
 
-def _update_signature(function: FuncOp) -> None:
+def update_signature(function: FuncOp) -> None:
+    """Drop unused arguments, and make the type of the function that of its body."""
     entry, old = _entry(function), function.function_type
     for argument in reversed(entry.args):
         if argument.first_use is None:
