@@ -16,11 +16,10 @@ class LowerVectorPass(Pass):
     target: TargetName = "host"
 
     def run(self, root: Operation, environment: Environment) -> None:
-        from vecdialect.lowering.vector.registers import (  # `--help` loads each pass
-            lower_to_registers,
-            ops_left,
-        )
+        from vecdialect.lowering.vector.registers import lower_to_registers  # `--help` loads every pass
 
-        options = lower_to_registers(root, Target.named(self.target), environment.listeners)
-        for op, reason in ops_left(root, options):
-            environment.report(Diagnostic("warning", f"'{op.name}' is not lowered: {reason}", origin_of(op)))
+        left = lower_to_registers(root, Target.named(self.target), environment.listeners)
+        # The rows of one op share its location.
+        warnings = {(f"'{op.name}' is not lowered: {reason}", origin_of(op)): None for op, reason in left}
+        for message, origin in warnings:
+            environment.report(Diagnostic("warning", message, origin))

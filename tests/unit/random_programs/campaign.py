@@ -7,6 +7,7 @@ from collections import Counter
 
 from random_programs import mutants, native, soundness
 from vecdialect import LocatedError, parse, to_text
+from vecdialect.cli.pass_options import configure
 from vecdialect.definition.verifier import verify
 from vecdialect.execution.checking.equivalence import check_equivalent
 from vecdialect.execution.checking.random_programs.programs import generate
@@ -36,15 +37,39 @@ def passes():
     }
 
 
-def fault(text, pass_, *listeners, trials=4, defined=True):
+def lowerings():
+    flags = [
+        "lower-vector=target=sse",
+        "lower-vector=target=avx512",
+        "vector-unroll=shape=2,2",
+        "vector-unroll=target=sse",
+        "vector-linearize",
+        "vector-transfer-opt",
+        "lower-vector-contract",
+        "lower-vector-contract=strategy=dot",
+        "lower-vector-transfer",
+        "lower-vector-mask",
+        "lower-vector-multi-reduction",
+        "lower-vector-multi-reduction=lowering-strategy=inner-reduction",
+        "convert-vector-to-scf",
+        "convert-vector-to-scf=full-unroll lower-tensors lower-scalable",
+        "convert-vector-to-scf=target-rank=2 lower-tensors",
+    ]
+    parts = {flag: flag.partition("=") for flag in flags}
+    return {flag: configure(pass_class(name), name, options) for flag, (name, _, options) in parts.items()}
+
+
+def fault(text, pass_, *listeners, trials=4, defined=True, settles=True):
     """What goes wrong when the pass runs on `text`, if anything. It must keep the meaning, and end."""
     before, after = (parse(text, allow_unregistered=True) for _ in range(2))
     try:
-        pass_.run(after, Environment(listeners))
+        pass_.run(after, Environment(listeners, report=lambda _: None))
         verify(after)
         report = check_equivalent(before, after, trials=trials)
         if report.status == 1 or (defined and not report):
             return str(report)
+        if not settles:
+            return None
         # One run of canonicalization must do. Simplifying may open up more work, but must settle too.
         for _ in range(1 if isinstance(pass_, CanonicalizePass) else 4):
             again, once = Fired(), to_text(after)
@@ -57,15 +82,18 @@ def fault(text, pass_, *listeners, trials=4, defined=True):
 
 
 def _rewrite(seeds, arguments):
-    fired, checker, chosen = Fired(), RewriteChecker(), list(passes().items())
+    fired, checker = Fired(), RewriteChecker()
+    chosen = list((lowerings() if arguments.lowerings else passes()).items())
     for seed in seeds:
         text = mutants.mutant(seed) if arguments.mutants else generate(seed).text
         name, pass_ = chosen[seed // 7 % len(chosen) if arguments.mutants else seed % len(chosen)]
         try:
             listeners = [fired, checker] if arguments.mutants or arguments.each_rewrite else [fired]
-            found = fault(text, pass_, *listeners, defined=not arguments.mutants)
+            found = fault(
+                text, pass_, *listeners, defined=not arguments.mutants, settles=not arguments.lowerings
+            )
             if found and checker not in listeners:
-                found = fault(text, pass_, checker) or found  # this names the rule
+                found = fault(text, pass_, checker, settles=False) or found  # this names the rule
         except Exception:
             found = traceback.format_exc()
         if found:
@@ -109,6 +137,7 @@ def main():
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--each-rewrite", action="store_true", help="also check as --verify-rewrites does")
     parser.add_argument("--mutants", action="store_true", help="vary the functions in tests/mlir instead")
+    parser.add_argument("--lowerings", action="store_true", help="run the lowering passes instead")
     parser.add_argument("--runner", action="store_true", help="compare the interpreter with mlir-runner-22")
     parser.add_argument("--prover", action="store_true", help="look for a proof that testing refutes")
     arguments = parser.parse_args()

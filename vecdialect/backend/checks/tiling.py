@@ -14,8 +14,9 @@ from vecdialect.backend.checks.ops import (
 )
 from vecdialect.dialects import arith
 from vecdialect.ir.types import INDEX, rank_of, shape_of, vector_type
-from vecdialect.lowering.large_vectors.memory import has_adjacent_elements, lanes_on
 from vecdialect.lowering.large_vectors.tiles import At, Tiles
+from vecdialect.lowering.vector.packed import lanes_on
+from vecdialect.ops.memory import has_adjacent_elements
 from vecdialect.rewriting.builder import Values
 from vecdialect.rules.canonical import new_rewriter
 

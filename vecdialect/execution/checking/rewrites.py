@@ -182,7 +182,11 @@ def _check_in_context(rewrite: Rewrite, site: _Site, old: Fragment, new: Fragmen
         effort = _SCALAR_EFFORT if narrow else _EFFORT
         finding = compare_functions(Program(), before, after, effort, rewrite.rule.fastmath)
         verdict = finding.verdict
-        if verdict is Verdict.DIFFERENT and context.is_widest and _shows_all(context, site, old):
+        if (
+            verdict is Verdict.DIFFERENT
+            and context.is_widest
+            and _shows_all(context, site, [*old.ops, *new.ops])
+        ):
             raise _mismatch(rewrite, site, finding, before, after)
         if verdict.agrees or context.is_widest:
             break
@@ -194,13 +198,13 @@ def _is_constant(value: SSAValue) -> bool:
     return op is not None and structure_of(type(op)).constant
 
 
-def _shows_all(context: RewriteContext, site: _Site, old: Fragment) -> bool:
+def _shows_all(context: RewriteContext, site: _Site, ops: Sequence[Operation]) -> bool:
     """Whether a rule can know nothing about the program that the context leaves out."""
     if site.function is None:
         return True
     entry = site.function.body.first_block
     arbitrary = all(leaf.owner is entry or _is_opaque(defining_op(leaf)) for leaf in context.leaves)
-    on_memory = any(effects_of(op) & (Effect.READ | Effect.WRITE) for op in old.ops)
+    on_memory = any(effects_of(op) & (Effect.READ | Effect.WRITE) for op in ops)
     return site.block is entry and arbitrary and not on_memory
 
 

@@ -1,4 +1,4 @@
-"""Keeps large vectors in tensors, and works on them in loops.
+"""Keeps large vectors in tensors, or in `buffers`, and works on them in loops.
 
 As straight-line code on rows, one op on 16,384 lanes takes LLVM from seconds to minutes. So each op becomes
 a loop between two bridges: `write(v)` makes a tensor of an operand, and `read(t)` a vector of the result.
@@ -21,13 +21,17 @@ from vecdialect.definition.traits import PassesValuesOn
 from vecdialect.dialects import arith, func, ub
 from vecdialect.ir.internals import defining_op, is_unused, successors_of, walk
 from vecdialect.ir.structure import is_masked, trait_of
+from vecdialect.ir.types import element_of, is_scalable
 from vecdialect.lowering.large_vectors import computing, memory, movement
+from vecdialect.lowering.large_vectors.buffers import Buffers, BufferTiles
 from vecdialect.lowering.large_vectors.tiles import Tiles, tensor_for
-from vecdialect.lowering.legality import has_large_vector, is_compilable, is_large
+from vecdialect.lowering.legality import has_large_vector, is_compilable, is_large, is_number
 from vecdialect.lowering.vector import stages
+from vecdialect.lowering.vector.options import Options, vector_types
 from vecdialect.ops.transfer import TransferOp
 from vecdialect.rewriting.builder import Values
 from vecdialect.rewriting.driver import rewrite
+from vecdialect.rewriting.ordered import rewrite_in_order
 from vecdialect.rewriting.rewriter import Listener, Rewriter
 from vecdialect.rewriting.rule import Rewritten, rule
 from vecdialect.rewriting.rule_set import RuleSet
@@ -66,6 +70,33 @@ _LOOPS: dict[type[Operation] | UnionType, Loop] = {
 @cache
 def _loop_for(kind: type[Operation]) -> Loop | None:
     return next((loop for kinds, loop in _LOOPS.items() if issubclass(kind, kinds)), None)
+
+
+def keep_in_buffers(root: Operation, options: Options, rewriter: Rewriter) -> set[Operation]:
+    """Give a loop to each op with a vector of too many pieces. Returns the bridges that are left."""
+    buffers = Buffers(options.needs_loop)
+
+    def stays_whole(op: Operation) -> bool:
+        """These cost nothing, unless their operand is in a buffer."""
+        is_cut = isinstance(op, ops.ExtractOp | ops.InsertOp) and op.constant_position is not None
+        is_free = is_cut or isinstance(op, ops.ShapeCastOp | arith.ConstantOp | ub.PoisonOp)
+        return is_free and not any(buffers.at_hand(operand, op) for operand in op.operands)
+
+    @rule
+    def large_op_to_loop(op: Operation) -> Rewritten:
+        """op(v) = load(a loop of op over the tiles of a buffer that holds v)"""
+        types, loop = vector_types(op), _loop_for(type(op))
+        if loop is None or not any(map(options.needs_loop, types)) or any(map(is_scalable, types)):
+            return None
+        if op in buffers.bridges or stays_whole(op) or not all(is_number(element_of(t)) for t in types):
+            return None
+        b = BufferTiles(op, buffers)
+        return None if (results := loop(b, op)) is None else b.replacement(*results)
+
+    ahead = options.given_to((*stages.AHEAD_OF_LOOPS, *stages.PERMUTED_TRANSFERS))
+    rewrite_in_order(root, RuleSet([large_op_to_loop, *ahead]), rewriter)
+    buffers.free(rewriter)
+    return buffers.bridges
 
 
 def keep_in_tensors(module: Operation, listeners: Iterable[Listener]) -> None:

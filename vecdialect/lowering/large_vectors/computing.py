@@ -8,21 +8,21 @@ from xdsl.ir import SSAValue
 from vecdialect import ops
 from vecdialect.definition.elementwise import Elementwise
 from vecdialect.definition.op import ValueLike
-from vecdialect.dialects import arith, tensor, ub
+from vecdialect.dialects import arith, ub
 from vecdialect.ir.constants import DenseConstant, splat_element
 from vecdialect.ir.types import bit_width, element_of, is_vector, lane_count, shape_of, vector_type
 from vecdialect.ir.verbatim import resolved
-from vecdialect.lowering.large_vectors.tiles import At, Tiles, tensor_for
+from vecdialect.lowering.large_vectors.tiles import TILE_LANES, At, Tiles, tensor_for
 from vecdialect.rewriting.builder import Values
 from vecdialect.rewriting.numbers import can_combine, combined
 from vecdialect.rewriting.vectors import part_at
 
 
 def elementwise(b: Tiles, op: Elementwise) -> Values:
-    wholes = {operand: b.stored(operand) for operand in op.operands if is_vector(operand.type)}
+    wholes = {x: b.tiles_of(x) for x in dict.fromkeys(op.operands) if is_vector(x.type)}
 
     def tiles(at: At, lanes: int) -> Values:
-        operands = [b.tile(wholes[x], at, lanes) if x in wholes else x for x in op.operands]
+        operands = [wholes[x](at, [lanes]) if x in wholes else x for x in op.operands]
         types = [vector_type(element_of(type), [lanes]) for type in op.result_types]
         return b.emit(op.from_parts(operands, types, op.properties.copy(), {})).results
 
@@ -35,7 +35,7 @@ def constant(b: Tiles, op: arith.ConstantOp) -> Values | None:
         return None
     if (lane := splat_element(dense)) is not None and any(dense.raw):
         row = b.splat(lane, vector_type(element_of(type), [1]))  # a scalar constant cannot be `ui8`
-        return [b.loaded(tensor.SplatOp(part_at(row, [0]), type))]
+        return [b.loaded(b.filled(part_at(row, [0]), type))]
     return [b.loaded(arith.ConstantOp(DenseConstant.from_raw(type, dense.raw)))]
 
 
@@ -44,9 +44,9 @@ def poison(b: Tiles, op: ub.PoisonOp) -> Values:
 
 
 def step(b: Tiles, op: ops.StepOp) -> Values:
-    type = tensor_for(op.result.type)
+    type = op.result.type
     numbers = [lane % (1 << bit_width(element_of(type))) for lane in range(lane_count(type))]
-    return [b.loaded(arith.ConstantOp(DenseConstant.from_bits(type, numbers)))]
+    return [b.loaded(b.table(numbers, type))]
 
 
 def box_mask(b: Tiles, op: ops.CreateMaskOp | ops.ConstantMaskOp) -> Values:
@@ -61,11 +61,14 @@ def box_mask(b: Tiles, op: ops.CreateMaskOp | ops.ConstantMaskOp) -> Values:
     return b.from_tiles(op.result_types, tiles)
 
 
-def bitcast(b: Tiles, op: ops.BitcastOp) -> Values:
+def bitcast(b: Tiles, op: ops.BitcastOp) -> Values | None:
     """In units that are whole lanes on both sides."""
-    source, type = b.stored(op.source), op.result.type
+    type = op.result.type
     *rows, length = shape_of(type)
-    units = math.gcd(length, shape_of(source.type)[-1])
+    units = math.gcd(length, shape_of(op.source.type)[-1])
+    if not rows and units <= TILE_LANES:
+        return None
+    source = b.stored(op.source)
     old, new = shape_of(source.type)[-1] // units, length // units
 
     def cast(at: At, count: int, wholes: Values) -> list[ValueLike]:
@@ -112,7 +115,7 @@ def multi_reduction(b: Tiles, op: ops.MultiReductionOp) -> Values | None:
             return [combined(kind, totals[0], lane)]
         return b.store_scalar(combined(kind, b.load_scalar(totals[0], kept), lane), totals[0], kept)
 
-    (total,) = b.fold_lanes(shape, [op.acc if is_scalar else b.stored(op.acc)], add)
+    (total,) = b.fold_lanes(shape, [op.acc if is_scalar else b.copy_of(op.acc)], add)
     return [total if is_scalar else b.loaded(total)]
 
 

@@ -6,19 +6,17 @@ from xdsl.ir import Attribute, Operation, SSAValue
 
 from vecdialect import ops
 from vecdialect.definition.op import Op
-from vecdialect.dialects import arith
-from vecdialect.ir.layouts import strides_and_offset
 from vecdialect.ir.types import (
-    INDEX,
     element_of,
     is_tensor,
     is_vector,
     rank_of,
     shape_of,
     vector_type,
-    with_element,
 )
 from vecdialect.lowering.large_vectors.tiles import At, Tiles
+from vecdialect.lowering.vector.packed import lanes_on
+from vecdialect.ops.memory import has_adjacent_elements
 from vecdialect.ops.transfer import TransferOp
 from vecdialect.rewriting.builder import Index, Values
 
@@ -36,14 +34,14 @@ def _in_tiles(
 ) -> Values:
     """Tiles have this `rank`. `distances(start)` says how far each index into `base` moves for one."""
     type, first_index = _moved_type(op), list(op.operands).index(base) + 1
-    wholes = {operand: b.stored(operand) for operand in op.operands if is_vector(operand.type)}
+    wholes = {x: b.tiles_of(x) for x in dict.fromkeys(op.operands) if is_vector(x.type)}
     reads = any(map(is_vector, op.result_types))
     # Only the first tile is known to be aligned.
     properties = {key: value for key, value in op.properties.items() if key != "alignment"}
 
     def access(at: At, lanes: int, carried: Values) -> Values:
         shape, (packed, *outputs) = [1] * (rank - 1) + [lanes], carried
-        operands = [b.read(wholes[x], at, shape).result if x in wholes else x for x in op.operands]
+        operands = [wholes[x](at, shape) if x in wholes else x for x in op.operands]
         moves = distances(at)
         if isinstance(op, Packed):
             moves[len(op.indices) - 1] = packed
@@ -54,26 +52,13 @@ def _in_tiles(
             tile = op.from_parts(
                 operands, [vector_type(element_of(op.result_types[0]), shape)], properties.copy(), {}
             )
-            return [packed, *b.write(tile, outputs[0], at).results]
+            return [packed, b.write(tile, outputs[0], at)]
         operands[first_index - 1] = outputs[0] if is_tensor(base.type) else base
         return [packed, *b.emit(op.from_parts(operands, op.result_types, properties.copy(), {})).results]
 
     outputs = [b.empty(type)] if reads else [base] * len(op.results)
     _, *outputs = b.fold_tiles(shape_of(type), [b.index(0), *outputs], access)
     return list(map(b.loaded, outputs)) if reads else outputs
-
-
-def lanes_on(mask: SSAValue, before: SSAValue) -> SSAValue:
-    """`before`, plus the number of lanes that are on."""
-    return ops.ReductionOp(
-        ops.Kind.ADD, arith.IndexCastUIOp(mask, with_element(mask.type, INDEX)), before
-    ).result
-
-
-def has_adjacent_elements(memref: Attribute) -> bool:
-    """Only then does an index move as packed lanes do."""
-    layout = strides_and_offset(memref)
-    return layout is not None and layout[0][-1] == 1
 
 
 def consecutive(b: Tiles, op: Consecutive | Packed) -> Values | None:

@@ -1,13 +1,12 @@
 """The ops that move lanes, as accesses to a tensor. A transfer that is still large gets its loops in turn."""
 
-from xdsl.dialects.builtin import TensorType, i32
+from xdsl.dialects.builtin import i32
 from xdsl.ir import Operation, SSAValue
 
 from vecdialect import ops
-from vecdialect.dialects import arith, tensor
-from vecdialect.ir.constants import DenseConstant
-from vecdialect.ir.types import INDEX, is_vector, rank_of, shape_of
-from vecdialect.lowering.large_vectors.tiles import At, Tiles, tensor_for
+from vecdialect.dialects import arith
+from vecdialect.ir.types import INDEX, is_vector, lane_count, rank_of, shape_of, with_element
+from vecdialect.lowering.large_vectors.tiles import At, Tiles
 from vecdialect.lowering.vector.movement import lane_sources
 from vecdialect.rewriting.builder import Values
 from vecdialect.rewriting.rows import positions
@@ -26,11 +25,11 @@ def _start(b: Tiles, op: ops.ExtractOp | ops.InsertOp, whole: SSAValue) -> At:
 def extract(b: Tiles, op: ops.ExtractOp) -> Values:
     whole, type = b.stored(op.vector), op.result.type
     at = _start(b, op, whole)
-    return [b.read(whole, at, shape_of(type)).result if is_vector(type) else b.load_scalar(whole, at)]
+    return [b.read(whole, at, shape_of(type)) if is_vector(type) else b.load_scalar(whole, at)]
 
 
 def insert(b: Tiles, op: ops.InsertOp) -> Values:
-    whole = b.stored(op.dest)
+    whole = b.copy_of(op.dest)
     at = _start(b, op, whole)
     if is_vector(op.source.type):
         return [b.loaded(b.write(op.source, whole, at))]
@@ -39,44 +38,37 @@ def insert(b: Tiles, op: ops.InsertOp) -> Values:
 
 def extract_slice(b: Tiles, op: ops.ExtractStridedSliceOp) -> Values:
     at = [*op.start, *[0] * (rank_of(op.source.type) - len(op.start))]
-    return b.read(b.stored(op.source), at, shape_of(op.result.type)).results
+    return [b.read(b.stored(op.source), at, shape_of(op.result.type))]
 
 
 def insert_slice(b: Tiles, op: ops.InsertStridedSliceOp) -> Values:
-    return [b.loaded(b.write(op.source, b.stored(op.dest), op.start))]
+    return [b.loaded(b.write(op.source, b.copy_of(op.dest), op.start))]
 
 
 def transpose(b: Tiles, op: ops.TransposeOp) -> Values:
-    return b.read(b.stored(op.vector), [0] * len(op.perm), shape_of(op.result.type), tuple(op.perm)).results
+    return [b.read(b.stored(op.vector), [0] * len(op.perm), shape_of(op.result.type), tuple(op.perm))]
 
 
 def broadcast(b: Tiles, op: ops.BroadcastOp) -> Values:
     if not is_vector(op.source.type):
-        return [b.loaded(tensor.SplatOp(op.source, tensor_for(op.result.type)))]
+        return [b.loaded(b.filled(op.source, op.result.type))]
     old, new = shape_of(op.source.type), shape_of(op.result.type)
     axes = [None] * (len(new) - len(old)) + [None if size == 1 else axis for axis, size in enumerate(old)]
-    return b.read(b.stored(op.source), [0] * len(old), new, tuple(axes)).results
-
-
-def _flat(b: Tiles, vector: SSAValue) -> SSAValue:
-    whole, rank = b.stored(vector), rank_of(vector.type)
-    return whole if rank == 1 else b.placed(tensor.CollapseShapeOp(whole, [list(range(rank))]))
+    return [b.read(b.stored(op.source), [0] * len(old), new, tuple(axes))]
 
 
 def shape_cast(b: Tiles, op: ops.ShapeCastOp) -> Values:
-    flat, shape = _flat(b, op.source), shape_of(op.result.type)
-    return [b.loaded(tensor.ExpandShapeOp(flat, [list(range(len(shape)))], shape) if shape[1:] else flat)]
+    return [b.loaded(b.reshaped(b.stored(op.source), shape_of(op.result.type)))]
 
 
 def by_table(b: Tiles, op: Operation) -> Values | None:
     """The op's semantics, run on lane numbers, says where each lane comes from."""
     if not all(map(rank_of, op.operand_types)):
         return None
-    lanes = b.placed(tensor.ConcatOp(0, [_flat(b, operand) for operand in op.operands]))
+    lanes = b.concatenated([b.reshaped(b.stored(x), [lane_count(x.type)]) for x in op.operands])
     results: list[SSAValue] = []
     for type, numbers in zip(op.result_types, lane_sources(op)):
-        picks = DenseConstant.from_bits(TensorType(i32, shape_of(type)), [max(n, 0) for n in numbers])
-        table = b.placed(arith.ConstantOp(picks))
+        table = b.table([max(n, 0) for n in numbers], with_element(type, i32))
 
         def lane(at: At, table: SSAValue = table) -> SSAValue:
             return b.load_scalar(lanes, [b.placed(arith.IndexCastOp(b.load_scalar(table, at), INDEX))])
@@ -86,7 +78,7 @@ def by_table(b: Tiles, op: Operation) -> Values | None:
 
 
 def from_elements(b: Tiles, op: ops.FromElementsOp) -> Values:
-    return [b.loaded(tensor.FromElementsOp(op.elements, tensor_for(op.result.type)))]
+    return [b.loaded(b.listed(op.elements, op.result.type))]
 
 
 def to_elements(b: Tiles, op: ops.ToElementsOp) -> Values:

@@ -15,13 +15,14 @@ from vecdialect.rewriting.guard import integer_of
 from vecdialect.rewriting.numbers import neutral, number
 from vecdialect.rewriting.rows import Position
 from vecdialect.rewriting.rule import Rewritten, rule
+from vecdialect.rules.masks.known import uniform
 from vecdialect.rules.masks.masking import mask_of_nothing
 
 
 @rule
 def empty_mask_to_select(op: ops.MaskOp) -> Rewritten:
     """mask(m, p) { yield x } = select(m, x, p)"""
-    return mask_of_nothing(op)
+    return list(op.yielded) if op.masked is None and uniform(op.mask) else mask_of_nothing(op)
 
 
 @rule

@@ -1,5 +1,6 @@
 """What a lowering rule may be told. A rule that wants to know takes the keyword `options`."""
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import wraps
@@ -8,9 +9,19 @@ from typing import Literal
 from xdsl.ir import Attribute, Operation
 
 from vecdialect import ops
-from vecdialect.ir.types import bit_width, element_of, is_scalable, is_vector, row_length, scalable_of
+from vecdialect.ir.types import (
+    bit_width,
+    element_of,
+    is_scalable,
+    is_vector,
+    row_length,
+    scalable_of,
+    shape_of,
+)
 from vecdialect.lowering.legality import is_number
 from vecdialect.rewriting.rule import Rewritten, Rule
+
+_MAX_PIECES = 256
 
 ContractStrategy = Literal["auto", "outerproduct", "dot"]
 ReductionStrategy = Literal["auto", "inner-parallel", "inner-reduction"]
@@ -58,6 +69,12 @@ class Options:
     def fits(self, type: Attribute) -> bool:
         """Whether `type` is a single piece, or no vector at all."""
         return not is_vector(type) or (len(scalable_of(type)) <= 1 and self.lanes(type) == row_length(type))
+
+    def needs_loop(self, type: Attribute) -> bool:
+        """Whether `type` is a vector of too many pieces for straight-line code."""
+        if not is_vector(type):
+            return False
+        return math.prod(shape_of(type)[:-1]) * math.ceil(row_length(type) / self.lanes(type)) > _MAX_PIECES
 
     def given_to(self, rules: Iterable[Rule]) -> list[Rule]:
         return [replace(rule, function=self._bound(rule.function)) for rule in rules]

@@ -1,7 +1,6 @@
-"""Reductions and scans."""
+"""Reductions of one dimension and of several."""
 
 from functools import partial, reduce
-from itertools import accumulate
 
 from xdsl.dialects.arith import FastMathFlagsAttr
 from xdsl.dialects.builtin import IntegerType
@@ -20,7 +19,6 @@ from vecdialect.ir.types import (
     is_vector,
     rank_of,
     row_length,
-    scalable_of,
     shape_of,
     vector_type,
     with_element,
@@ -30,9 +28,9 @@ from vecdialect.lowering.vector.options import Options
 from vecdialect.lowering.vector.pieces import Pieces, cuts
 from vecdialect.ops.attributes import Kind
 from vecdialect.rewriting.numbers import can_combine, combined
-from vecdialect.rewriting.rows import assembled, positions
+from vecdialect.rewriting.rows import positions
 from vecdialect.rewriting.rule import Rewritten, rule
-from vecdialect.rewriting.vectors import inverse, part_at, reshaped, spread, transposed
+from vecdialect.rewriting.vectors import part_at, spread, transposed
 
 _REASSOC = FastMathFlagsAttr([FastMathFlag.REASSOC])
 _USUAL_LANES = 8
@@ -58,10 +56,11 @@ def register_lanes(type: Attribute, options: Options) -> int:
     )
 
 
-def _with_lanes_of(value: SSAValue, element: Attribute) -> SSAValue:
+def with_lanes_of(value: SSAValue, element: Attribute) -> SSAValue:
+    """The same bits. Unlike `arith.bitcast`, this takes types such as `ui8`."""
     if is_vector(value.type):
         return ops.BitcastOp(value, with_element(value.type, element)).result
-    return part_at(_with_lanes_of(spread(value, vector_type(value.type, [1])), element), [0])
+    return part_at(with_lanes_of(spread(value, vector_type(value.type, [1])), element), [0])
 
 
 @rule(priority=1)
@@ -73,10 +72,10 @@ def signed_lanes_to_signless(
     if not is_integer(element) or is_signless(element):
         return None
     signless = IntegerType(bit_width(element))
-    operands = [_with_lanes_of(x, signless) if element_of(x.type) == element else x for x in op.operands]
+    operands = [with_lanes_of(x, signless) if element_of(x.type) == element else x for x in op.operands]
     types = [with_element(type, signless) for type in op.result_types]
     new = op.from_parts(operands, types, op.properties.copy(), {})
-    return [_with_lanes_of(result, element) for result in new.results]
+    return [with_lanes_of(result, element) for result in new.results]
 
 
 @rule(priority=1)
@@ -128,21 +127,3 @@ def multi_reduction_to_steps(op: ops.MultiReductionOp, *, options: Options) -> R
                 total = ops.ReductionOp(kind, row, total).result
         totals.append(total)
     return ops.FromElementsOp(totals, op.result.type) if is_vector(op.result.type) else totals[0]
-
-
-@rule
-def scan_to_steps(op: ops.ScanOp) -> Rewritten:
-    """scan(x)[i] = scan(x)[i - 1] ∘ x[i]; an exclusive scan starts at the initial value and uses x[i - 1]"""
-    if scalable_of(op.source.type)[op.axis]:
-        return None
-    if shape_of(op.source.type)[op.axis] == 1 and not op.inclusive.value.data:
-        return [reshaped(op.initial_value, op.source.type), op.initial_value]
-    order = [op.axis, *(axis for axis in range(rank_of(op.source.type)) if axis != op.axis)]
-    source, inclusive = transposed(op.source, order), bool(op.inclusive.value.data)
-    count = shape_of(source.type)[0]
-    slices = [part_at(source, (i,)) for i in range(count if inclusive else count - 1)]
-    if not inclusive:
-        slices.insert(0, reshaped(op.initial_value, slices[0].type))
-    totals = list(accumulate(slices, lambda total, next: combined(op.kind.data, total, next)))
-    result = assembled(source.type, zip(positions([count]), totals))
-    return [transposed(result, inverse(order)), spread(totals[-1], op.initial_value.type)]

@@ -1,6 +1,6 @@
 """`--lower-vector`: every lowering, in the order in which each helps the next."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from xdsl.ir import Operation
@@ -10,16 +10,26 @@ from vecdialect.definition.elementwise import Elementwise
 from vecdialect.ir.internals import walk
 from vecdialect.ir.structure import is_masked
 from vecdialect.ir.target import Target
-from vecdialect.lowering.vector import carried, elements, layout, reduction, stages, transfer_rows, unroll
+from vecdialect.ir.types import is_tensor
+from vecdialect.lowering.vector import (
+    carried,
+    elements,
+    layout,
+    packed,
+    reduction,
+    stages,
+    transfer_loops,
+    transfer_opt,
+    transfer_rows,
+    unroll,
+)
 from vecdialect.lowering.vector.movement import moves_a_piece
 from vecdialect.lowering.vector.options import Options, is_made_of_rows, vector_types
 from vecdialect.rewriting.cse import eliminate_common_subexpressions
 from vecdialect.rewriting.driver import rewrite
 from vecdialect.rewriting.guard import Guard
-from vecdialect.rewriting.ordered import rewrite_in_order
 from vecdialect.rewriting.rewriter import Listener
-from vecdialect.rewriting.rule import Rule
-from vecdialect.rewriting.rule_set import RuleSet
+from vecdialect.rewriting.rule_set import rules_in
 from vecdialect.rules import transpose
 from vecdialect.rules.canonical import canonical_rules, new_rewriter
 from vecdialect.simplify.driver import simplify
@@ -28,6 +38,7 @@ _TO_REGISTERS = (
     transfer_rows.short_rows_to_flat_transfer,
     reduction.unordered_reduction_to_elementwise,
     unroll.reduction_to_pieces,
+    packed.packed_access_to_pieces,
     elements.long_step_to_constant,
     elements.lane_insert_to_piece,
     replace(elements.dynamic_extract_to_selects, priority=-1),
@@ -56,47 +67,57 @@ class _InRegisters(Guard):
         return all(map(self.options.fits, vector_types(op))) and super().admits(op)
 
 
-def lower_to_registers(root: Operation, target: Target, listeners: Iterable[Listener] = ()) -> Options:
-    """Returns the options that it lowered with."""
-    options = Options(register_bits=target.vector_bits, has_fma=target.has_fma)
+def lower_to_registers(
+    root: Operation, target: Target, listeners: Iterable[Listener] = ()
+) -> list[tuple[Operation, str]]:
+    """Returns each op that is still compound or computes on more than a register, and why."""
+    any_size = Options(register_bits=target.vector_bits, has_fma=target.has_fma)
 
-    def sweep(*groups: Iterable[Rule]) -> None:
-        rules = RuleSet([rule for group in groups for rule in group])
-        rewrite_in_order(root, rules, new_rewriter(fold_0d=True, listeners=listeners))
+    def is_large(op: Operation) -> bool:
+        return any(map(any_size.needs_loop, vector_types(op)))
 
-    def to_registers() -> None:
-        sweep(options.given_to(_TO_REGISTERS), stages.rules_to_rows(options))
+    def can_unroll(op: Operation) -> bool:
+        return is_made_of_rows(op) and not is_large(op)
+
+    options = replace(any_size, admits=can_unroll)
+    to_registers = [*options.given_to(_TO_REGISTERS), *stages.rules_to_rows(options)]
 
     eliminate_common_subexpressions(root)
-    rewrite(root, canonical_rules(), new_rewriter(listeners=listeners))
+    rewrite(root, canonical_rules(rules_in(transfer_opt)), new_rewriter(listeners=listeners))
+    bridges: set[Operation] = set()
+    if any(map(is_large, walk(root))):
+        from vecdialect.lowering.large_vectors import keep_in_buffers  # it takes a while to load
+
+        bridges = keep_in_buffers(root, any_size, new_rewriter(fold_0d=True, listeners=listeners))
     # All transposes are made, and merged, before any becomes shuffles.
-    merges = [transpose.transpose_of_transpose, layout.transpose_of_elementwise, *stages.FOLDS]
-    sweep(merges, options.given_to((*stages.SUMS, *stages.PERMUTED_TRANSFERS)))
-    sweep(options.given_to([carried.carried_vectors_to_pieces]))
-    to_registers()
+    merges = (transpose.transpose_of_transpose, transfer_loops.write_of_scalable_transpose, *stages.FOLDS)
+    sums = options.given_to((*stages.SUMS, *stages.PERMUTED_TRANSFERS, layout.transpose_of_elementwise))
+    for rules in ([*merges, *sums], options.given_to([carried.carried_vectors_to_pieces]), to_registers):
+        stages.sweep(root, rules, listeners)
 
     tidier = new_rewriter(listeners=listeners)
     tidier.guard = _InRegisters(options=options)
     eliminate_common_subexpressions(root)
     rewrite(root, canonical_rules([transfer_rows.load_of_broadcast_lanes]), tidier)
     simplify(root, tidier)
-    to_registers()  # the simplifier may have found a transpose, or a longer row
+    stages.sweep(root, to_registers, listeners)  # the simplifier may have found a transpose, or a longer row
     eliminate_common_subexpressions(root)
-    return options
+    return [(op, _why_left(op, options)) for op in walk(root) if op not in bridges and _is_left(op, options)]
 
 
-def ops_left(root: Operation, options: Options) -> Iterator[tuple[Operation, str]]:
-    """Each op that is compound or computes on more than a register, and why it had to stay."""
-    for op in walk(root):
-        computes = isinstance(op, Elementwise) or op.name.startswith("vector.")
-        if not computes or isinstance(op, _CARRIERS) or is_masked(op) or moves_a_piece(op, options):
-            continue
-        subject = (op.masked or op) if isinstance(op, ops.MaskOp) else op
-        if isinstance(op, _COMPOUND) or not all(map(options.fits, vector_types(op))):
-            yield op, _why_left(subject)
+def _is_left(op: Operation, options: Options) -> bool:
+    computes = isinstance(op, Elementwise) or op.name.startswith("vector.")
+    if not computes or isinstance(op, _CARRIERS) or is_masked(op) or moves_a_piece(op, options):
+        return False
+    return isinstance(op, _COMPOUND) or not all(map(options.fits, vector_types(op)))
 
 
-def _why_left(op: Operation) -> str:
+def _why_left(op: Operation, options: Options) -> str:
+    op = (op.masked or op) if isinstance(op, ops.MaskOp) else op
     if not is_made_of_rows(op):
         return "a dimension other than the last is scalable"
+    if isinstance(op, ops.TransferOp) and is_tensor(op.source.type):
+        return "only a memref can be loaded from or stored to; bufferize first"
+    if any(map(options.needs_loop, vector_types(op))):
+        return "it is too large to unroll, and no loop can do its work"
     return "no lowering applies to its types"

@@ -4,6 +4,7 @@
 def of_my_op(op: MyOp) -> Space: ...
 """
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
@@ -13,8 +14,9 @@ from vecdialect import ops
 from vecdialect.definition.elementwise import Elementwise
 from vecdialect.definition.op_table import OpTable
 from vecdialect.ir.internals import operands_of
-from vecdialect.ir.types import Dim, dims_of, element_of, is_tensor, is_vector, rank_of
+from vecdialect.ir.types import Dim, dims_of, element_of, is_tensor, is_vector, rank_of, shape_of
 from vecdialect.lowering.vector.options import vector_types
+from vecdialect.ops.memory import has_adjacent_elements
 from vecdialect.rewriting.vectors import inverse
 
 Loops = Sequence[int | None]
@@ -29,10 +31,10 @@ class Space(NamedTuple):
     results: Loops = ()
     mask: Loops | None = None
     """Of a `vector.mask` around the op, unless that runs along all loops."""
-    indices: Mapping[int, int] = {}
-    """The operands to which the start of a tile in some loop is added."""
-    bounds: Mapping[int, int] = {}
-    """Those from which it is taken."""
+    indices: Sequence[tuple[int, int]] = ()
+    """Each operand to which the start of a tile is added, and in which loop."""
+    bounds: Sequence[tuple[int, int]] = ()
+    """Likewise those from which it is taken."""
     carried: int | None = None
     """The operand that takes the result so far: an accumulator, or a tensor that is written."""
     uncut: Sequence[int] = ()
@@ -79,11 +81,14 @@ def of_elementwise(op: Elementwise) -> Space | None:
 @iteration_space
 def of_access(op: Access) -> Space | None:
     rank, end = rank_of(vector_types(op)[0]), _base_number(op) + 1 + len(op.indices)
-    if rank > len(op.indices) or is_vector(element_of(op.base.type)):
+    extra = shape_of(vector_types(op)[0])[: max(rank - len(op.indices), 0)]
+    steps_by_one = bool(op.indices) and has_adjacent_elements(op.base.type)
+    if is_vector(element_of(op.base.type)) or (math.prod(extra) > 1 and not steps_by_one):
         return None
     # Where a packed lane lies depends on the mask of those before it.
     uncut = [rank - 1] if isinstance(op, ops.ExpandLoadOp | ops.CompressStoreOp) else []
-    indices = {end - rank + loop: loop for loop in range(rank)}
+    # A dimension that the memref lacks steps by one element.
+    indices = [(end - 1 if loop < len(extra) else end - rank + loop, loop) for loop in range(rank)]
     return _lane_by_lane(op, indices=indices, uncut=uncut, is_ordered=not op.results)
 
 
@@ -103,7 +108,7 @@ def of_transfer(op: ops.TransferOp) -> Space | None:
     operands: dict[int, Loops] = {0: loops} if base else {}
     if op.mask is not None:
         operands[len(operands_of(op)) - 1] = mask
-    indices = {base + 1 + axis: loop for axis, loop in along}
+    indices = [(base + 1 + axis, loop) for axis, loop in along]
     carried = base if base and is_tensor(op.source.type) else None
     return Space(dims_of(op.vector.type), operands, loops, mask, indices, carried=carried)
 
@@ -146,4 +151,4 @@ def of_broadcast(op: ops.BroadcastOp) -> Space:
 
 @iteration_space
 def of_create_mask(op: ops.CreateMaskOp) -> Space:
-    return _lane_by_lane(op, bounds={loop: loop for loop in range(rank_of(op.result.type))})
+    return _lane_by_lane(op, bounds=[(loop, loop) for loop in range(rank_of(op.result.type))])

@@ -1,6 +1,9 @@
 """The lowering rules, grouped by how far down they go."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+
+from xdsl.ir import Operation
 
 from vecdialect import ops
 from vecdialect.lowering.legality import is_compilable
@@ -11,14 +14,18 @@ from vecdialect.lowering.vector import (
     movement,
     outerproduct,
     reduction,
+    scan,
     transfer,
     transfer_rows,
     unroll,
 )
 from vecdialect.lowering.vector.options import Options
+from vecdialect.rewriting.ordered import rewrite_in_order
+from vecdialect.rewriting.rewriter import Listener
 from vecdialect.rewriting.rule import Rule
-from vecdialect.rewriting.rule_set import rules_in
+from vecdialect.rewriting.rule_set import RuleSet, rules_in
 from vecdialect.rules import constants, extract, insert
+from vecdialect.rules.canonical import new_rewriter
 from vecdialect.rules.masks import movement as mask_movement
 
 NATIVE = Options(admits=is_compilable, in_order=True, contract="outerproduct", max_unrolled_steps=256)
@@ -31,7 +38,11 @@ MASKED_ACCESSES = (
 )
 CONTRACTIONS = (reduction.signed_lanes_to_signless, *rules_in(contract))
 OUTER_PRODUCTS = (masks.masked_outerproduct_to_select, outerproduct.outerproduct_to_rows)
-MULTI_REDUCTIONS = (masks.masked_multi_reduction_to_select, reduction.multi_reduction_to_steps)
+MULTI_REDUCTIONS = (
+    replace(reduction.signed_lanes_to_signless, roots=(ops.MultiReductionOp,)),
+    masks.masked_multi_reduction_to_select,
+    reduction.multi_reduction_to_steps,
+)
 PERMUTED_TRANSFERS = (transfer.permuted_read_to_transpose, transfer.permuted_write_to_transpose)
 ROW_TRANSFERS = (
     transfer_rows.consecutive_transfer_to_access,
@@ -52,7 +63,7 @@ SUMS = (
     *AHEAD_OF_LOOPS,
     outerproduct.outerproduct_to_rows,
     reduction.multi_reduction_to_steps,
-    reduction.scan_to_steps,
+    scan.scan_to_steps,
 )
 
 TO_ONE_DIMENSION = (
@@ -73,6 +84,7 @@ TO_ROWS = (
     masks.box_mask_to_pieces,
     movement.scalable_rearrangement_to_rows,
     movement.scalable_interleaving_to_rows,
+    scan.scalable_scan_to_loop,
     elements.from_elements_to_pieces,
     elements.to_elements_to_pieces,
     elements.bitcast_to_pieces,
@@ -90,6 +102,11 @@ FOLDS = (
     replace(constants.constant_moved, roots=_CUTS, priority=1),
 )
 """The canonical rules that take a part straight from the op that made it."""
+
+
+def sweep(root: Operation, rules: Iterable[Rule], listeners: Iterable[Listener] = ()) -> None:
+    """Apply lowering rules, which unlike folds always take 0-D vectors."""
+    rewrite_in_order(root, RuleSet(rules), new_rewriter(fold_0d=True, listeners=listeners))
 
 
 def rules_to_rows(options: Options) -> list[Rule]:

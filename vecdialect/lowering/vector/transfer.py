@@ -36,14 +36,14 @@ def _order(op: TransferOp) -> list[int]:
     return [dim for _, dim in sorted((axis, dim) for dim, axis in enumerate(op.axes) if axis is not None)]
 
 
-def _is_plain(op: TransferOp) -> bool:
+def is_plain(op: TransferOp) -> bool:
     return _order(op) == list(range(len(op.axes)))
 
 
 def _is_reorderable(op: TransferOp) -> bool:
     """A scalable dimension has to stay last."""
     order, last = _order(op), len(op.axes) - 1
-    return not _is_plain(op) and not (is_scalable(op.vector.type) and last in order[:-1])
+    return not is_plain(op) and not (is_scalable(op.vector.type) and last in order[:-1])
 
 
 def _element_dims(op: TransferOp) -> range:
@@ -127,7 +127,7 @@ def transfer_of_part(
 
 def peeled_shape(op: TransferOp, options: Options) -> Sequence[int]:
     """The sizes of the leading dimensions that must go for the transfer to have the wanted rank."""
-    if not moves_scalars(op) or _is_reorderable(op) or (options.transfer_rank > 1 and not _is_plain(op)):
+    if not moves_scalars(op) or _is_reorderable(op) or (options.transfer_rank > 1 and not is_plain(op)):
         return ()
     return shape_of(op.vector.type)[: -options.transfer_rank]
 
@@ -154,7 +154,7 @@ def transfer_to_rows(op: TransferOp, *, options: Options) -> Rewritten:
 def _moves_vectors(op: TransferOp) -> bool:
     element, dims = element_of(op.source.type), dims_of(op.vector.type)
     fits = element == vector_of(element_of(op.vector.type), dims[len(op.axes) :])
-    return fits and op.mask is None and _is_plain(op)
+    return fits and op.mask is None and is_plain(op)
 
 
 @rule

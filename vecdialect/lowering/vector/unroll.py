@@ -88,9 +88,9 @@ class _Unrolling:
         for i, loops in space.operands.items():
             if i < len(operands) and not (so_far and i == space.carried):
                 operands[i] = cut(operands[i], loops)
-        for i, loop in space.indices.items():
+        for i, loop in space.indices:
             operands[i] = b.offset(operands[i], start[loop])
-        for i, loop in space.bounds.items():
+        for i, loop in space.bounds:
             operands[i] = remaining(b, operands[i], start[loop])
         if so_far and space.carried is not None:
             operands[space.carried : space.carried + 1] = so_far

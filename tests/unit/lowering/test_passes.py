@@ -1,0 +1,62 @@
+"""The lowering passes on random programs, and on vectors too large to unroll."""
+
+import pytest
+from hypothesis import given, settings, strategies
+from random_programs import campaign
+
+from vecdialect import check_equivalent, parse, to_text
+from vecdialect.execution.checking.random_programs.programs import generate
+from vecdialect.lowering.vector import options
+from vecdialect.passes import LowerVectorPass
+from vecdialect.passes.base import Environment
+
+PROGRAMS = strategies.integers(0, 1 << 32).map(generate)
+
+
+@pytest.mark.parametrize("name", campaign.lowerings())
+@settings(max_examples=10)
+@given(program=PROGRAMS)
+def test_a_pass_keeps_the_result(name, program):
+    assert campaign.fault(program.text, campaign.lowerings()[name], settles=False) is None
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_loops_keep_the_result(seed, monkeypatch):
+    monkeypatch.setattr(options, "_MAX_PIECES", 16)  # a tile of a loop has no more
+    assert campaign.fault(generate(seed).text, LowerVectorPass("sse"), settles=False) is None
+
+
+def kernel(rows, columns):
+    wide, tall, row = (f"vector<{shape}xi64>" for shape in (f"{rows}x{columns}", f"{columns}x{rows}", rows))
+    return f"""
+    func.func @f(%m: memref<{rows}x{columns}xi64>, %n: index, %s: i64) -> {row} {{
+      %c0 = arith.constant 0 : index
+      %0 = vector.transfer_read %m[%c0, %n], %s : memref<{rows}x{columns}xi64>, {wide}
+      %1 = vector.insert %s, %0[1, 2] : i64 into {wide}
+      %2 = arith.subi %1, %0 : {wide}
+      %3 = vector.transpose %2, [1, 0] : {wide} to {tall}
+      %4 = vector.shape_cast %1 : {wide} to {tall}
+      %5 = arith.xori %3, %4 : {tall}
+      %on = vector.create_mask %n, %n : vector<{columns}x{rows}xi1>
+      %acc = vector.broadcast %s : i64 to {row}
+      %6 = vector.mask %on {{ vector.multi_reduction <add>, %5, %acc [0] : {tall} to {row} }}
+        : vector<{columns}x{rows}xi1> -> {row}
+      return %6 : {row}
+    }}"""
+
+
+def lowered(text):
+    module, warnings = parse(text), []
+    LowerVectorPass("sse").run(module, Environment(report=warnings.append))
+    assert warnings == []
+    return to_text(module)
+
+
+def test_large_vectors_keep_their_lanes():
+    text = kernel(18, 31)
+    assert check_equivalent(text, lowered(text), trials=3)
+
+
+def test_the_output_does_not_grow_with_large_vectors():
+    small, huge = (lowered(kernel(size, size)).count("\n") for size in (1024, 16384))
+    assert small == huge
