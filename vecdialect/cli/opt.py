@@ -1,15 +1,21 @@
 """`vec-opt`: read MLIR, run passes on it, print it."""
 
-import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Sequence
 from typing import NoReturn, cast
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 
-from vecdialect.cli.common import internal_error, read_source, report, run_command, wants_colour
+from vecdialect.cli.common import (
+    MARKER,
+    internal_error,
+    read_source,
+    report,
+    run_command,
+    split_source,
+    wants_colour,
+)
 from vecdialect.cli.opt_arguments import Arguments, parse_arguments
 from vecdialect.cli.output import refuse_terminal, write_whole
 from vecdialect.cli.pipeline import Step
@@ -21,17 +27,6 @@ from vecdialect.passes.base import Environment, Pass
 from vecdialect.rewriting.rewriter import Listener
 from vecdialect.rewriting.rule import Rule
 from vecdialect.text.module_printer import to_text
-
-_MARKER = "// -----"
-_MARKER_LINE = re.compile(rf"^[ \t]*{_MARKER}(?!-)", re.MULTILINE)
-
-
-def _chunks(source: Source) -> Iterator[Source]:
-    """Each piece starts with its marker, which the reader takes for a comment."""
-    text, line = source.text, source.first_line
-    for start, end in pairwise([0, *(found.start() for found in _MARKER_LINE.finditer(text)), len(text)]):
-        yield Source(text[start:end], source.name, line)
-        line += text.count("\n", start, end)
 
 
 class _Job:
@@ -67,8 +62,8 @@ class _Job:
         arguments, failed, kept = self.arguments, False, list[str]()
         write = sys.stdout.write if arguments.output == "-" else kept.append
         source = read_source(arguments.input)
-        for number, chunk in enumerate(_chunks(source) if arguments.split_input_file else [source]):
-            write(f"{_MARKER}\n" if number else "")
+        for number, chunk in enumerate(split_source(source) if arguments.split_input_file else [source]):
+            write(f"{MARKER}\n" if number else "")
             text, diagnostics = self.chunk(chunk)
             for diagnostic in diagnostics:
                 report(diagnostic)

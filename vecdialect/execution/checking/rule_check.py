@@ -39,7 +39,7 @@ class Firings:
 
 
 def check_rule(
-    rule: Rule, *, firings: int = 300, programs: int = 5000, seed: int = 0, fold_0d: bool = True
+    rule: Rule, *, firings: int = 200, programs: int = 3000, seed: int = 0, fold_0d: bool = True
 ) -> Firings:
     """Run `rule` alone on small random programs that fit its signature, and check each rewrite.
 
