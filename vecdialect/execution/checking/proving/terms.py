@@ -121,6 +121,7 @@ def and_(*conditions: Value) -> Value:
             parts.add(condition)
     if len(parts) < 2:
         return parts.pop() if parts else 1
+    spend(len(parts) // 16)  # even if the term exists already
     lower, upper = dict[Term, Term](), dict[Term, Term]()
     for part in list(parts):
         inner: Term = part.args[0] if part.op is not_ else part
