@@ -70,6 +70,7 @@ def _parser() -> CommandParser:
         metavar="N",
         help="inputs to test; default 200, 64 (--tool, --dump) or 16 (--random)",
     )
+    add("--thorough", action="store_true", help="test and prove as hard as for BEFORE AFTER")
     add("--seed", type=int, default=0, metavar="N", help="draw other inputs, or programs; default 0")
     add(
         "--allow",

@@ -33,6 +33,7 @@ class Checker:
     functions: Sequence[str]
     """The only ones to check, if any are given."""
     skips_unchanged: bool
+    is_thorough: bool
     reduces: bool
     is_random: bool
 
@@ -56,7 +57,9 @@ class Checker:
             module = module_of(case.before)
         except Exception as error:
             return [_error(case, error)]
-        return module if (self._chosen(module) if self.functions else children_of(module)) else []
+        if self.functions:
+            return module if self._chosen(module) else []
+        return module if children_of(module) or (case.after and case.after.text.strip()) else []
 
     def _chosen(self, module: ModuleOp) -> list[str]:
         return [name for name, _ in functions_of(module) if not self.functions or name in self.functions]
@@ -66,15 +69,14 @@ class Checker:
             shown = case.before.text if self.is_random else ""
             return [replace(inconclusive(case, output.reason), reproducer=shown)]
         after = case.after or Source(output or "", "<output>")
+        results: list[Result] = []
         try:
             if not after.text.strip() and not case.pass_name:
                 raise LocatedError("the piece is empty", Origin(after, 0))
-            results = list(self._results(replace(case, after=after), before, module_of(after)))
-            return [
-                self._reduced(result) if self.reduces and result.differs else result for result in results
-            ]
+            results += self._results(replace(case, after=after), before, module_of(after))
+            return [self._reduced(found) if self.reduces and found.differs else found for found in results]
         except Exception as error:
-            return [_error(case, error)]
+            return [*results, _error(case, error)]
 
     def _compare(self, before: ModuleOp, after: ModuleOp) -> Report:
         return check_equivalent(
@@ -87,6 +89,7 @@ class Checker:
             timeout=self.timeout,
             functions=self._chosen(before) if self.functions else None,
             skip_unchanged=self.skips_unchanged,
+            thorough=self.is_thorough,
         )
 
     def _results(self, case: Case, before: ModuleOp, after: ModuleOp) -> Iterator[Result]:
@@ -104,13 +107,14 @@ class Checker:
     def _reduced(self, result: Result) -> Result:
         assert result.case is not None and result.function is not None
         text = result.case.before.text
-        for trials in sorted({min(QUICK_TRIALS, self.trials), self.trials}):
-            focused = replace(self, functions=[result.function], trials=trials, reduces=False)
-            text = reduce(text, result.function, partial(focused._first_like, result))
+        exact = replace(self, functions=[result.function], reduces=False)
+        quick = replace(exact, trials=min(QUICK_TRIALS, self.trials), is_thorough=False)
+        for checker in (quick, exact) if quick != exact else (quick,):
+            text = reduce(text, result.function, partial(checker._first_like, result))
         if self.is_random:  # nobody sees the program that it came from, so report on this one
             (found,) = replace(self, reduces=False)([Case(Source(text, result.file))])
             result = next((other for other in found if other.differs), result)
-        return replace(result, reproducer=text)
+        return replace(result, reproducer=text.rstrip() + "\n")
 
     def _first_like(self, original: Result, texts: Sequence[str]) -> int | None:
         """The first text that differs too, and needs no stranger input for it, such as poison."""

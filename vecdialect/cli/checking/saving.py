@@ -15,6 +15,7 @@ import numpy as np
 from vecdialect.cli import run
 from vecdialect.cli.checking.cases import module_of
 from vecdialect.cli.checking.results import Result
+from vecdialect.cli.common import internal_error
 from vecdialect.dialects.func import FuncOp
 from vecdialect.execution.checking.assumptions import Assumption
 from vecdialect.execution.checking.equivalence import MAX_STEPS, functions_of
@@ -125,4 +126,6 @@ def _replay(words: Sequence[str]) -> tuple[str, str]:
             run.run([*words, f"--max-steps={MAX_STEPS}"])
         except LocatedError as error:
             return output.getvalue(), error.message
+        except Exception as error:
+            return output.getvalue(), internal_error(error).message
     return output.getvalue(), ""

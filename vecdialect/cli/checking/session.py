@@ -24,16 +24,18 @@ _BATCHES_PER_JOB = 4
 
 def check(options: Namespace) -> int:
     is_pair = options.tool is None and options.dump is None
+    is_thorough = is_pair or options.thorough
     timeout = options.timeout or (None if is_pair else _TIMEOUT)
     checker = Checker(
         tool=None if options.tool is None else Tool(options.tool, timeout or _TIMEOUT),
-        trials=options.trials or (QUICK_TRIALS if options.random else 200 if is_pair else _TRIALS),
+        trials=options.trials or (200 if is_thorough else QUICK_TRIALS if options.random else _TRIALS),
         seed=0 if options.random else options.seed,
         allow=options.allow,
         assume=options.assume,
         timeout=timeout,
         functions=[name.removeprefix("@") for name in options.function],
         skips_unchanged=not is_pair,
+        is_thorough=is_thorough,
         reduces=options.reduce or bool(options.random),
         is_random=bool(options.random),
     )

@@ -43,6 +43,7 @@ def check_equivalent(
     timeout: float | None = None,
     functions: Collection[str] | None = None,
     skip_unchanged: bool = False,
+    thorough: bool = True,
 ) -> Report:
     """Check that each function in `after` does what the one of its name in `before` does.
 
@@ -59,12 +60,15 @@ def check_equivalent(
         timeout: How many seconds each function may take.
         functions: The names of those to compare, as in the report. All else is then ignored.
         skip_unchanged: Whether a function agrees without being run if it, and all it refers to, is the same.
+        thorough: Whether the prover may take seconds over a function, and not a fraction of one.
     """
     if trials < 1:
         raise ValueError("trials must be at least 1")
     if timeout is not None and not timeout > 0:
         raise ValueError("timeout must be above 0")
-    effort = Effort(trials, MAX_STEPS, MAX_INPUT_LANES, seed, timeout or math.inf, is_thorough=True)
+    effort = Effort(
+        trials, MAX_STEPS, MAX_INPUT_LANES, seed, timeout or math.inf, goes_large=True, is_thorough=thorough
+    )
     program, allow, assumed = Program(), checked_flags(allow), assumption_of(assume)
     with bulk_work():
         roots = (

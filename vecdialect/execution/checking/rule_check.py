@@ -39,7 +39,7 @@ class Firings:
 
 
 def check_rule(
-    rule: Rule, *, firings: int = 200, programs: int = 3000, seed: int = 0, fold_0d: bool = True
+    rule: Rule, *, firings: int = 300, programs: int = 5000, seed: int = 0, fold_0d: bool = True
 ) -> Firings:
     """Run `rule` alone on small random programs that fit its signature, and check each rewrite.
 
@@ -89,7 +89,8 @@ def _fitting_variants(rule: Rule, text: str) -> list[str]:
 
     What feeds them may hide a fault, as by keeping numbers small; or the rule may need it in order to fire.
     """
-    (function,) = cast(list[FuncOp], children_of(as_ir(text)))
+    module = as_ir(text)
+    (function,) = cast(list[FuncOp], children_of(module))
     rules = RuleSet([rule])
     matches = ((op, *rules.candidates(op)) for op in reversed(list(walk(function))))
     pattern = next(([op, *filter(None, producers)] for op, fits, producers in matches if fits), None)
@@ -100,6 +101,10 @@ def _fitting_variants(rule: Rule, text: str) -> list[str]:
     for value in opened:
         make_argument(function, value)
     update_signature(function)
+    try:
+        verify(module)
+    except LocatedError:  # some ops say what must feed them, as the end of a `vector.mask` does
+        return [text]
     return [to_text(function), text] if opened else [text]
 
 

@@ -42,8 +42,10 @@ class Effort:
     seed: int = 0
     seconds: float = math.inf
     """For the whole comparison of two functions."""
-    is_thorough: bool = False
+    goes_large: bool = False
     """Whether to go on to large inputs, and to native code."""
+    is_thorough: bool = False
+    """Whether the prover may take seconds, and not a fraction of one."""
 
 
 @dataclass
@@ -104,15 +106,13 @@ class Tester:
 
     def _test_small(self, assumed: Assumption) -> Finding | None:
         effort, agreed, start = self.effort, self._tally.vscales, self._spent()
-        reserved = (
-            effort.trials // _TRIALS_PER_LARGE_ONE if effort.is_thorough and self.inputs.can_grow else 0
-        )
+        reserved = effort.trials // _TRIALS_PER_LARGE_ONE if effort.goes_large and self.inputs.can_grow else 0
         for number in range(effort.trials * _ATTEMPTS_PER_TRIAL):
             if self._runs.is_closed and number >= (len(VSCALES) if self.inputs.is_scalable else 1):
                 break
             if found := self._attempt(self.inputs.trial(number, assumed), self._compare_small):
                 return found
-            budget = effort.steps // (10 if effort.is_thorough and len(agreed) >= _ENOUGH_TRIALS else 1)
+            budget = effort.steps // (10 if effort.goes_large and len(agreed) >= _ENOUGH_TRIALS else 1)
             is_spent = self._spent() - start > budget and number + 1 >= _MIN_ATTEMPTS
             if is_spent or len(agreed) >= effort.trials - reserved:
                 break
@@ -121,7 +121,7 @@ class Tester:
     def _test_large(self, assumed: Assumption) -> Finding | None:
         start, was_too_long = self._spent(), self._is_too_long
         try:
-            for trial in self.inputs.large_trials(assumed) if self.effort.is_thorough else ():
+            for trial in self.inputs.large_trials(assumed) if self.effort.goes_large else ():
                 if (
                     len(self._tally.vscales) >= self.effort.trials
                     or self._spent() - start > self.effort.steps
@@ -164,7 +164,7 @@ class Tester:
 
     def _compare(self, trial: Trial, values: Sequence[RuntimeValue], patience: int) -> Difference | None:
         """Once the interpreter has needed more than `patience` ops, it is not tried first again."""
-        if self.effort.is_thorough and not self._is_too_long:
+        if self.effort.goes_large and not self._is_too_long:
             try:
                 return self._runs.interpreted(trial, values, patience, patience)
             except (OutOfSteps, AfterTooLong):
@@ -173,7 +173,7 @@ class Tester:
 
     def _compare_long(self, trial: Trial, values: Sequence[RuntimeValue]) -> Difference | None:
         runs, steps = self._runs, self.effort.steps
-        if not (self.effort.is_thorough and runs.can_compile()):
+        if not (self.effort.goes_large and runs.can_compile()):
             return runs.interpreted(trial, values, steps, steps)
         self._other_work += steps // _NATIVE_TRIALS
         try:
