@@ -12,7 +12,16 @@ from vecdialect.definition.fields import operand, result
 from vecdialect.definition.op import Op, ValueLike, value_of
 from vecdialect.definition.traits import moves
 from vecdialect.ir.diagnostics import LocatedError
-from vecdialect.ir.types import DYNAMIC, element_of, is_index, is_memref, is_signless, is_tensor, shape_of
+from vecdialect.ir.types import (
+    DYNAMIC,
+    element_of,
+    is_index,
+    is_memref,
+    is_signless,
+    is_tensor,
+    per_attribute,
+    shape_of,
+)
 from vecdialect.text.attribute_printer import printed
 
 
@@ -20,6 +29,7 @@ def is_any_memref(type: Attribute) -> bool:
     return isinstance(type, MemRefType | UnrankedMemRefType)
 
 
+@per_attribute
 def is_any_tensor(type: Attribute) -> bool:
     return isinstance(type, TensorType | UnrankedTensorType)
 

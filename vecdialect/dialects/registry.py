@@ -51,10 +51,10 @@ def register(context: Context) -> None:
     """Make `context` use our dialects in place of xDSL's."""
     for name in DIALECTS:
         override_dialect(context, name, partial(load_dialect, name))
-    _join_xdsl_tables()
+    join_xdsl_tables()
 
 
-def _join_xdsl_tables() -> None:
+def join_xdsl_tables() -> None:
     """Give each of our classes the entries of the xDSL class that it derives from."""
     for table in tables_by_exact_class():
         for stock, entry in list(table.items()):
@@ -121,7 +121,7 @@ def adopt(root: Operation) -> None:
     """
     if _change_classes(root):
         verify(root)
-        _join_xdsl_tables()
+        join_xdsl_tables()
 
 
 def adopt_new(root: Operation) -> None:

@@ -268,9 +268,13 @@ def override_dialect(context: Context, name: str, load: Callable[[], Dialect]) -
         context.load_registered_dialect(name)
 
 
+LLVM_BACKEND = "xdsl.backend.llvm.convert_op"
+
 _TABLES_BY_CLASS = {
     "xdsl.transforms.varith_transformations": "ARITH_TO_VARITH_TYPE_MAP",
     "xdsl.backend.x86.lowering.convert_arith_to_x86": "X86_OP_BY_ARITH_BINARY_OP",
+    LLVM_BACKEND: """_BINARY_OP_MAP _CAST_OP_NAMES _UNARY_INTRINSIC_MAP _BINARY_INTRINSIC_MAP
+        _VECTOR_REDUCE_INTRINSIC_MAP""",
 }
 
 
@@ -279,7 +283,8 @@ def tables_by_exact_class() -> list[dict[type[Operation], object]]:
 
     Only those that are already imported count: to import the others would slow every start-up.
     """
-    tables = [getattr(sys.modules.get(module), name, {}) for module, name in _TABLES_BY_CLASS.items()]
+    listed = ((module, name) for module, names in _TABLES_BY_CLASS.items() for name in names.split())
+    tables = [getattr(sys.modules.get(module), name, {}) for module, name in listed]
     if (interpreter := sys.modules.get("xdsl.interpreter")) is not None:
         for functions in interpreter.InterpreterFunctions.__subclasses__():
             tables += [getattr(functions, name, {}) for name in ("__impl_dict", "__callable_impl_dict")]

@@ -5,6 +5,7 @@ import math
 from xdsl.dialects.builtin import Signedness
 from xdsl.ir import Attribute, Operation
 
+from vecdialect.ir.internals import operands_of, type_of
 from vecdialect.ir.storage import signedness_of, storage_bytes
 from vecdialect.ir.types import (
     bit_width,
@@ -74,9 +75,13 @@ def has_large_vector(op: Operation) -> bool:
     return any(map(is_large, op.operand_types)) or any(map(is_large, op.result_types))
 
 
+@per_attribute
+def _is_compilable(type: Attribute) -> bool:
+    return not is_vector(type) or (
+        vector_fault(type) is None and 0 < bit_width(element_of(type)) <= MAX_INTEGER_BITS
+    )
+
+
 def is_compilable(op: Operation) -> bool:
     """If not, the op stays as it is, for the emitter to report."""
-    return all(
-        vector_fault(type) is None and 0 < bit_width(element_of(type)) <= MAX_INTEGER_BITS
-        for type in filter(is_vector, (*op.operand_types, *op.result_types))
-    )
+    return all(map(_is_compilable, map(type_of, operands_of(op) + op.results)))

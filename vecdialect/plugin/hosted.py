@@ -1,9 +1,11 @@
 """Our frontend and passes as stock `xdsl-opt` runs them, where bad input must not end in a traceback."""
 
+import sys
 from collections.abc import Generator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
+from importlib import import_module
 from typing import IO
 
 from xdsl.context import Context
@@ -12,8 +14,9 @@ from xdsl.passes import ModulePass
 from xdsl.utils.exceptions import DiagnosticException
 from xdsl.utils.frontend import Frontend
 
-from vecdialect.dialects.registry import read_verified, register
+from vecdialect.dialects.registry import join_xdsl_tables, read_verified, register
 from vecdialect.ir.diagnostics import LocatedError
+from vecdialect.ir.internals import LLVM_BACKEND
 from vecdialect.passes import pass_class
 
 
@@ -27,6 +30,15 @@ def _refusing() -> Generator[None]:
         yield
     except LocatedError as error:
         raise _Refusal(str(error)) from None
+    _prepare_llvm_target()
+
+
+def _prepare_llvm_target() -> None:
+    """`-t llvm` looks ops up by their exact class, in tables that it loads only after we have run."""
+    if "vecdialect.dialects.llvm" in sys.modules:
+        with suppress(ImportError):  # it needs llvmlite
+            import_module(LLVM_BACKEND)
+        join_xdsl_tables()
 
 
 @cache

@@ -11,21 +11,24 @@ from xdsl.ir import Operation
 
 from vecdialect import ops
 from vecdialect.dialects.llvm.types import converted_type
-from vecdialect.ir.internals import walk
+from vecdialect.ir.internals import operands_of, type_of, walk
 from vecdialect.ir.structure import is_masked
 from vecdialect.ir.types import is_tensor, is_vector
 from vecdialect.lowering.vector import elements, stages, unroll
-from vecdialect.lowering.vector.options import Options, is_made_of_rows, vector_types
+from vecdialect.lowering.vector.options import Options, is_made_of_rows
 from vecdialect.lowering.vector_to_llvm import arithmetic, memory, movement, printing
 from vecdialect.rewriting.ordered import rewrite_in_order
 from vecdialect.rewriting.rewriter import Listener
 from vecdialect.rewriting.rule import Rule
 from vecdialect.rewriting.rule_set import RuleSet, rules_in
+from vecdialect.rules import extract, insert
 from vecdialect.rules.canonical import new_rewriter
 
 TO_LLVM = rules_in(arithmetic, memory, movement)
 
-TO_ROWS = (
+_TO_ROWS = (
+    extract.extract_position,
+    insert.insert_position,
     *(rule for rule in stages.TO_ROWS if rule not in (*stages.ROW_TRANSFERS, unroll.elementwise_to_pieces)),
     replace(unroll.elementwise_to_pieces, roots=(ops.FMAOp,)),
     elements.dynamic_extract_to_selects,
@@ -36,21 +39,24 @@ _ANY_SIZE = Options()
 
 
 @cache
-def _sweeps(options: Options, prints: bool) -> tuple[list[Rule], ...]:
+def _sweeps(options: Options, native: bool) -> tuple[list[Rule], ...]:
     """All ops are down to rows before any is converted, since the folds look through vector ops only."""
 
     def admits(op: Operation) -> bool:
-        return options.admits(op) and all(map(converted_type, vector_types(op)))
+        types = map(type_of, operands_of(op) + op.results)
+        return options.admits(op) and all(map(converted_type, filter(is_vector, types)))
 
-    to_rows = options.given_to([*TO_ROWS, *[printing.print_to_scalars] * prints])
-    return [*stages.FOLDS, *to_rows], replace(options, admits=admits).given_to(TO_LLVM)
+    to_rows = options.given_to(_TO_ROWS)
+    if not native:
+        to_rows = [*stages.FOLDS, *to_rows, *options.given_to([printing.print_to_scalars])]
+    return to_rows, replace(options, admits=admits).given_to(TO_LLVM)
 
 
 def convert_vector_to_llvm(
-    root: Operation, options: Options = _ANY_SIZE, listeners: Iterable[Listener] = (), *, prints: bool = True
+    root: Operation, options: Options = _ANY_SIZE, listeners: Iterable[Listener] = (), *, native: bool = False
 ) -> None:
-    """Without `prints`, a vector is still printed whole."""
-    for rules in _sweeps(options, prints):
+    """For `native` code a vector is still printed whole, and the folds are left to LLVM, which is quicker."""
+    for rules in _sweeps(options, native):
         rewrite_in_order(root, RuleSet(rules), new_rewriter(fold_0d=True, listeners=listeners))
 
 

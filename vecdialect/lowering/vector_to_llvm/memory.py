@@ -4,15 +4,15 @@ import math
 from collections.abc import Sequence
 from functools import cached_property
 
-from xdsl.dialects.builtin import IntegerType, Signedness, i32, i64
+from xdsl.dialects.builtin import IntegerType, Signedness, UnitAttr, i32, i64
 from xdsl.ir import Attribute, SSAValue
 
 from vecdialect import ops
 from vecdialect.definition.op import Op, ValueLike
 from vecdialect.dialects import arith, llvm, memref
-from vecdialect.dialects.llvm.memory import MAX_STATIC_INDEX
+from vecdialect.dialects.llvm.memory import MAX_STATIC_INDEX, Access
 from vecdialect.dialects.llvm.types import descriptor_of
-from vecdialect.ir.constants import int_attr
+from vecdialect.ir.constants import TRUE, int_attr
 from vecdialect.ir.layouts import row_major_strides, strides_and_offset
 from vecdialect.ir.storage import signedness_of, storage_bytes
 from vecdialect.ir.types import (
@@ -121,7 +121,7 @@ class _Row(_Memory):
     def read(self, mask: ValueLike | None, otherwise: ValueLike | None, *, packed: bool = False) -> Rewritten:
         type = with_element(row_type(self.type), self.stored)
         if mask is None and not is_vector(self.pointer.type):
-            row = llvm.LoadOp(self.pointer, type, self._alignment)
+            row = self._hinted(llvm.LoadOp(self.pointer, type, self._alignment))
         else:
             kind = llvm.GatherOp if is_vector(self.pointer.type) else llvm.MaskedLoadOp
             fields = self._fields(mask, packed) | {"pass_thru": otherwise and self._to_memory(otherwise)}
@@ -137,11 +137,16 @@ class _Row(_Memory):
     def write(self, mask: ValueLike | None, value: SSAValue, *, packed: bool = False) -> Rewritten:
         row = self._to_memory(value)
         if mask is None and not is_vector(self.pointer.type):
-            self.b.emit(llvm.StoreOp(row, self.pointer, self._alignment))
+            self.b.emit(self._hinted(llvm.StoreOp(row, self.pointer, self._alignment)))
         else:
             kind = llvm.ScatterOp if is_vector(self.pointer.type) else llvm.MaskedStoreOp
             self.b.emit((llvm.CompressStoreOp if packed else kind)(value=row, **self._fields(mask, packed)))
         return self.b.replacement()
+
+    def _hinted(self, access: Access) -> Access:
+        if self.op.properties.get("nontemporal") == TRUE:
+            access.nontemporal = UnitAttr()
+        return access
 
     def _fields(self, mask: ValueLike | None, packed: bool) -> dict[str, object]:
         on = self.b.constant(1, mask_of(row_type(self.type))) if mask is None else self._as_row(mask)

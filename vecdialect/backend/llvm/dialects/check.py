@@ -12,7 +12,6 @@ from vecdialect.backend.llvm import allocations
 from vecdialect.backend.llvm.allocations import HIGH, LOW, WRITABLE
 from vecdialect.backend.llvm.buffers import View, as_offsets, reach, unpadded, view_of
 from vecdialect.backend.llvm.emitter import Emitter, emits
-from vecdialect.backend.llvm.masks import lanes_below
 from vecdialect.backend.llvm.types import MAX_UNRANKED_RANK, size_in_memory
 from vecdialect.backend.llvm.values import IntOrValue, Parts, Value, constant, constant_vector, index, vector
 from vecdialect.ir.types import is_memref, shape_of
@@ -52,7 +51,7 @@ def _all_active(
     (*leading, length), masks = shape_of(mask.type) or (1,), e.parts(mask)
     if packed:
         counts = (e.reduce("add", e.resize(row, "i32")) for row in masks)
-        masks = [lanes_below(e, e.resize(count, "i64"), length) for count in counts]
+        masks = [e.compare("ugt", e.splat(n, length), constant_vector("i32", range(length))) for n in counts]
     rows = [constant_vector("i64", range(length))] * len(masks)
     if offsets is not None:
         rows = [e.resize(as_offsets(e, row, offsets.type), "i64", signed=True) for row in e.parts(offsets)]
