@@ -16,4 +16,4 @@ def convert_vector_ops(module: Operation, listeners: Iterable[Listener]) -> None
         from vecdialect.lowering.vector_to_llvm import convert_vector_to_llvm
 
         access_buffers(module)
-        convert_vector_to_llvm(module, NATIVE, listeners, prints=False)
+        convert_vector_to_llvm(module, NATIVE, listeners, native=True)

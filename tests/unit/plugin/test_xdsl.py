@@ -171,6 +171,9 @@ def test_importing_the_package_or_its_plugin_loads_nothing_heavy():
 
 
 def test_xdsls_llvm_target_takes_our_llvm_ops():
-    text = "llvm.func @f(%a: i32) -> i32 {\n %b = llvm.add %a, %a overflow<nsw> : i32\n llvm.return %b : i32 }"
+    """In a process of its own, where nothing has loaded that target yet."""
+    text = (
+        "llvm.func @f(%a: i32) -> i32 {\n %b = llvm.add %a, %a overflow<nsw> : i32\n llvm.return %b : i32 }"
+    )
     command = [sys.executable, "-m", "xdsl.tools.xdsl_opt", "-f", "vec", "-t", "llvm"]
     assert "add nsw i32" in subprocess.run(command, input=text, capture_output=True, text=True).stdout
