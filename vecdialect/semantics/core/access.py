@@ -17,7 +17,7 @@ from vecdialect.semantics.core.symbolic import (
     ub_if,
     ub_unless,
 )
-from vecdialect.semantics.core.values import Lanes, choose, poison_where, repeated, updated
+from vecdialect.semantics.core.values import Lanes, choose, iotas, poison_where, repeated, updated
 from vecdialect.semantics.core.versions import Version
 
 OUT_OF_BOUNDS = "the access at {} is out of bounds of sizes {}"
@@ -58,47 +58,63 @@ def write(dest: Shaped, where: tuple[Any, ...], lanes: Lanes) -> Lanes | None:
     return Version.updated(dest, where, lanes) if run is None else run.write(dest, where, lanes)
 
 
-# Masked boxes. `where` has an index or a slice for each dimension, and only enabled lanes must be in bounds.
+# Boxes that are masked, or may stick out of their source: a lane is touched only if it is on and in bounds.
+# `where` has an index or a slice for each dimension.
 
 
-def _clipped(where: tuple[Any, ...], sizes: Shape) -> tuple[tuple[Any, ...], tuple[slice, ...] | None]:
-    """The part of a box that is in bounds, and where that lies in the box unless it is all of it."""
-    in_source, in_box, whole = list(where), list[slice](), True
+def _clipped(where: tuple[Any, ...], sizes: Shape) -> tuple[tuple[Any, ...], tuple[slice, ...]]:
+    """The part of a box that is in bounds, and where that lies in the box."""
+    in_source, in_box = list(where), list[slice]()
     for axis, (entry, size) in enumerate(zip(where, sizes)):
-        if type(entry) is not slice:
-            continue
-        if entry.start >= 0 and entry.stop <= size:
-            in_box.append(slice(None))
-            continue
-        first = max(entry.start, 0)
-        last = max(min(entry.stop, size), first)
-        in_source[axis], whole = slice(first, last), False
-        in_box.append(slice(first - entry.start, last - entry.start))
-    return tuple(in_source), None if whole else tuple(in_box)
+        if type(entry) is slice:
+            first = max(entry.start, 0)
+            last = max(min(entry.stop, size), first)
+            in_source[axis] = slice(first, last)
+            in_box.append(slice(first - entry.start, last - entry.start))
+    return tuple(in_source), tuple(in_box)
 
 
-def read_box(source: Shaped, where: tuple[Any, ...], shape: Shape, enabled: Array, other: Lanes) -> Lanes:
-    """A value of `shape`, with `other` in the lanes that are not enabled."""
-    if not possibly(enabled):
+def _touched(
+    source: Shaped, where: tuple[Any, ...], shape: Shape, mask: Array | None, fits: bool
+) -> Condition:
+    """What `_clipped` and the mask leave, as a condition."""
+    touched: Condition = np.True_ if mask is None else mask
+    if fits:
+        return touched
+    slices = [(entry, size) for entry, size in zip(where, source.shape) if type(entry) is slice]
+    for (entry, size), steps in zip(slices, iotas(shape)):
+        touched = touched & within(entry.start, steps, size)
+    return touched
+
+
+def read_box(
+    source: Shaped, where: tuple[Any, ...], shape: Shape, mask: Array | None, other: Lanes, *, fits: bool
+) -> Lanes:
+    """A value of `shape`, with `other` in the lanes that are not touched. If it `fits`, none sticks out."""
+    if mask is not None and not possibly(mask):
         return other.moved(lambda array: repeated(array, shape))
     if (run := symbolic_run.get()) is not None:
-        return choose(enabled, run.read(source, where, enabled), other)
-    in_source, in_box = _clipped(where, sizes_of(source, len(where)))
-    part = read(source, in_source)
-    if in_box is not None:
-        part = _patched(Lanes(np.zeros(shape, part.data.dtype)), in_box, part)
-    return choose(enabled, part, other)
+        touched = _touched(source, where, shape, mask, fits)
+        return choose(touched, run.read(source, where, touched), other)
+    if fits:
+        part = read(source, where)
+    else:
+        in_source, in_box = _clipped(where, sizes_of(source, len(where)))
+        part = _patched(other.moved(lambda array: repeated(array, shape)), in_box, read(source, in_source))
+    return part if mask is None else choose(mask, part, other)
 
 
-def write_box(dest: Shaped, where: tuple[Any, ...], enabled: Array, lanes: Lanes) -> Lanes | None:
-    if not possibly(enabled):
+def write_box(
+    dest: Shaped, where: tuple[Any, ...], mask: Array | None, lanes: Lanes, *, fits: bool
+) -> Lanes | None:
+    if mask is not None and not possibly(mask):
         return dest if isinstance(dest, Lanes) else None
     if (run := symbolic_run.get()) is not None:
-        return run.write(dest, where, lanes, enabled)
-    in_dest, in_box = _clipped(where, sizes_of(dest, len(where)))
-    if in_box is not None:
-        lanes, enabled = read(lanes, in_box), repeated(enabled, lanes.shape)[in_box]
-    return write(dest, in_dest, choose(enabled, lanes, read(dest, in_dest)))
+        return run.write(dest, where, lanes, _touched(dest, where, lanes.shape, mask, fits))
+    if not fits:
+        where, in_box = _clipped(where, sizes_of(dest, len(where)))
+        lanes, mask = read(lanes, in_box), None if mask is None else mask[in_box]
+    return write(dest, where, lanes if mask is None else choose(mask, lanes, read(dest, where)))
 
 
 def _patched(vector: Lanes, where: tuple[Any, ...], part: Lanes) -> Lanes:

@@ -38,6 +38,10 @@ class Buffer:
     def dtype(self) -> np.dtype[Any]:
         return self.data.dtype
 
+    @property
+    def size(self) -> int:
+        return self.data.size
+
     def _reading(self, data: Array, poison: Array | None = None) -> "Buffer":
         view = Buffer(data, poison)
         view.base = self.base or self
@@ -222,7 +226,7 @@ class MemRef:
         self.data[where] = lanes.data[()] if buffer.data.dtype.hasobject else lanes.data
         if lanes.poison is not None:
             buffer.tracked_poison()
-        if (poison := self.poison) is not None:
+        if buffer.poison is not None and (poison := self.poison) is not None:
             poison[where] = False if lanes.poison is None else lanes.poison
 
     def __repr__(self) -> str:

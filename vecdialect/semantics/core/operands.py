@@ -26,6 +26,8 @@ def defined(lanes: Lanes, role: str) -> Array:
 
 
 def numbers_of(values: Sequence[Lanes]) -> Shape:
+    if len(values) == 1:  # the commonest case, at half the cost
+        return (values[0].number(),)
     return tuple([lanes.number() for lanes in values])
 
 
@@ -46,7 +48,7 @@ def _divisor(form: Form) -> Form:
         convert = form(element)
 
         def nonzero(lanes: Lanes) -> Array:
-            ub_if(np.logical_not(defined(lanes, "the divisor")), "division by zero")
+            ub_if(defined(lanes, "the divisor") == 0, "division by zero")
             return convert(lanes)
 
         return nonzero

@@ -21,6 +21,9 @@ F = TypeVar("F", bound=Callable[..., Any])
 Condition: TypeAlias = Any
 """A bool, or an array of them, which may be symbolic."""
 
+_FALSE = np.False_
+"""Scalars are the commonest conditions, and NumPy is slow to count one."""
+
 
 class Symbolic:
     """An array with lanes that depend on the inputs. Without dimensions, and of objects, it is an `int`."""
@@ -60,7 +63,7 @@ symbolic_run = ContextVar[SymbolicRun | None]("symbolic_run", default=None)
 
 def possibly(condition: Condition) -> bool:
     """Whether it may hold in some lane. What is done if so must be right even if it does not."""
-    return isinstance(condition, Symbolic) or bool(np.count_nonzero(condition))
+    return condition is not _FALSE and (isinstance(condition, Symbolic) or bool(np.count_nonzero(condition)))
 
 
 def certainly(condition: Condition) -> bool:
@@ -70,7 +73,7 @@ def certainly(condition: Condition) -> bool:
 
 def ub_if(condition: Condition, message: str, *details: object) -> None:
     """The behaviour is undefined if `condition` holds in any lane. `details` fill the message's `{}`."""
-    if condition is False:
+    if condition is False or condition is _FALSE:
         return
     if isinstance(condition, Symbolic):
         cast(SymbolicRun, symbolic_run.get()).undefined_if(condition)

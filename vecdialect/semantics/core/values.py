@@ -62,7 +62,7 @@ class Lanes:
         """The value of an index. A subclass may give whatever acts like an `int`."""
         if self.poison is not None:
             ub_if(self.poison, "an index is poison")
-        return as_int(self.data)
+        return as_int(data) if isinstance(data := self.data, Symbolic) else int(data)
 
     def reshaped(self, shape: Sequence[int]) -> "Lanes":
         """Unlike `moved`, it works on a tensor whose sizes are symbolic."""

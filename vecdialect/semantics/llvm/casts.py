@@ -93,7 +93,7 @@ def _place(value: RuntimeValue, element: Attribute) -> list[RuntimeValue]:
     unit = dtype_of(element).itemsize
     index, misalignment = divmod(pointer.offset, unit)
     buffer = pointer.buffer.retyped(dtype_of(element), misalignment)
-    place: list[RuntimeValue] = [MemRef(buffer, element, 0, buffer.data.shape, [1]), index_value(index)]
+    place: list[RuntimeValue] = [MemRef(buffer, element, 0, [buffer.size], [1]), index_value(index)]
     for lanes in distances:
         assert isinstance(lanes, Lanes)
         if np.count_nonzero(lanes.data % unit):

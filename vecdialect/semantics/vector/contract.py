@@ -17,7 +17,7 @@ from vecdialect.semantics.core.scalars import (
     signed,
     wrap,
 )
-from vecdialect.semantics.core.symbolic import symbolic_run
+from vecdialect.semantics.core.symbolic import Symbolic
 from vecdialect.semantics.core.table import lanewise, semantics
 from vecdialect.semantics.core.values import Lanes, checked_shape, choose, poison_where
 
@@ -70,7 +70,8 @@ def contraction(
     extents = dict(zip(lhs_axes + rhs_axes, lhs.data.shape + rhs.data.shape))
     reduced = tuple(axis for axis in sorted(extents) if axis not in kept)
     is_large = math.prod(extents.values()) > _MAX_ORDERED_PRODUCTS
-    if is_large and kind is Kind.ADD and active is None and symbolic_run.get() is None:
+    is_symbolic = isinstance(lhs.data, Symbolic) or isinstance(rhs.data, Symbolic)
+    if is_large and kind is Kind.ADD and active is None and not is_symbolic:
         return _large_sums(element, lhs, rhs, axes)
     checked_shape(list(extents.values()))
 

@@ -1,8 +1,6 @@
 """Ops that make masks. `vector.mask` gives its mask to the op inside it, as the keyword `active`."""
 
 from collections.abc import Sequence
-from functools import reduce
-from operator import and_, lt
 
 from xdsl.ir import Attribute
 
@@ -16,7 +14,10 @@ from vecdialect.semantics.core.values import Lanes, current_vscale, iotas, lane_
 
 def _corner(type: Attribute, sizes: Sequence[int]) -> Array:
     shape = lane_shape(type)
-    mask = reduce(and_, map(lt, iotas(shape or (1,)), sizes))
+    first, *others = iotas(shape or (1,))
+    mask = first < sizes[0]
+    for iota, size in zip(others, sizes[1:]):
+        mask = mask & (iota < size)
     return mask if shape else mask.reshape(())
 
 

@@ -1,5 +1,6 @@
 """Loads and stores of vectors. Only the lanes that a mask leaves on must be in bounds."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -83,8 +84,8 @@ def maskedstore(
     op: ops.MaskedStoreOp, base: MemRef, indices: Subscripts, mask: Mask, value_to_store: Lanes
 ) -> None:
     where = _box(base, indices, mask.shape)
-    if where is not None and all(certainly(stride != 0) for stride in base.strides):
-        write_box(base, where, mask, value_to_store)
+    if where is not None and certainly(math.prod(base.strides) != 0):
+        write_box(base, where, mask, value_to_store, fits=True)
     else:
         write_lanes(*_addresses(base, indices, mask.shape, mask), mask, value_to_store)
 

@@ -11,7 +11,7 @@ from vecdialect.semantics.core.combining import (
     with_first_row,
 )
 from vecdialect.semantics.core.constants import lanes_of
-from vecdialect.semantics.core.symbolic import possibly
+from vecdialect.semantics.core.symbolic import as_array, possibly
 from vecdialect.semantics.core.table import excluded_by_flags, semantics
 from vecdialect.semantics.core.values import Lanes, choose, poison_where
 
@@ -35,7 +35,7 @@ def _reduced(
 def reduction(op: ReductionOp, vector: Lanes, acc: Lanes | None, *, active: Lanes | None = None) -> Lanes:
     axes = tuple(range(rank_of(op.vector.type)))
     result = _reduced(op, vector, axes, acc, active)
-    if acc is not None or active is None or not possibly(all_off := ~active.data.any()):
+    if acc is not None or active is None or not possibly(all_off := as_array(~active.data.any())):
         return result
     start = lanes_of(empty_reduction(op.kind.data, op.result.type), op.result.type)
     return choose(all_off, _reduced(op, vector, axes, start, active), result)

@@ -21,7 +21,7 @@ from vecdialect.semantics.core.buffers import MemRef, Shaped, span
 from vecdialect.semantics.core.errors import UndefinedBehaviour, Unsupported
 from vecdialect.semantics.core.operands import Mask, Subscripts, defined
 from vecdialect.semantics.core.scalars import Array
-from vecdialect.semantics.core.symbolic import ub_if
+from vecdialect.semantics.core.symbolic import symbolic_run, ub_if
 from vecdialect.semantics.core.table import semantics
 from vecdialect.semantics.core.values import (
     Lanes,
@@ -41,8 +41,9 @@ class _Window(NamedTuple):
     """Their sizes, and then those of an element that is a vector."""
     where: tuple[Any, ...]
     """The NumPy index of the box in the source, which may stick out of it."""
-    enabled: Array | None
-    """The lanes that are on and in bounds, which broadcast to `shape`; None if all are."""
+    mask: Array | None
+    fits: bool
+    """Whether it surely does not."""
 
 
 class _Layout(NamedTuple):
@@ -51,6 +52,8 @@ class _Layout(NamedTuple):
     order: list[int]
     is_plain: bool
     """Whether nothing is permuted or broadcast."""
+    rank: int
+    """That of the vector, without the dimensions of an element."""
 
 
 @per_attribute
@@ -58,14 +61,12 @@ def _layout(map: AffineMapAttr) -> _Layout:
     axes = picked_dims(map)
     along = {axis: dim for dim, axis in enumerate(axes) if axis is not None}
     order = [along[axis] for axis in sorted(along)]
-    return _Layout(along, order, order == list(range(len(axes))))
+    return _Layout(along, order, order == list(range(len(axes))), len(axes))
 
 
-def _require_same_elements(op: TransferOp, lanes: Shape) -> None:
+def _require_same_elements(op: TransferOp, lanes: Shape, rank: int) -> None:
     stored, element = element_of(op.source.type), element_of(op.vector.type)
-    if stored is not element and (
-        element_of(stored) != element or lanes[len(op.axes) :] != element_shape(stored)
-    ):
+    if stored is not element and (element_of(stored) != element or lanes[rank:] != element_shape(stored)):
         raise Unsupported("a transfer between different element types is not supported")
 
 
@@ -73,27 +74,30 @@ def _window(
     op: TransferOp, source: Shaped, indices: Shape, mask: Array | None, active: Lanes | None
 ) -> _Window:
     lanes, sizes = lane_shape(op.vector.type), sizes_of(source, len(indices))
-    _require_same_elements(op, lanes)
-    along, order, _ = _layout(op.permutation_map)
-    shape = tuple([lanes[dim] for dim in order]) + lanes[len(op.axes) :]
+    along, order, _, rank = _layout(op.permutation_map)
+    _require_same_elements(op, lanes, rank)
+    shape, element = tuple([lanes[dim] for dim in order]), lanes[rank:]
     if active is not None:
         mask = defined(active, "a lane of the mask") & (True if mask is None else mask)
     if mask is not None:
-        mask = mask.reshape(shape[: len(order)] + (1,) * (len(shape) - len(order)))
+        mask = mask.reshape(shape + (1,) * len(element))
+    shape += element
     where: list[Any] = []
-    enabled = mask
+    fits = True
     for axis, (index, size) in enumerate(zip(indices, sizes)):
         dim = along.get(axis)
         stop = index + (1 if dim is None else lanes[dim])
         where.append(index if dim is None else slice(index, stop))
         if (index >= 0) & (stop <= size) is True:
             continue
-        inside = within(index, np.array(0) if dim is None else iotas(shape)[order.index(dim)], size)
-        if dim is None or op.inside[dim]:
-            ub_if(~inside if mask is None else ~inside & mask, OUT_OF_BOUNDS, indices, sizes)
-        else:
-            enabled = inside if enabled is None else enabled & inside
-    return _Window(order, shape, tuple(where), enabled)
+        if dim is not None and not op.inside[dim]:
+            fits = False
+            continue
+        outside = ~within(index, np.array(0) if dim is None else iotas(shape)[order.index(dim)], size)
+        ub_if(outside if mask is None else outside & mask, OUT_OF_BOUNDS, indices, sizes)
+        # Lanes that are off may still stick out, but only NumPy minds.
+        fits = fits and (mask is None or symbolic_run.get() is not None)
+    return _Window(order, shape, tuple(where), mask, fits)
 
 
 def _located(
@@ -136,11 +140,12 @@ def transfer_read(
     active: Lanes | None = None,
     passthru: Lanes | None = None,
 ) -> Lanes:
-    source, (order, shape, where, enabled) = _located(op, source, indices, mask, active)
-    result_shape, rank = lane_shape(op.result.type), len(op.axes)
-    part = read(source, where) if enabled is None else read_box(source, where, shape, enabled, padding)
+    source, (order, shape, where, mask, fits) = _located(op, source, indices, mask, active)
+    is_plain = fits and mask is None
+    part = read(source, where) if is_plain else read_box(source, where, shape, mask, padding, fits=fits)
 
     def as_vector(array: Array) -> Array:
+        result_shape, rank = lane_shape(op.result.type), len(op.axes)
         array = array.transpose((*np.argsort(order), *range(len(order), array.ndim)))
         unit = [size if dim in order or dim >= rank else 1 for dim, size in enumerate(result_shape)]
         return repeated(array.reshape(unit), result_shape)
@@ -161,8 +166,10 @@ def transfer_write(
     *,
     active: Lanes | None = None,
 ) -> Lanes | None:
-    source, (order, shape, where, enabled) = _located(op, source, indices, mask, active)
+    source, (order, shape, where, mask, fits) = _located(op, source, indices, mask, active)
     if not _layout(op.permutation_map).is_plain:
         permutation = (*order, *[dim for dim in range(vector.data.ndim) if dim not in order])
         vector = vector.moved(lambda array: array.transpose(permutation).reshape(shape))
-    return write(source, where, vector) if enabled is None else write_box(source, where, enabled, vector)
+    if fits and mask is None:
+        return write(source, where, vector)
+    return write_box(source, where, mask, vector, fits=fits)

@@ -1,6 +1,5 @@
 import operator
 from collections.abc import Sequence
-from functools import reduce
 from typing import Any
 
 from xdsl.ir.affine import AffineConstraintKind
@@ -48,7 +47,9 @@ def branch(op: affine.IfOp, machine: Machine) -> Control:
 
     def run(frame: Frame, *inputs: Lanes) -> Sequence[Any]:
         values = values_of(sides, condition.num_dims, numbers_of(inputs))
-        holds = reduce(operator.and_, map(operator.call, tests, values[::2], values[1::2]), True)
+        holds = True
+        for test, lhs, rhs in zip(tests, values[::2], values[1::2]):
+            holds = holds & test(lhs, rhs)
         return machine.branch(op, holds, then, otherwise, frame)
 
     return run

@@ -28,7 +28,7 @@ def _loop_sizes(maps: Sequence[AffineMap], shapes: Sequence[Shape]) -> list[int]
         for expr, size in zip(map.results, shape):
             if isinstance(expr, AffineDimExpr) and found.setdefault(expr.position, size) != size:
                 raise UndefinedBehaviour(f"loop {expr.position} has sizes {found[expr.position]} and {size}")
-    return [found[loop] for loop in sorted(found)]
+    return [int(found[loop]) for loop in sorted(found)]
 
 
 def _subscripts(map: AffineMap, indices: Sequence[Any], shape: Shape) -> tuple[Any, ...]:
