@@ -20,7 +20,7 @@ test: install
 	$(BIN)/python -m compileall -q vecdialect
 	rm -rf $(FIRED)
 	$(BIN)/lit --succinct --verbose --no-progress-bar --param fired=$(FIRED) tests/mlir
-	$(BIN)/python tests/mlir/unfired_rules.py $(FIRED)
+	$(BIN)/python tests/mlir/unproved_rules.py $(FIRED)
 	$(BIN)/pytest --quiet --numprocesses auto
 
 lint: install

@@ -1,25 +1,32 @@
-"""`checked_opt.py FOLDER ARGS` runs `vec-opt --verify-rewrites ARGS`, and lists the fired rules in FOLDER."""
+"""`checked_opt.py FOLDER ARGS` runs `vec-opt ARGS` and checks its rewrites, as `--verify-rewrites` does.
+
+It lists each in FOLDER, as the rule's name and the verdict.
+"""
 
 import sys
 import tempfile
 
 from vecdialect.cli.common import run_command
 from vecdialect.cli.opt import run
-from vecdialect.rewriting.rewriter import Listener
+from vecdialect.execution.checking.rewrites import RewriteChecker
 
 
-class Recorder(Listener):
+class Recorder(RewriteChecker):
     def __init__(self, file):
+        super().__init__()
         self.file = file
 
     def after(self, rewrite):
-        print(rewrite.rule.name, file=self.file)
+        self.verdicts.clear()
+        super().after(rewrite)
+        (verdict,) = self.verdicts
+        print(rewrite.rule.name, verdict.name, file=self.file)
 
 
 def main():
     folder, *arguments = sys.argv[1:]
     with tempfile.NamedTemporaryFile("w", dir=folder, delete=False) as file:
-        return run(["--verify-rewrites", *arguments], [Recorder(file)])
+        return run(arguments, [Recorder(file)])
 
 
 run_command(main)

@@ -1,6 +1,8 @@
 """Holds the prover against testing, on right pairs of functions with a small change to one of them."""
 
+import io
 import random
+from contextlib import redirect_stderr
 
 from random_programs import mutants
 from vecdialect import LocatedError, parse, to_text
@@ -15,7 +17,7 @@ from vecdialect.passes import pass_class
 from vecdialect.passes.base import Environment
 from vecdialect.semantics.core.errors import Unsupported
 
-_BUDGET = Budget(work=30_000, seconds=0.3, paths=6, lanes=1 << 12)
+_BUDGET = Budget(work=30_000, seconds=0.3, float_ops=8, paths=6, lanes=1 << 12)
 _EFFORT = Effort(trials=30, steps=20_000, lanes=1 << 16)
 _PASSES = ("canonicalize", "canonicalize", "lower-vector")
 
@@ -26,7 +28,8 @@ def pair(seed):
     texts = [rng.choice(originals) if seed % 3 else generate(seed).text]
     rewritten = parse(texts[0], allow_unregistered=True)
     try:
-        pass_class(rng.choice(_PASSES))().run(rewritten, Environment(()))
+        with redirect_stderr(io.StringIO()):  # warnings of what is not lowered
+            pass_class(rng.choice(_PASSES))().run(rewritten, Environment(()))
         texts.append(to_text(rewritten))
     except LocatedError:
         texts.append(texts[0])
@@ -44,9 +47,7 @@ def judged(seed):
         return None, None
     try:
         tester = Tester(program := Program(), before, after, _EFFORT, ())
-        answer = prove(
-            program, before, after, _BUDGET, is_scalable=tester.inputs.is_scalable, assumed=assumed
-        )
+        answer = prove(program, before, after, tester.inputs, _BUDGET, assumed)
         if isinstance(answer, Proof) and (found := tester.test(assumed)).verdict is Verdict.DIFFERENT:
             return answer, "\n".join([f"seed {seed} is proved, but {found}", *texts])
     except Unsupported:

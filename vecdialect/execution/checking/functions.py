@@ -16,8 +16,8 @@ from vecdialect.execution.checking.verdicts import Finding, Verdict
 from vecdialect.semantics.core.errors import UndefinedBehaviour, Unsupported
 from vecdialect.text.attribute_printer import printed
 
-_THOROUGH = Budget(work=1_200_000, seconds=5, paths=24, lanes=1 << 20)
-_QUICK = Budget(work=60_000, seconds=0.5, paths=6, lanes=1 << 14)
+_THOROUGH = Budget(work=1_200_000, seconds=5, float_ops=32, paths=24, lanes=1 << 20)
+_QUICK = Budget(work=60_000, seconds=0.5, float_ops=2, paths=6, lanes=1 << 14)
 _FIRST_SECONDS = 0.15
 _UNCONFIRMED = "the interpreter does not confirm the difference that the solver found"
 
@@ -59,11 +59,10 @@ def _on_plainest_inputs(decide: Callable[[Assumption], Finding], assumed: Assump
 
 def _decide(program: Program, tester: Tester, allowed: Collection[str], assumed: Assumption) -> Finding:
     """A proof, a counterexample, or what testing finds, on the inputs that `assumed` leaves."""
-    functions, is_scalable = (tester.before, tester.after), tester.inputs.is_scalable
 
     def attempt(budget: Budget) -> Answer:
         budget = replace(budget, deadline=(monotonic() + tester.deadline) / 2)
-        return prove(program, *functions, budget, is_scalable=is_scalable, assumed=assumed, allowed=allowed)
+        return prove(program, tester.before, tester.after, tester.inputs, budget, assumed, allowed)
 
     # Most differences show in the first trials, so the solver gets its full time only after the tests.
     budget = _THOROUGH if tester.effort.is_thorough else _QUICK

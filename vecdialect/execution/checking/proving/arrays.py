@@ -53,7 +53,8 @@ def lane_by_lane(build: Callable[..., Value], dtype: Dtype, *operands: Array) ->
 
 def _dtype_or_type(operand: Any) -> Any:
     """As NumPy has it, a Python number takes the dtype of what it meets."""
-    return BOOL if type(operand) is bool else getattr(operand, "dtype", type(operand))
+    kind = cast(Any, type(operand))
+    return BOOL if kind is bool else getattr(operand, "dtype", kind)
 
 
 def _terms_as(operand: Any, dtype: Dtype) -> Array:

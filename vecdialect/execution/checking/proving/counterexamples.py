@@ -1,15 +1,14 @@
 """From a condition that can hold to inputs for the interpreter, as plain as they can be."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, cast
 
 import numpy as np
-from xdsl.ir import Attribute
 
-from vecdialect.execution.checking.proving.arrays import as_index, term_of
+from vecdialect.execution.checking.proving.arrays import term_of
 from vecdialect.execution.checking.proving.floats import IEEE, array_of, bits_of
 from vecdialect.execution.checking.proving.indexing import terms_in
 from vecdialect.execution.checking.proving.inputs import Unknowns
@@ -49,7 +48,6 @@ class Refutation:
 def refutation(
     condition: Value,
     inputs: Unknowns,
-    types: Mapping[int | str, Attribute],
     vscale: int,
     solver: Solver,
     max_lanes: int,
@@ -63,18 +61,16 @@ def refutation(
             break
     if model is None:
         raise CannotProve("the solver finds a difference, but only on inputs that cannot be built")
-    for wish in _wishes(condition, inputs, types):
+    for wish in _wishes(condition, inputs):
         with suppress(Inconclusive):
             if (
                 wish != 1
                 and (plainer := solver.model(narrowed := and_(condition, wish), share=0.06)) is not None
             ):
                 condition, model = narrowed, plainer
-    values = _Builder(model, max_lanes).values(inputs, types)
-    arguments = [value for name, value in values.items() if isinstance(name, int)]
-    return Refutation(
-        arguments, {k: cast(MemRef, v) for k, v in values.items() if isinstance(k, str)}, vscale
-    )
+    values = _Builder(model, max_lanes).values(inputs)
+    globals = {name: cast(MemRef, value) for name, value in values.items() if isinstance(name, str)}
+    return Refutation(inputs.arguments(values), globals, vscale)
 
 
 def _between(low: int, value: Value, high: int) -> Value:
@@ -88,6 +84,7 @@ def _at_most(limit: int, max_lanes: int, inputs: Unknowns) -> Iterator[Value]:
         yield from (less_equal(size, limit) for size in sizes if isinstance(size, Term))
         if limit ** len(sizes) > max_lanes:
             yield less_equal(term_of(math.prod(value.shape)), max_lanes)
+    yield from (equal(term_of(cast(MemRef, inputs.values[n]).offset), 0) for n in inputs.pointers)
     for region in inputs.regions:
         memref = cast(MemRef, region.whole)
         reach = 1 + sum(abs(s) * (n - 1) for n, s in zip(memref.sizes, memref.strides) if type(s) is int)
@@ -105,7 +102,10 @@ def _at_most(limit: int, max_lanes: int, inputs: Unknowns) -> Iterator[Value]:
             yield or_(*[_between(n * _APART, region.start, n * _APART + max_lanes // 2) for n in places])
 
 
-def _wishes(condition: Value, inputs: Unknowns, types: Mapping[int | str, Attribute]) -> Iterator[Value]:
+def _wishes(
+    condition: Value,
+    inputs: Unknowns,
+) -> Iterator[Value]:
     """What makes a counterexample plainer, the most important first."""
     leaves = [term for term in reachable([condition]) if term.op is variable or term.op is element]
     yield and_(*[not_(leaf) for leaf in leaves if leaf.args[0][-1] == "poison"])
@@ -113,7 +113,7 @@ def _wishes(condition: Value, inputs: Unknowns, types: Mapping[int | str, Attrib
     yield and_(*[equal(region.start, number * _APART) for number, region in enumerate(shared)])
     yield and_(*[_between(0, region.start, 64) for region in shared])
     yield and_(*[equal(region.spare, 0) for region in inputs.regions])
-    scalars = {name: scalar_of(type) for name, type in types.items()} | {
+    scalars = {name: scalar_of(type) for name, type in inputs.types.items()} | {
         k: v[1] for k, v in inputs.heaps.items()
     }
     lanes = [
@@ -139,9 +139,13 @@ class _Builder:
         def known(old: Term, new: Value) -> Value:
             return self._model.variables.get(old.args[0], 0) if old.op is variable else new
 
-        return cast(int, rewritten([term := term_of(number)], known).get(term, term))
+        term = number if isinstance(number, Term) else term_of(number)
+        return cast(int, rewritten([term], known).get(term, term))
 
-    def values(self, inputs: Unknowns, types: Mapping[int | str, Attribute]) -> dict[int | str, RuntimeValue]:
+    def values(
+        self,
+        inputs: Unknowns,
+    ) -> dict[int | str, RuntimeValue]:
         buffers = self._buffers(inputs.regions)
         made: dict[int | str, RuntimeValue] = {}
         for name, value in inputs.values.items():
@@ -151,7 +155,7 @@ class _Builder:
                 made[name] = MemRef(buffer, value.element, self._number(value.offset), sizes, strides)
             else:
                 shape = tuple(map(self._number, value.shape))
-                made[name] = poison_where(*self._planes(name, shape, dtype_of(scalar_of(types[name]))))
+                made[name] = poison_where(*self._planes(name, shape, dtype_of(scalar_of(inputs.types[name]))))
         return made
 
     def _planes(
@@ -172,13 +176,11 @@ class _Builder:
     def _buffers(self, regions: list[Region]) -> dict[Region, Buffer]:
         groups: dict[tuple[object, int], list[Region]] = {}
         for region in regions:
-            groups.setdefault((region.heap.name, self._number(as_index(region.start)) // _APART), []).append(
-                region
-            )
+            groups.setdefault((region.heap.name, self._number(region.start) // _APART), []).append(region)
         buffers: dict[Region, Buffer] = {}
         for (name, _), group in groups.items():
-            starts = [self._number(as_index(region.start)) for region in group]
-            stop = max(start + self._number(as_index(x.length)) for start, x in zip(starts, group))
+            starts = [self._number(region.start) for region in group]
+            stop = max(start + self._number(x.length) for start, x in zip(starts, group))
             data, poison = self._planes(name, (stop - min(starts),), group[0].dtype, min(starts))
             whole = Buffer(data, poison if poison.any() else None)
             for start, region in zip(starts, group):

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache, reduce
-from typing import Any
+from typing import Any, cast
 
 import bitwuzla  # pyright: ignore[reportMissingModuleSource, reportMissingTypeStubs]
 
-from vecdialect.execution.checking.proving import integers
+from vecdialect.execution.checking.proving import bitwise, integers
 from vecdialect.execution.checking.proving.integers import linear, polynomial, width_of
 from vecdialect.execution.checking.proving.terms import (
     Term,
@@ -22,8 +22,8 @@ from vecdialect.execution.checking.proving.terms import (
 
 solver: Any = bitwuzla
 
-_BITWISE = {integers.bit_and: "BV_AND", integers.bit_or: "BV_OR", integers.bit_xor: "BV_XOR"}
-_RING = (polynomial, integers.multiply, integers.shift_left)
+_BITWISE = {bitwise.bit_and: "BV_AND", bitwise.bit_or: "BV_OR", bitwise.bit_xor: "BV_XOR"}
+_RING = (polynomial, integers.multiply, bitwise.shift_left)
 """The low bits of these depend only on the low bits of their operands."""
 _CONDITIONS = (not_, and_, at_least, integers.equal)
 
@@ -57,9 +57,8 @@ class IntegerEncoder:
 
     def value_of(self, value: Value) -> int:
         """Once `check` has found a way."""
-        return integers.wrap(
-            int(self._solver.get_value(self.own_bits(value)).value(2), 2), *common_width(value)
-        )  # pyright: ignore[reportReturnType]
+        bits = int(self._solver.get_value(self.own_bits(value)).value(2), 2)
+        return cast(int, integers.wrap(bits, *common_width(value)))
 
     def make(self, kind: str, *operands: Any, indices: Sequence[int] = ()) -> Any:
         return self.manager.mk_term(solver.Kind[kind], list(operands), list(indices))
@@ -121,7 +120,7 @@ class IntegerEncoder:
     def _in_ring(self, term: Term, width: int) -> Any:
         if term.op is integers.multiply:
             return self.make("BV_MUL", *[self.bits(factor, width) for factor in term.args])
-        if term.op is integers.shift_left:
+        if term.op is bitwise.shift_left:
             wide = max(width, common_width(term.args[1])[0])
             return self.resized(self.make("BV_SHL", *[self.bits(x, wide) for x in term.args]), width, False)
         constant, coefficients = linear(term)
@@ -169,14 +168,14 @@ class IntegerEncoder:
             return self.make(_BITWISE[op], *[self.bits(arg, width) for arg in args])
         wide, signed = common_width(term, *args)
         operands = [self.bits(arg, wide) for arg in args]
-        if op is integers.minimum or op is integers.maximum:
-            kind = f"BV_{'S' if signed else 'U'}{'LT' if op is integers.minimum else 'GT'}"
+        if op is bitwise.minimum or op is bitwise.maximum:
+            kind = f"BV_{'S' if signed else 'U'}{'LT' if op is bitwise.minimum else 'GT'}"
             return reduce(lambda a, b: self.make("ITE", self.make(kind, a, b), a, b), operands)
         if op is integers.floor_divide and isinstance(args[1], int) and args[1].bit_count() == 1:
-            op, operands[1] = integers.shift_right, self.bits(args[1].bit_length() - 1, wide)
-        if op is integers.shift_right:
+            op, operands[1] = bitwise.shift_right, self.bits(args[1].bit_length() - 1, wide)
+        if op is bitwise.shift_right:
             return self.make("BV_ASHR" if signed else "BV_SHR", *operands)
-        return self._divided(op, *operands, signed, self.bits(0, wide))
+        return self._divided(op, operands[0], operands[1], signed, self.bits(0, wide))
 
     def _divided(self, op: Callable[..., Value], lhs: Any, rhs: Any, signed: bool, zero: Any) -> Any:
         if op is not integers.floor_divide:

@@ -31,14 +31,14 @@ from vecdialect.execution.checking.proving.terms import Term, Value, ite
 from vecdialect.semantics.core.rounding import integer_to_float
 
 _NATIVE = IEEE[:3]
-_ROUNDED = {
+_ROUNDED: dict[Any, str] = {
     np.add: "FP_ADD",
     np.subtract: "FP_SUB",
     np.multiply: "FP_MUL",
     np.divide: "FP_DIV",
     np.sqrt: "FP_SQRT",
 }
-_TO_WHOLE = {np.floor: "RTN", np.ceil: "RTP", np.trunc: "RTZ", np.rint: "RNE"}
+_TO_WHOLE: dict[Any, str] = {np.floor: "RTN", np.ceil: "RTP", np.trunc: "RTZ", np.rint: "RNE"}
 _TESTS = {
     np.equal: "FP_EQUAL",
     np.less: "FP_LT",
@@ -125,9 +125,9 @@ class Encoder(IntegerEncoder):
         if compute is convert and (target in _NATIVE or source.itemsize <= 4):
             return self._to_format("FP", target if target in _NATIVE else F32, self._mode(), *numbers)
         if compute in _ROUNDED or (compute is fma and source in _NATIVE):
-            return self.make(_ROUNDED.get(compute, "FP_FMA"), self._mode(), *numbers)  # pyright: ignore[reportCallIssue, reportArgumentType]
+            return self.make(_ROUNDED.get(compute, "FP_FMA"), self._mode(), *numbers)
         if compute in _TO_WHOLE:
-            return self.make("FP_RTI", self._mode(_TO_WHOLE[compute]), *numbers)  # pyright: ignore[reportArgumentType]
+            return self.make("FP_RTI", self._mode(_TO_WHOLE[compute]), *numbers)
         if compute in EXTREMES:
             return reduce(partial(self._extreme, compute), numbers)
         if compute in _SIGNS[:2]:

@@ -5,12 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Flag, auto
 from functools import cache
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import ml_dtypes
 import numpy as np
 
-from vecdialect.execution.checking.proving.integers import bit_and, bit_or, less_equal, range_of, wrap
+from vecdialect.execution.checking.proving.bitwise import bit_and, bit_or
+from vecdialect.execution.checking.proving.integers import less_equal, range_of, wrap
 from vecdialect.execution.checking.proving.terms import (
     CannotProve,
     Term,
@@ -31,7 +32,7 @@ BOOL, OBJECT = np.dtype(bool), np.dtype(object)
 BF16, F32 = np.dtype(ml_dtypes.bfloat16), np.dtype(np.float32)
 IEEE = (np.dtype(np.float16), F32, np.dtype(np.float64), BF16)
 """The formats whose laws are used. Nothing is assumed of the others."""
-EXTREMES = {np.minimum: np.inf, np.maximum: -np.inf, np.fmin: np.nan, np.fmax: np.nan}
+EXTREMES: dict[Any, float] = {np.minimum: np.inf, np.maximum: -np.inf, np.fmin: np.nan, np.fmax: np.nan}
 """Each with its neutral element."""
 
 fma: Callable[..., Any] = inspect.unwrap(fused_multiply_add)
@@ -45,7 +46,7 @@ def is_integer(dtype: Dtype) -> bool:
 def format_of(dtype: Dtype) -> Any:
     if dtype.type is np.void:
         raise CannotProve("it looks into a float of type tf32, f80 or f128")
-    return ml_dtypes.finfo(dtype)
+    return cast(Any, ml_dtypes).finfo(dtype)
 
 
 @cache
@@ -83,6 +84,8 @@ class Freedom(Flag):
     NONE = 0
     FUSING = auto()
     ORDER = auto()
+    FACTORS = auto()
+    """`ORDER` holds for its products too."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -201,7 +204,7 @@ def is_nan(value: Value, dtype: Dtype) -> Value:
     return call(function(np.isnan, (dtype,), BOOL), value)
 
 
-def is_computed(value: Value, known: dict[Term, Value]) -> Value:
+def is_computed(value: Value, known: dict[Value, Value]) -> Value:
     """The condition that arithmetic gave this float, so that if it is a NaN, it may be any NaN."""
     pending = [value]
     while pending:
@@ -212,7 +215,7 @@ def is_computed(value: Value, known: dict[Term, Value]) -> Value:
         if missing := [part for part in moved if isinstance(part, Term) and part not in known]:
             pending += missing
             continue
-        parts = [known.get(part, 0) for part in moved]  # pyright: ignore[reportArgumentType, reportCallIssue]
+        parts = [known.get(part, 0) for part in moved]
         known[term] = (
             ite(term.args[0], *parts) if term.op is ite else or_(*parts, term.op is call and not moved)
         )
@@ -224,7 +227,7 @@ def any_nan(values: Array, number: int) -> Array:
     return values
 
 
-def exposed(value: Value, dtype: Dtype, number: int, known: dict[Term, Value]) -> Value:
+def exposed(value: Value, dtype: Dtype, number: int, known: dict[Value, Value]) -> Value:
     """The bits of a float. Those of a computed NaN are unknown, and unrelated for each `number`."""
     if (computed := is_computed(value, known)) == 0:
         return value

@@ -82,7 +82,8 @@ class Selection:
     """What a NumPy index picks from an array. Unlike NumPy's, a slice is not cut to fit."""
 
     def __init__(self, where: Any, sizes: Index) -> None:
-        entries = [x for x in (cast(Any, where) if type(where) is tuple else (where,)) if x is not ...]
+        entries = list(cast(Any, where) if type(where) is tuple else (where,))
+        entries = entries[:-1] if entries and entries[-1] is ... else entries
         entries += [slice(None)] * (len(sizes) - len(entries))
         self.origin: list[Value] = []
         self.slices: list[tuple[int, int]] = []
@@ -92,6 +93,8 @@ class Selection:
         lengths: list[Value] = []
         for axis, (entry, size) in enumerate(zip(entries, sizes)):
             if type(entry) is slice:
+                if entry.step is not None and entry.step < 0:
+                    raise CannotProve("it takes a slice backwards")
                 first = 0 if entry.start is None else term_of(entry.start)
                 stop, step = size if entry.stop is None else term_of(entry.stop), int(entry.step or 1)
                 lengths.append(floor_divide(add(subtract(stop, first), step - 1), step))

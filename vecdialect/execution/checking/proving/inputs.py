@@ -2,17 +2,20 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from xdsl.dialects.builtin import MemRefType, StridedLayoutAttr
 from xdsl.ir import Attribute
 
 from vecdialect.execution.checking.assumptions import INDEX_LIMIT, Assumption
+from vecdialect.execution.checking.inputs import Inputs
 from vecdialect.execution.checking.proving.arrays import as_index, term_of
+from vecdialect.execution.checking.proving.bitwise import maximum
 from vecdialect.execution.checking.proving.floats import range_in
 from vecdialect.execution.checking.proving.indexing import Index, Lane
-from vecdialect.execution.checking.proving.integers import add, maximum, range_of
-from vecdialect.execution.checking.proving.memory import Address, Heap, Region
+from vecdialect.execution.checking.proving.integers import add, range_of
+from vecdialect.execution.checking.proving.memory import Heap, Region
 from vecdialect.execution.checking.proving.tensors import Lazy
 from vecdialect.execution.checking.proving.terms import CannotProve, Value, element, variable
 from vecdialect.ir.layouts import has_identity_layout, strides_and_offset
@@ -26,7 +29,7 @@ from vecdialect.ir.types import (
     is_tensor,
     shape_of,
 )
-from vecdialect.semantics.core.buffers import MemRef, extremes, row_major
+from vecdialect.semantics.core.buffers import MemRef, Pointer, RuntimeValue, extremes, row_major
 from vecdialect.semantics.core.scalars import dtype_of, is_integral, is_unsigned
 from vecdialect.semantics.core.values import Lanes, element_shape, lane_shape, scalar_of
 from vecdialect.text.attribute_printer import printed
@@ -44,16 +47,33 @@ class Unknowns:
     """Makes the inputs of one run. Those of another run with the same names are the same terms.
 
     Args:
-        types: Of the arguments by position, and of the globals that may hold anything by name.
+        drawn: Knows the types of the arguments, and the globals that may hold anything.
     """
 
-    def __init__(self, types: Mapping[int | str, Attribute], assumed: Assumption) -> None:
+    def __init__(self, declared: Sequence[Attribute], drawn: Inputs, assumed: Assumption) -> None:
+        self.types: dict[int | str, Attribute] = dict(enumerate(declared))
+        """Of the arguments by position, and of the globals by name."""
+        self.types |= {name: variable.type for name, variable in drawn.variables.items()}
+        self.pointers = [number for number, type in enumerate(declared) if type.name == "llvm.ptr"]
+        for number in self.pointers:  # each points into a memref of the elements that the program uses
+            layout = StridedLayoutAttr([1], None)
+            self.types[number] = MemRefType(element_of(drawn.types[number]), [DYNAMIC], layout)
         self._assumed = assumed
-        self._counts = Counter(scalar_of(type) for type in types.values() if is_memref(type))
+        self._counts = Counter(scalar_of(type) for type in self.types.values() if is_memref(type))
         self.heaps: dict[object, tuple[Heap, Attribute]] = {}
         """Each with the type of its scalars."""
         self.regions: list[Region] = []
-        self.values = {name: self.value(name, type) for name, type in types.items()}
+        self.values = {name: self.value(name, type) for name, type in self.types.items()}
+        self._assumed &= Assumption.NO_ALIAS  # the others say nothing of what a call gives
+
+    def arguments(self, values: Mapping[int | str, Any]) -> list[RuntimeValue]:
+        """From `self.values`, or from concrete ones in their place."""
+        found = [value for name, value in values.items() if isinstance(name, int)]
+        for number in self.pointers:
+            found[number] = Pointer(
+                found[number].buffer, found[number].offset * found[number].buffer.dtype.itemsize
+            )
+        return found
 
     def may_overlap_across_types(self) -> bool:
         """Whether it would matter if memrefs of different element types overlapped, which is not modelled."""
@@ -72,22 +92,18 @@ class Unknowns:
         if is_tensor(type):
             return self.tensor(name, (*self._sizes(name, type), *element_shape(element_of(type))), scalar)
         in_range = is_index(type) and Assumption.IN_RANGE in self._assumed
-        low, high = (0, INDEX_LIMIT - 1) if in_range else range_of_lanes(scalar)
-        most = int(Assumption.NO_POISON not in self._assumed)
-
-        def at(index: Index) -> Lane:
-            return element((name, "bits"), low, high, *index), element((name, "poison"), 0, most, *index)
-
-        made = Lazy(lane_shape(type), dtype_of(scalar), at)
+        ends = (0, INDEX_LIMIT - 1) if in_range else range_of_lanes(scalar)
+        made = Lazy(lane_shape(type), dtype_of(scalar), self._lanes(name, ends))
         return Lanes(made.data, made.poison)
 
     def tensor(self, name: object, sizes: Index, scalar: Attribute) -> Lanes:
-        return Lazy(sizes, dtype_of(scalar), lambda index: self._lane(name, scalar, index))
+        return Lazy(sizes, dtype_of(scalar), self._lanes(name, range_of_lanes(scalar)))
 
-    def _lane(self, name: object, scalar: Attribute, index: Index) -> Lane:
+    def _lanes(self, name: object, ends: tuple[int, int]) -> Callable[[Index], Lane]:
         most = int(Assumption.NO_POISON not in self._assumed)
-        return element((name, "bits"), *range_of_lanes(scalar), *index), element(
-            (name, "poison"), 0, most, *index
+        return lambda index: (
+            element((name, "bits"), *ends, *index),
+            element((name, "poison"), 0, most, *index),
         )
 
     def _sizes(self, name: object, type: Attribute) -> Index:
@@ -109,11 +125,8 @@ class Unknowns:
         offset, lanes = given(layout[1], "offset"), math.prod(element_shape(element_of(type)))
         is_shared = Assumption.NO_ALIAS not in self._assumed and self._counts[scalar] > 1
         key = ("heap", scalar if is_shared else name)
-
-        def initial(address: Address) -> Lane:
-            return self._lane(key, scalar, (address.value,))
-
-        heap, _ = self.heaps.setdefault(key, (Heap(key, initial), scalar))
+        at = self._lanes(key, range_of_lanes(scalar))
+        heap, _ = self.heaps.setdefault(key, (Heap(key, lambda address: at((address.value,))), scalar))
         start: Value = variable((name, "start"), *ANY_INDEX) if is_shared else 0
         # The allocation may go on past the memref.
         needed = maximum(term_of((extremes(offset, sizes, strides)[1] + 1) * lanes), 0)

@@ -1,16 +1,13 @@
 """Exact arithmetic on terms. Sums and products are polynomials, and `wrap` cuts one to a width."""
 
 import math
-import operator
 from collections.abc import Callable, Iterable
 from functools import reduce
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from vecdialect.execution.checking.proving.terms import (
-    CannotProve,
     Term,
     Value,
-    and_,
     args_of,
     at_least,
     bounds,
@@ -18,13 +15,11 @@ from vecdialect.execution.checking.proving.terms import (
     ite,
     node,
     not_,
-    or_,
 )
 
 _MAX_EXPANSION = 64
 """A product of sums stays a product if it would have more terms."""
 _MAX_DEGREE = 8
-_MAX_SHIFT = 1 << 12
 
 Coefficients: TypeAlias = dict[Term, int]
 
@@ -74,9 +69,9 @@ def _weighted_sum(constant: int, parts: Iterable[tuple[int, Value]]) -> tuple[in
     return constant, total
 
 
-def polynomial(constant: int, *parts: Value) -> Value:
+def polynomial(constant: int, *parts: Any) -> Value:
     """`constant + parts[0] * parts[1] + parts[2] * parts[3] + ...`, where each first factor is an `int`."""
-    return _collected(*_weighted_sum(constant, zip(parts[::2], parts[1::2])))  # pyright: ignore[reportArgumentType]
+    return _collected(*_weighted_sum(constant, zip(parts[::2], parts[1::2])))
 
 
 def add(*values: Value) -> Value:
@@ -91,15 +86,16 @@ def negate(value: Value) -> Value:
     return polynomial(0, -1, value)
 
 
-def _corners(compute: Callable[[int, int], int], lhs: Value, rhs: Value) -> tuple[int, int]:
-    corners = [compute(a, b) for a in bounds(lhs) for b in bounds(rhs)]
-    return min(corners), max(corners)
+def corners(compute: Callable[[int, int], int], lhs: Value, rhs: Value) -> tuple[int, int]:
+    """The bounds of a function that is monotonic in each operand."""
+    results = [compute(a, b) for a in bounds(lhs) for b in bounds(rhs)]
+    return min(results), max(results)
 
 
 def _monomial(lhs: Term, rhs: Term) -> Value:
     factors = (*(args_of(lhs, multiply) or (lhs,)), *(args_of(rhs, multiply) or (rhs,)))
     factors = factors if len(factors) <= _MAX_DEGREE else (lhs, rhs)
-    return node(multiply, tuple(sorted(factors, key=by_age)), *_corners(operator.mul, lhs, rhs))
+    return node(multiply, tuple(sorted(factors, key=by_age)), *corners(int.__mul__, lhs, rhs))
 
 
 def multiply(lhs: Value, rhs: Value, *more: Value) -> Value:
@@ -185,7 +181,7 @@ def _quotient(value: Value, divisor: int) -> Value:
         plain = -(-divisor // factor)
         if term.low >= 0 and (factor * plain - divisor) * term.high < divisor:
             return floor_divide(term, plain)
-    return node(floor_divide, (value, divisor), *_corners(operator.floordiv, value, divisor))
+    return node(floor_divide, (value, divisor), *corners(int.__floordiv__, value, divisor))
 
 
 def modulo(lhs: Value, rhs: Value) -> Value:
@@ -250,98 +246,3 @@ def equal(lhs: Value, rhs: Value) -> Value:
 
 def absolute(value: Value) -> Value:
     return ite(less(value, 0), negate(value), value)
-
-
-# Ops that take their operands in any order
-
-
-def _operands(op: Callable[..., Value], values: Iterable[Value]) -> tuple[list[Term], list[int]]:
-    flat = [part for value in values for part in args_of(value, op) or (value,)]
-    return sorted([x for x in flat if isinstance(x, Term)], key=by_age), [
-        x for x in flat if isinstance(x, int)
-    ]
-
-
-def _extreme(op: Callable[..., Value], best: Callable[..., int], values: Iterable[Value]) -> Value:
-    terms, constants = _operands(op, values)
-    args: list[Value] = [*dict.fromkeys(terms), *([best(constants)] if constants else [])]
-    low, high = (best(ends) for ends in zip(*map(bounds, args)))
-    sure = best(args, key=lambda x: bounds(x)[best is min])  # pyright: ignore[reportUnknownLambdaType, reportUnknownArgumentType]
-    args = [x for x in args if x == sure or (bounds(x)[1] > low if best is max else bounds(x)[0] < high)]
-    return args[0] if len(args) == 1 else node(op, tuple(args), low, high)
-
-
-def minimum(*values: Value) -> Value:
-    return _extreme(minimum, min, values)
-
-
-def maximum(*values: Value) -> Value:
-    return _extreme(maximum, max, values)
-
-
-def _bitwise(op: Callable[..., Value], terms: list[Term], constant: int, neutral: int) -> Value:
-    args: list[Value] = [*terms, *([] if constant == neutral else [constant])]
-    if len(args) < 2 or not terms:
-        return args[0] if args else neutral
-    lows, highs = zip(*map(bounds, args))
-    if op is bit_and and max(lows) >= 0:
-        return node(op, tuple(args), 0, min(high for low, high in zip(lows, highs) if low >= 0))
-    return node(op, tuple(args), *range_of(width_of(min(lows), max(highs)), min(lows) < 0))
-
-
-def _are_conditions(values: Iterable[Value]) -> bool:
-    return all(low >= 0 and high <= 1 for low, high in map(bounds, values))
-
-
-def bit_and(*values: Value) -> Value:
-    if _are_conditions(values):
-        return and_(*values)
-    terms, constants = _operands(bit_and, values)
-    mask = reduce(operator.and_, constants, -1)
-    if mask > 0 and (mask + 1).bit_count() == 1:
-        return wrap(_bitwise(bit_and, list(dict.fromkeys(terms)), -1, -1), mask.bit_length(), False)
-    return mask and _bitwise(bit_and, list(dict.fromkeys(terms)), mask, -1)
-
-
-def bit_or(*values: Value) -> Value:
-    if _are_conditions(values):
-        return or_(*values)
-    terms, constants = _operands(bit_or, values)
-    mask = reduce(operator.or_, constants, 0)
-    return -1 if mask == -1 else _bitwise(bit_or, list(dict.fromkeys(terms)), mask, 0)
-
-
-def bit_xor(*values: Value) -> Value:
-    terms, constants = _operands(bit_xor, values)
-    odd, mask = dict[Term, bool](), reduce(operator.xor, constants, 0)
-    for term in terms:
-        odd[term] = not odd.get(term)
-    terms = [term for term in odd if odd[term]]
-    if mask == 1 and _are_conditions(terms):
-        return not_(_bitwise(bit_xor, terms, 0, 0))
-    return subtract(-1, _bitwise(bit_xor, terms, 0, 0)) if mask == -1 else _bitwise(bit_xor, terms, mask, 0)
-
-
-# Shifts
-
-
-def _checked(amount: Value) -> Value:
-    if bounds(amount)[0] < 0 or bounds(amount)[1] > _MAX_SHIFT:
-        raise CannotProve("it shifts a wide integer too far")
-    return amount
-
-
-def shift_left(value: Value, amount: Value) -> Value:
-    if isinstance(amount := _checked(amount), int):
-        return multiply(value, 1 << amount)
-    return node(shift_left, (value, amount), *_corners(operator.lshift, value, amount))
-
-
-def shift_right(value: Value, amount: Value) -> Value:
-    if isinstance(amount := _checked(amount), int):
-        return floor_divide(value, 1 << amount)
-    return node(shift_right, (value, amount), *_corners(operator.rshift, value, amount))
-
-
-def bit_field(value: Value, start: int, width: int) -> Value:
-    return wrap(shift_right(value, start), width, False)

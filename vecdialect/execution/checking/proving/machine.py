@@ -1,17 +1,21 @@
 """The interpreter's machine, run on terms."""
 
+import inspect
 import itertools
 import math
 from collections.abc import Callable, Sequence
 from typing import Any, cast
 
 import numpy as np
+from xdsl.dialects.vector import CombiningKindAttr
+from xdsl.dialects.vector import CombiningKindFlag as Kind
 from xdsl.ir import Attribute, Operation
 
 from vecdialect.definition.traits import UnorderedSum
 from vecdialect.dialects.arith.flags import fastmath_of
 from vecdialect.execution.checking.proving import memory, primitives, tensors
 from vecdialect.execution.checking.proving.arrays import Terms, from_terms, lane_by_lane, term_of, terms_of
+from vecdialect.execution.checking.proving.bitwise import bit_field, shift_left
 from vecdialect.execution.checking.proving.floats import (
     BOOL,
     Freedom,
@@ -20,16 +24,25 @@ from vecdialect.execution.checking.proving.floats import (
 )
 from vecdialect.execution.checking.proving.indexing import Lane, terms_in
 from vecdialect.execution.checking.proving.inputs import range_of_lanes
-from vecdialect.execution.checking.proving.integers import add, bit_field, equal, shift_left, wrap
+from vecdialect.execution.checking.proving.integers import add, equal, wrap
 from vecdialect.execution.checking.proving.memory import Address, Heap, Region
 from vecdialect.execution.checking.proving.paths import CannotMerge, current_path
 from vecdialect.execution.checking.proving.tensors import Lazy, dtype_in, from_planes, planes_of, source_of
-from vecdialect.execution.checking.proving.terms import Term, Value, and_, bounds, element, not_, spend
+from vecdialect.execution.checking.proving.terms import (
+    CannotProve,
+    Term,
+    Value,
+    and_,
+    bounds,
+    element,
+    not_,
+    spend,
+)
 from vecdialect.execution.interpreter.machine import Body, Frame, Machine, Step
 from vecdialect.ir.internals import operands_of, users_of
 from vecdialect.ir.structure import Symbols, structure_of
 from vecdialect.ir.types import bit_width, is_float
-from vecdialect.semantics.core.buffers import MemRef
+from vecdialect.semantics.core.buffers import MemRef, Pointer
 from vecdialect.semantics.core.errors import UndefinedBehaviour
 from vecdialect.semantics.core.scalars import Array, dtype_of, is_unsigned
 from vecdialect.semantics.core.symbolic import Condition, symbolic_run
@@ -37,7 +50,7 @@ from vecdialect.semantics.core.table import Bound, as_tuple
 from vecdialect.semantics.core.values import Lanes, choose, poison_where
 from vecdialect.semantics.vector.bitcast import recut
 
-_FREEDOM_OF_FLAG = {"contract": Freedom.FUSING, "reassoc": Freedom.ORDER}
+_FREEDOM_OF_FLAG = {"contract": Freedom.FUSING, "reassoc": Freedom.ORDER | Freedom.FACTORS}
 
 
 class SymbolicMachine(Machine):
@@ -55,6 +68,7 @@ class SymbolicMachine(Machine):
 
     def step(self, op: Operation) -> Step:
         step = super().step(op)
+        pointers = [id(result) for result in op.results if result.type.name == "llvm.ptr"]
         freedom = self._freedom_of(op)
 
         def run(frame: Frame) -> object:
@@ -62,15 +76,20 @@ class SymbolicMachine(Machine):
             path = current_path.get()
             outer, path.freedom = path.freedom, Freedom.NONE if path.is_after else freedom
             try:
-                return step(frame)
+                outcome = step(frame)
             finally:
                 path.freedom = outer
+            if any(_is_concrete(frame[key]) for key in pointers):
+                raise CannotProve("it uses memory that is only bytes")
+            return outcome
 
         return run
 
     def _freedom_of(self, op: Operation) -> Freedom:
         op = getattr(op, "masked", None) or op
-        freedom = Freedom.ORDER if op.has_trait(UnorderedSum) or _accumulates(op) else Freedom.NONE
+        freedom = Freedom.ORDER if op.has_trait(UnorderedSum) else Freedom.NONE
+        if (freedom and op.properties.get("kind") == CombiningKindAttr(Kind.MUL)) or _accumulates(op):
+            freedom = Freedom.ORDER | Freedom.FACTORS
         for flag in (*self._allowed, *(flag.value for flag in fastmath_of(op))):
             freedom |= _FREEDOM_OF_FLAG.get(flag, Freedom.NONE)
         return freedom
@@ -103,7 +122,7 @@ class SymbolicMachine(Machine):
 
     def movement(self, move: Bound, sources: int) -> Bound:
         def run(*operands: Lanes) -> Any:
-            if all(type(x) is Lanes and Terms not in (type(x.data), type(x.poison)) for x in operands):
+            if all(type(x) is Lanes and not _is_symbolic(x.data, x.poison) for x in operands):
                 return move(*operands)
             results = _moved(move, operands[:sources], operands[sources:])
             return results if results[1:] else results[0]
@@ -123,14 +142,24 @@ class SymbolicMachine(Machine):
         )
 
     def write(self, dest: Any, where: Any, lanes: Lanes, enabled: Condition = True) -> Lanes | None:
-        return (memory if isinstance(dest, MemRef) else tensors).write(dest, where, lanes, enabled)
+        if isinstance(dest, MemRef):
+            return memory.write(dest, where, lanes, enabled)
+        return tensors.write(dest, where, lanes, enabled)
 
 
-def _fresh_contents(name: object, scalar: Attribute) -> Callable[[Address], Lane]:
+def _is_symbolic(*arrays: object) -> bool:
+    return Terms in map(type, arrays)
+
+
+def _is_concrete(pointer: Any) -> bool:
+    return isinstance(pointer, Pointer) and not isinstance(pointer.buffer, Region)
+
+
+def _fresh_contents(name: tuple[object, ...], scalar: Attribute) -> Callable[[Address], Lane]:
     """Poison in the first function, and arbitrary bits in the second."""
     if not current_path.get().is_after:
         return lambda _: (0, 1)
-    return lambda address: (element(name, *range_of_lanes(scalar), *address), 0)
+    return lambda address: (element(name, *range_of_lanes(scalar), address.value), 0)
 
 
 def _accumulates(op: Operation) -> bool:
@@ -204,8 +233,8 @@ def _moved(move: Bound, sources: Sequence[Lanes], positions: Sequence[Lanes]) ->
 def _primitive(compute: Callable[..., Any], arguments: Sequence[Any]) -> Any:
     arrays = [x for x in arguments if hasattr(x, "dtype")]
     extra = arguments[len(arrays) :]
-    is_symbolic = Terms in map(type, arrays)
-    if is_symbolic and compute is recut.__wrapped__:  # pyright: ignore[reportFunctionMemberAccess]
+    is_symbolic = _is_symbolic(*arrays)
+    if is_symbolic and compute is inspect.unwrap(recut):
         return _recut(*arguments)
     token = symbolic_run.set(None)
     try:

@@ -2,7 +2,10 @@
 
 import math
 from collections.abc import Callable, Iterator
+from functools import reduce
 from typing import Any, NamedTuple, NoReturn, cast
+
+import numpy as np
 
 from vecdialect.execution.checking.proving.arrays import as_index, term_of
 from vecdialect.execution.checking.proving.floats import Dtype
@@ -14,6 +17,7 @@ from vecdialect.execution.checking.proving.indexing import (
     is_constant,
     is_inside,
     points,
+    reshaped_index,
     terms_in,
 )
 from vecdialect.execution.checking.proving.integers import add, equal, multiply, split_address, subtract, wrap
@@ -49,26 +53,43 @@ class Writes(NamedTuple):
     """By offset: the condition under which it was written, and the lane."""
 
 
+class Fill(NamedTuple):
+    """A write of a contiguous block whose size is dynamic."""
+
+    start: Value
+    length: Value
+    at: Callable[[Value], Lane]
+    guard: Value
+
+    def at_address(self, address: Address) -> tuple[Value, Lane]:
+        number = wrap(subtract(address.value, self.start), 64, True)
+        return and_(self.guard, is_inside((number,), (self.length,))), self.at(number)
+
+
 class Heap:
     """An allocation, or all the arguments that may overlap."""
 
     def __init__(self, name: object, initial: Callable[[Address], Lane]) -> None:
         self.name, self.initial = name, initial
-        self.log: list[Writes] = []
+        self.log: list[Writes | Fill] = []
 
     def copy(self) -> "Heap":
         """Only the last group of writes can still change."""
         copy = Heap(self.name, self.initial)
-        copy.log = [*self.log[:-1], *(Writes(base, dict(lanes)) for base, lanes in self.log[-1:])]
+        copy.log = list(self.log)
+        if self.log and isinstance(last := self.log[-1], Writes):
+            copy.log[-1] = Writes(last.base, dict(last.lanes))
         return copy
 
     def load(self, address: Address) -> Lane:
         candidates: list[tuple[Value, Lane]] = []
-        for base, lanes in reversed(self.log):
+        for entry in reversed(self.log):
             spend(1)
-            if base != address.base:
-                candidates += _overlaps(address, base, lanes)
-            elif (found := lanes.get(address.offset)) is not None:
+            if isinstance(entry, Fill):
+                candidates.append(entry.at_address(address))
+            elif entry.base != address.base:
+                candidates += _overlaps(address, *entry)
+            elif (found := entry.lanes.get(address.offset)) is not None:
                 candidates.append(found)
                 if found[0] == 1:
                     break
@@ -80,15 +101,18 @@ class Heap:
     def store(self, address: Address, condition: Value, lane: Lane) -> None:
         if condition == 0:
             return
-        if not self.log or self.log[-1].base != address.base:
-            self.log.append(Writes(address.base, {}))
-        lanes = self.log[-1].lanes
+        if not self.log or isinstance(last := self.log[-1], Fill) or last.base != address.base:
+            self.log.append(last := Writes(address.base, {}))
+        lanes = last.lanes
         if (earlier := lanes.get(address.offset)) is not None:
             condition, lane = or_(condition, earlier[0]), choose(condition, lane, earlier[1])
         lanes[address.offset] = condition, lane
 
-    def written(self) -> Iterator[Address]:
-        return (Address(base, offset) for base, lanes in self.log for offset in lanes)
+    def written(self) -> list[Address] | None:
+        """None if they cannot be listed."""
+        groups = [entry for entry in self.log if isinstance(entry, Writes)]
+        addresses = [Address(base, offset) for base, lanes in groups for offset in lanes]
+        return addresses if len(groups) == len(self.log) else None
 
 
 def _overlaps(
@@ -119,6 +143,10 @@ class Region(Buffer):
         return self._dtype
 
     @property
+    def size(self) -> int:
+        return as_index(self.length)
+
+    @property
     def data(self) -> NoReturn:  # pyright: ignore[reportIncompatibleVariableOverride]
         raise CannotProve("it needs the bytes or the address of an allocation")
 
@@ -143,7 +171,7 @@ class Region(Buffer):
             raise CannotProve("it reads memory as another type")
         if term_of(first) == 0:
             return self
-        current_path.get().require(term_of((first >= 0) & (first <= as_index(self.length))))
+        current_path.get().require(term_of((first >= 0) & (first <= self.size)))
         view = Region(
             self.heap, dtype, add(self.start, term_of(first)), subtract(self.length, term_of(first))
         )
@@ -160,7 +188,7 @@ def allocation_of(memref: MemRef) -> Region:
 def is_allocated(memref: MemRef) -> Value:
     """Whether all of it lies in its buffer."""
     low, high = extremes(memref.offset, memref.sizes, memref.strides)
-    lanes, length = math.prod(element_shape(memref.element)), as_index(cast(Region, memref.buffer).length)
+    lanes, length = math.prod(element_shape(memref.element)), memref.buffer.size
     return term_of(is_empty(memref.sizes) | (low >= 0) & ((high + 1) * lanes <= length))
 
 
@@ -185,7 +213,7 @@ def _check_access(memref: MemRef, enabled: Condition, *, writing: bool) -> None:
         return
     if enabled is not True:
         # With every lane off, some ops still count as an access. Take the worse case for each function.
-        inside = or_(and_(inside, int(is_usable)), 0 if path.is_after else not_(term_of(enabled.any())))
+        inside = or_(and_(inside, int(is_usable)), 0 if path.is_after else not_(term_of(np.any(enabled))))
     elif not is_usable:
         raise UndefinedBehaviour("the memory has been freed, or is constant")
     path.require(inside)
@@ -219,11 +247,23 @@ def contents(memref: MemRef, where: Any = (...,)) -> Lanes:
     return (eager if is_small(shape) else Lazy)(shape, region.dtype, lambda index: heap.load(address(index)))
 
 
+def _is_whole(where: Any) -> bool:
+    return all(entry is ... for entry in where)
+
+
+def _is_contiguous(memref: MemRef) -> bool:
+    return terms_in(memref.strides) == terms_in(row_major(memref.sizes))
+
+
 def write(memref: MemRef, where: Any, lanes: Lanes, enabled: Condition) -> None:
     _check_access(memref, enabled, writing=True)
     (shape, address), at, is_on = _locate(memref, where), source_of(lanes), conditions_of(enabled)
     allocation, guard, is_static = allocation_of(memref), current_path.get().guard, is_constant(shape)
     guard = 1 if guard == allocation.born_under else guard
+    if not is_static and enabled is True and _is_whole(where) and _is_contiguous(memref):
+        count = reduce(multiply, shape)
+        fill = Fill(origin_of(memref), count, lambda n: at(reshaped_index((n,), (count,), shape)), guard)
+        return allocation.heap.log.append(fill)
     for index in points(shape):
         condition = and_(guard, is_on(index), 1 if is_static else is_inside(index, shape))
         allocation.heap.store(address(index), condition, at(index))

@@ -38,7 +38,7 @@ class Path:
         """The condition of the branches that are being run, to be merged with their alternatives."""
         self.freedom = Freedom.NONE
         self.is_after = False
-        self.computed: dict[Term, Value] = {}
+        self.computed: dict[Value, Value] = {}
         self._exposures = Counter[Value]()
 
     def start_after(self) -> None:

@@ -6,13 +6,14 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from vecdialect.execution.checking.proving import integers
+from vecdialect.execution.checking.proving import bitwise, integers
 from vecdialect.execution.checking.proving.floats import (
     BOOL,
     EXTREMES,
     IEEE,
     OBJECT,
     Dtype,
+    Freedom,
     Function,
     call,
     conversion,
@@ -42,7 +43,7 @@ def _sign(value: Value) -> Value:
 
 def _bit_count(value: Value) -> Value:
     size = integers.absolute(value)
-    return integers.add(*[integers.bit_field(size, bit, 1) for bit in range(bounds(size)[1].bit_length())])
+    return integers.add(*[bitwise.bit_field(size, bit, 1) for bit in range(bounds(size)[1].bit_length())])
 
 
 _ON_INTEGERS: dict[np.ufunc, Build] = {
@@ -55,15 +56,15 @@ _ON_INTEGERS: dict[np.ufunc, Build] = {
     np.floor_divide: integers.floor_divide,
     np.remainder: integers.modulo,
     np.fmod: integers.remainder,
-    np.bitwise_and: integers.bit_and,
-    np.bitwise_or: integers.bit_or,
-    np.bitwise_xor: integers.bit_xor,
+    np.bitwise_and: bitwise.bit_and,
+    np.bitwise_or: bitwise.bit_or,
+    np.bitwise_xor: bitwise.bit_xor,
     np.invert: partial(integers.subtract, -1),
     np.bitwise_count: _bit_count,
-    np.left_shift: integers.shift_left,
-    np.right_shift: integers.shift_right,
-    np.minimum: integers.minimum,
-    np.maximum: integers.maximum,
+    np.left_shift: bitwise.shift_left,
+    np.right_shift: bitwise.shift_right,
+    np.minimum: bitwise.minimum,
+    np.maximum: bitwise.maximum,
     np.equal: equal,
     np.not_equal: _differs,
     np.less: less,
@@ -72,7 +73,14 @@ _ON_INTEGERS: dict[np.ufunc, Build] = {
     np.greater_equal: partial(_swapped, less_equal),
 }
 _LOGICAL: dict[np.ufunc, Build] = {np.logical_and: and_, np.logical_or: or_, np.logical_not: not_}
-_ON_BOOLS = _ON_INTEGERS | _LOGICAL | {np.add: or_, np.multiply: and_, np.invert: not_, np.bitwise_or: or_}
+_ON_BOOLS: dict[np.ufunc, Build] = {
+    **_ON_INTEGERS,
+    **_LOGICAL,
+    np.add: or_,
+    np.multiply: and_,
+    np.invert: not_,
+}
+_MAY_VARY = (np.add, np.subtract, np.multiply, fma)
 _ASSOCIATIVE = (np.add, np.bitwise_and, np.bitwise_or, np.bitwise_xor, np.minimum, np.maximum, *_LOGICAL)
 
 
@@ -92,12 +100,13 @@ def _fitted(dtype: Dtype, value: Value) -> Value:
 
 @cache
 def _on_integers(ufunc: np.ufunc, source: Dtype, target: Dtype) -> Build | None:
-    exact, width = (_ON_BOOLS if source == BOOL else _ON_INTEGERS).get(ufunc), 8 * source.itemsize
+    table: dict[np.ufunc, Build] = _ON_BOOLS if source == BOOL else _ON_INTEGERS
+    exact, width = table.get(ufunc), 8 * source.itemsize
     if exact is None or target in (BOOL, OBJECT):
         return exact
 
     def shifted(value: Value, amount: Value) -> Value:
-        return _fitted(target, exact(value, integers.minimum(integers.wrap(amount, width, False), width)))
+        return _fitted(target, exact(value, bitwise.minimum(integers.wrap(amount, width, False), width)))
 
     def wrapped(*operands: Value) -> Value:
         return _fitted(target, exact(*operands))
@@ -111,8 +120,10 @@ def of_function(callee: Function) -> Build:
         raise CannotProve("it converts or raises an integer of more than 64 bits")
     if any(dtype.kind == "c" for dtype in callee.sources):
         raise CannotProve("it computes with complex numbers")
-    may_vary = callee.compute in (np.add, np.subtract, np.multiply, fma)
-    return partial(call, callee.having(current_path.get().freedom) if may_vary else callee)
+    freedom = current_path.get().freedom
+    if callee.compute is np.multiply and Freedom.FACTORS not in freedom:
+        freedom &= Freedom.FUSING
+    return partial(call, callee.having(freedom) if callee.compute in _MAY_VARY else callee)
 
 
 def of_ufunc(ufunc: np.ufunc, sources: tuple[Dtype, ...], target: Dtype) -> Build:
@@ -144,7 +155,7 @@ def cast(source: Dtype, target: Dtype) -> Build:
         return partial(_fitted, target)
     if source == BOOL:
         one, zero = conversion(source, target).evaluate([1, 0])
-        return lambda condition: ite(condition, one, zero)
+        return partial(ite, then=one, otherwise=zero)
     return of_function(conversion(source, target))
 
 

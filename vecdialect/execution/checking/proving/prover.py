@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 
 from vecdialect.dialects.func import FuncOp
 from vecdialect.execution.checking.assumptions import Assumption
+from vecdialect.execution.checking.inputs import Inputs
 from vecdialect.execution.checking.programs import Program
 from vecdialect.execution.checking.proving.counterexamples import Refutation, refutation
 from vecdialect.execution.checking.proving.paths import TOO_MANY_CASES, CannotMerge, Cases, Path, current_path
@@ -39,6 +40,8 @@ class Budget:
     """About how many terms may be made."""
     seconds: float
     """Of processor time, for the solver."""
+    float_ops: int
+    """How much float arithmetic one query may have, to be encoded exactly."""
     paths: int
     """How many ways through the functions may be taken, at one vscale."""
     lanes: int
@@ -67,27 +70,29 @@ def prove(
     program: Program,
     before: FuncOp,
     after: FuncOp,
+    drawn: Inputs,
     budget: Budget,
-    *,
-    is_scalable: bool,
     assumed: Assumption = Assumption.NONE,
     allowed: Collection[str] = (),
 ) -> Answer:
-    """Whether `after` does what `before` does, as if every op in that had the `allowed` fast-math flags."""
+    """Whether `after` does what `before` does, as if every op in that had the `allowed` fast-math flags.
+
+    `drawn` is what testing would draw the inputs from.
+    """
     try:
         with fresh_terms(budget.work, budget.deadline):
             tolerances = cache(partial(Tolerances, program, before, allowed))
             prover = _Prover(
-                Runner(program, before, after, assumed, allowed), before, after, budget, tolerances
+                Runner(program, before, after, drawn, assumed, allowed), before, after, budget, tolerances
             )
-            return prover.answer(range(1, MAX_VSCALE + 1) if is_scalable else [_NO_VSCALE])
+            return prover.answer(range(1, MAX_VSCALE + 1) if drawn.is_scalable else [_NO_VSCALE])
     except CannotProve as error:
         return GaveUp(str(error), isinstance(error, OverBudget))
     except Unsupported as error:
         return GaveUp(error.message)
     except RecursionError:
         return GaveUp("its terms are too deep")
-    except (TypeError, ValueError, AttributeError, IndexError) as error:
+    except (TypeError, ValueError, AttributeError, LookupError, ArithmeticError) as error:
         # Semantics, a user's too, may ask of an array what only one of numbers can do.
         return GaveUp(f"the semantics of an op do not run on terms ({type(error).__name__}: {error})")
 
@@ -105,7 +110,7 @@ class _Prover:
         self._budget, self._tolerances, self._solver = (
             budget,
             tolerances,
-            Solver(min(budget.seconds, budget.deadline - monotonic())),
+            Solver(min(budget.seconds, budget.deadline - monotonic()), budget.float_ops),
         )
         self._is_ever_defined = self._needs_types_apart = False
 
@@ -149,9 +154,7 @@ class _Prover:
         if (failure := self._solver.failure(context, ways)) != 0:
             if not self._budget.lanes:
                 raise OverBudget("the solver finds a difference")
-            return refutation(
-                failure, before.inputs, self._runner.types, vscale or 1, self._solver, self._budget.lanes
-            )
+            return refutation(failure, before.inputs, vscale or 1, self._solver, self._budget.lanes)
         self._needs_types_apart |= (
             before.inputs.may_overlap_across_types() or after.inputs.may_overlap_across_types()
         )

@@ -1,6 +1,6 @@
 """The ways in which the second of two runs could fail to do what the first did, as conditions."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -149,7 +149,8 @@ def _of_memrefs(old: MemRef, new: MemRef, before: Run) -> Iterator[_Pair]:
 def _of_heaps(old: Heap, new: Heap, dtype: Dtype) -> Iterator[_Pair]:
     if old.log == new.log:
         return
-    addresses: Sequence[Address] = list(dict.fromkeys([*old.written(), *new.written()]))
-    if len({address.base for address in addresses}) > 1:  # each may be any of the others
+    first, second = old.written(), new.written()
+    addresses = [] if first is None or second is None else list(dict.fromkeys(first + second))
+    if len({address.base for address in addresses}) != 1:  # each may be any of the others
         addresses = [Address(variable(("address",), *ANY_INDEX), 0)]
     yield from (_Pair(1, old.load(address), new.load(address), dtype) for address in addresses)

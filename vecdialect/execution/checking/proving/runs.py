@@ -1,13 +1,15 @@
 """Runs a function on terms, and keeps all that the world outside can see of the run."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any, NamedTuple, cast
 
 from xdsl.ir import Attribute, Operation
 
 from vecdialect.dialects.func import FuncOp
 from vecdialect.execution.checking.assumptions import Assumption
+from vecdialect.execution.checking.inputs import Inputs
 from vecdialect.execution.checking.programs import Program, global_name
 from vecdialect.execution.checking.proving.indexing import terms_in
 from vecdialect.execution.checking.proving.inputs import Unknowns
@@ -15,7 +17,6 @@ from vecdialect.execution.checking.proving.machine import SymbolicMachine
 from vecdialect.execution.checking.proving.memory import allocation_of
 from vecdialect.execution.checking.proving.paths import current_path
 from vecdialect.execution.checking.proving.terms import CannotProve
-from vecdialect.execution.checking.variables import Variable, variables_of
 from vecdialect.execution.interpreter.control.cf import FailedAssertion
 from vecdialect.execution.interpreter.printing import Console, format_value
 from vecdialect.ir.structure import name_of
@@ -61,31 +62,33 @@ class Runner:
     """Runs either of two functions, on the same unknown inputs."""
 
     def __init__(
-        self, program: Program, before: FuncOp, after: FuncOp, assumed: Assumption, allowed: Collection[str]
+        self,
+        program: Program,
+        before: FuncOp,
+        after: FuncOp,
+        drawn: Inputs,
+        assumed: Assumption,
+        allowed: Collection[str],
     ) -> None:
-        self._program, self._assumed, self._allowed = program, assumed, tuple(allowed)
-        accesses = program.summary(before, after).globals
-        self._variables: Mapping[str, Variable] = variables_of(program, accesses)
-        self.types: dict[int | str, Attribute] = dict(enumerate(before.function_type.inputs))
-        self.types |= {name: variable.type for name, variable in self._variables.items()}
+        self._program, self._allowed, self._variables = program, tuple(allowed), drawn.variables
+        self._unknowns = partial(Unknowns, before.function_type.inputs.data, drawn, assumed)
         self.unmerged = set[object]()
         definitions = dict[str, object]()
-        for op in accesses:
+        for op in program.summary(before, after).globals:
             name, definition = global_name(op), program.symbols.lookup(op, op.name_)
             own = definition and definition.properties
             if name in self._variables and definitions.setdefault(name, own) != own:
                 raise CannotProve(f"the definition of @{name} has changed")
 
     def run(self, function: FuncOp, vscale: int) -> Run:
-        run = Run(Unknowns(self.types, self._assumed))
+        run = Run(self._unknowns())
         machine = SymbolicMachine(vscale, self._program.symbols, self._allowed, self.unmerged)
         machine.console = _Console(run.events)
-        machine.outside = lambda op, operands: self._call_outside(run, op, operands)
+        machine.outside = partial(self._call_outside, run)
         token = symbolic_run.set(machine)
         try:
             self._set_globals(machine, function, run.inputs)
-            arguments = [value for name, value in run.inputs.values.items() if isinstance(name, int)]
-            run.results = machine.call(function, arguments)
+            run.results = machine.call(function, run.inputs.arguments(run.inputs.values))
         except FailedAssertion:
             run.events.append(Event("a failed assertion"))
         except UndefinedBehaviour:
@@ -96,7 +99,7 @@ class Runner:
 
     def _set_globals(self, machine: SymbolicMachine, function: FuncOp, inputs: Unknowns) -> None:
         for name in self._variables:
-            memref = machine.globals[name] = _as_memref(inputs.values[name])
+            memref = machine.globals[name] = cast(MemRef, inputs.values[name])
             memref.buffer.can_be_freed = False
         for op in self._program.summary(function).globals:
             if global_name(op) not in machine.globals:  # nothing wrote to it before, so nothing may now
@@ -105,8 +108,8 @@ class Runner:
     def _call_outside(self, run: Run, op: Operation, operands: Sequence[Any]) -> Sequence[Any]:
         """It returns anything, and leaves anything in the memrefs that it is given and in public globals."""
         current_path.get().require_unguarded()
-        if any(map(is_memref, op.result_types)):
-            raise CannotProve("it gets a memref from a function without a body")
+        if any(map(is_memref, op.result_types)) or not all(isinstance(x, Lanes | MemRef) for x in operands):
+            raise CannotProve("a function without a body gives a memref, or takes a pointer")
         what = name_of(op), op.properties, op.attributes, op.operand_types, op.result_types
         run.events.append(Event(what, [x.read() if isinstance(x, MemRef) else x for x in operands]))
         name = "call", len(run.events)
@@ -118,8 +121,3 @@ class Runner:
                 )
                 value.write((...,), contents)
         return [run.inputs.value((name, number), type) for number, type in enumerate(op.result_types)]
-
-
-def _as_memref(value: Any) -> MemRef:
-    assert isinstance(value, MemRef)
-    return value

@@ -23,8 +23,6 @@ from vecdialect.execution.checking.proving.terms import (
 )
 
 _MAX_QUERY_TERMS = 60_000
-_MAX_FLOAT_OPS = 32
-"""Each takes thousands of gates, which the solver builds before it looks at the clock."""
 
 
 class Inconclusive(CannotProve):
@@ -42,10 +40,13 @@ class Model(NamedTuple):
 
 
 class Solver:
-    """All its queries together get `seconds` of processor time."""
+    """All its queries together get `seconds` of processor time, and each may have `float_ops` exact ones.
 
-    def __init__(self, seconds: float) -> None:
-        self.seconds_left = seconds
+    A float op takes thousands of gates, which Bitwuzla builds before it looks at the clock.
+    """
+
+    def __init__(self, seconds: float, float_ops: int = 32) -> None:
+        self.seconds_left, self._max_float_ops = seconds, float_ops
 
     def model(self, condition: Value, share: float = 1) -> Model | None:
         """Inputs for which `condition` holds, if there are any. It may take a `share` of the time left."""
@@ -61,7 +62,7 @@ class Solver:
         )
         if may_abstract and self._solve(condition, terms, share, exact=False) is None:
             return None
-        if float_ops > _MAX_FLOAT_OPS:
+        if float_ops > self._max_float_ops:
             raise Inconclusive("a query has too much float arithmetic for the solver")
         return self._solve(condition, terms, share, exact=True)
 

@@ -115,7 +115,7 @@ class _Chooser:
         self._readers: dict[tuple[np.ufunc, Dtype], tuple[_Sums, dict[Leaves, list[Value]]]] = {}
         self._fixed: dict[Term, frozenset[Value]] = {}
         """For each open sum, the sums among its terms that are not open, and must stay whole."""
-        self._new: dict[Value, Value] = {}
+        self._new: dict[Any, Any] = {}
 
     def _reader(self, combine: np.ufunc, dtype: Dtype) -> tuple[_Sums, dict[Leaves, list[Value]]]:
         if (combine, dtype) not in self._readers:

@@ -6,7 +6,7 @@ import random
 
 import pytest
 
-from vecdialect.execution.checking.proving import integers, terms
+from vecdialect.execution.checking.proving import bitwise, integers, terms
 from vecdialect.execution.checking.proving.solver import Solver
 from vecdialect.execution.checking.proving.terms import and_, bounds, fresh_terms, not_, or_, rewritten
 
@@ -20,16 +20,16 @@ BINARY = {
     integers.floor_divide: lambda a, b: b and a // b,
     integers.modulo: lambda a, b: b and a % b,
     integers.remainder: lambda a, b: b and abs(a) % abs(b) * (-1 if a < 0 else 1),
-    integers.minimum: min,
-    integers.maximum: max,
-    integers.bit_and: operator.and_,
-    integers.bit_or: operator.or_,
-    integers.bit_xor: operator.xor,
+    bitwise.minimum: min,
+    bitwise.maximum: max,
+    bitwise.bit_and: operator.and_,
+    bitwise.bit_or: operator.or_,
+    bitwise.bit_xor: operator.xor,
     integers.less: operator.lt,
     integers.less_equal: operator.le,
     integers.equal: operator.eq,
 }
-SHIFTS = {integers.shift_left: operator.lshift, integers.shift_right: operator.rshift}
+SHIFTS = {bitwise.shift_left: operator.lshift, bitwise.shift_right: operator.rshift}
 
 
 def expressions(rng, count):

@@ -8,6 +8,7 @@ import pytest
 
 from vecdialect import parse
 from vecdialect.execution.checking.assumptions import Assumption
+from vecdialect.execution.checking.inputs import Inputs
 from vecdialect.execution.checking.programs import Program
 from vecdialect.execution.checking.proving.floats import array_of, is_integer, is_nan, numbers_in
 from vecdialect.execution.checking.proving.inputs import range_of_lanes
@@ -127,9 +128,10 @@ def cases_of(case):
         f"func.func @f({arguments}) -> {result} {{ {results} = {text} return %r : {result} }}"
     ).ops
     types, machine = function.function_type.inputs.data, Machine()
+    drawn = Inputs(program := Program(), types, program.summary(function), 0, 1)
     path = Path({}, lambda _: True)
     token = current_path.set(path)
-    run = Runner(Program(), function, function, Assumption.NO_POISON, ()).run(function, 1)
+    run = Runner(program, function, function, drawn, Assumption.NO_POISON, ()).run(function, 1)
     current_path.reset(token)
     assert not path.cases
     (bits, poison), defined = (plane.item() for plane in planes_of(run.results[0])), and_(*path.required)
