@@ -13,7 +13,7 @@ pytestmark = pytest.mark.usefixtures("without_proofs")
 
 def finding(before, after, steps=1_000_000):
     old, new = (parse(text).body.block.first_op for text in (before, after))
-    effort = testing.Effort(64, steps, 1 << 24, is_thorough=True)
+    effort = testing.Effort(64, steps, 1 << 24, goes_large=True, is_thorough=True)
     return testing.Tester(Program(), old, new, effort, ()).test(Assumption.ORDINARY)
 
 
