@@ -208,7 +208,7 @@ def _count_nonzero(array: Terms) -> Any:
 
 
 def _zeros_like(array: Terms) -> Array:
-    return np.zeros(array.shape, array.dtype)
+    return np.zeros(array.terms.shape, array.dtype)
 
 
 _MOVES = (

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 import numpy as np
+from xdsl.ir import Attribute
 
 from vecdialect.execution.checking.proving.arrays import term_of
 from vecdialect.execution.checking.proving.floats import IEEE, array_of, bits_of
@@ -34,6 +35,8 @@ from vecdialect.semantics.core.values import poison_where, scalar_of
 _APART = 1 << 40
 """Memrefs that start at different multiples of this get allocations of their own."""
 _PLAIN_FLOATS = ("0", "1", "2", "3", "-1", "0.5")
+_SHARE_OF_A_WISH = 0.06
+_UNBUILDABLE = "the solver finds a difference, but only on inputs that are too large, or overlap themselves"
 
 
 @dataclass
@@ -45,29 +48,17 @@ class Refutation:
     vscale: int
 
 
-def refutation(
-    condition: Value,
-    inputs: Unknowns,
-    vscale: int,
-    solver: Solver,
-    max_lanes: int,
-) -> Refutation:
-    model = None
+def refutation(condition: Value, inputs: Unknowns, vscale: int, solver: Solver, max_lanes: int) -> Refutation:
     for limit in (16, 1 << 8, 1 << 14, max_lanes):
-        if (
-            model := solver.model(narrowed := and_(condition, *_at_most(limit, max_lanes, inputs)))
-        ) is not None:
-            condition = narrowed
+        narrowed = and_(condition, *_at_most(limit, max_lanes, inputs))
+        if (model := solver.model(narrowed)) is not None:
             break
-    if model is None:
-        raise CannotProve("the solver finds a difference, but only on inputs that cannot be built")
-    for wish in _wishes(condition, inputs):
+    else:
+        raise CannotProve(_UNBUILDABLE)
+    for wish in _wishes(narrowed, inputs):
         with suppress(Inconclusive):
-            if (
-                wish != 1
-                and (plainer := solver.model(narrowed := and_(condition, wish), share=0.06)) is not None
-            ):
-                condition, model = narrowed, plainer
+            if wish != 1 and (plainer := solver.model(and_(narrowed, wish), _SHARE_OF_A_WISH)) is not None:
+                narrowed, model = and_(narrowed, wish), plainer
     values = _Builder(model, max_lanes).values(inputs)
     globals = {name: cast(MemRef, value) for name, value in values.items() if isinstance(name, str)}
     return Refutation(inputs.arguments(values), globals, vscale)
@@ -102,10 +93,7 @@ def _at_most(limit: int, max_lanes: int, inputs: Unknowns) -> Iterator[Value]:
             yield or_(*[_between(n * _APART, region.start, n * _APART + max_lanes // 2) for n in places])
 
 
-def _wishes(
-    condition: Value,
-    inputs: Unknowns,
-) -> Iterator[Value]:
+def _wishes(condition: Value, inputs: Unknowns) -> Iterator[Value]:
     """What makes a counterexample plainer, the most important first."""
     leaves = [term for term in reachable([condition]) if term.op is variable or term.op is element]
     yield and_(*[not_(leaf) for leaf in leaves if leaf.args[0][-1] == "poison"])
@@ -113,20 +101,18 @@ def _wishes(
     yield and_(*[equal(region.start, number * _APART) for number, region in enumerate(shared)])
     yield and_(*[_between(0, region.start, 64) for region in shared])
     yield and_(*[equal(region.spare, 0) for region in inputs.regions])
-    scalars = {name: scalar_of(type) for name, type in inputs.types.items()} | {
-        k: v[1] for k, v in inputs.heaps.items()
-    }
-    lanes = [
-        (leaf, scalars[leaf.args[0][0]])
-        for leaf in leaves
-        if leaf.args[0][-1] == "bits" and leaf.args[0][0] in scalars
-    ]
+    scalars: dict[object, Attribute] = {name: scalar_of(type) for name, type in inputs.types.items()}
+    scalars |= {name: scalar for name, (_, scalar) in inputs.heaps.items()}
+    named = [(leaf, scalars.get(leaf.args[0][0])) for leaf in leaves if leaf.args[0][-1] == "bits"]
+    lanes = [(leaf, scalar) for leaf, scalar in named if scalar is not None]
     for limits in ((0, 9), (-128, 127), (-1 << 16, 1 << 16)):
         yield and_(*[_between(limits[0], leaf, limits[1]) for leaf, scalar in lanes if is_integral(scalar)])
     floats = [(leaf, dtype_of(scalar)) for leaf, scalar in lanes if dtype_of(scalar) in IEEE]
-    yield and_(
-        *[or_(*[equal(leaf, bits_of(text, dtype)) for text in _PLAIN_FLOATS]) for leaf, dtype in floats]
-    )
+    yield and_(*[_is_plain(leaf, dtype) for leaf, dtype in floats])
+
+
+def _is_plain(bits: Value, dtype: Any) -> Value:
+    return or_(*[equal(bits, bits_of(text, dtype)) for text in _PLAIN_FLOATS])
 
 
 class _Builder:
@@ -142,10 +128,7 @@ class _Builder:
         term = number if isinstance(number, Term) else term_of(number)
         return cast(int, rewritten([term], known).get(term, term))
 
-    def values(
-        self,
-        inputs: Unknowns,
-    ) -> dict[int | str, RuntimeValue]:
+    def values(self, inputs: Unknowns) -> dict[int | str, RuntimeValue]:
         buffers = self._buffers(inputs.regions)
         made: dict[int | str, RuntimeValue] = {}
         for name, value in inputs.values.items():
@@ -163,7 +146,7 @@ class _Builder:
     ) -> tuple[Array, Array]:
         """The lanes of an input, and their poison. Those of a heap are from address `first` on."""
         if math.prod(shape) > 2 * self._max_lanes:
-            raise CannotProve("the solver finds a difference, but only on inputs that cannot be built")
+            raise CannotProve(_UNBUILDABLE)
         planes = np.zeros(shape, dtype), np.zeros(shape, bool)
         for plane, kind in zip(planes, ("bits", "poison")):
             lanes = self._model.elements.get((name, kind), {})

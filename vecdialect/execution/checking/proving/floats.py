@@ -169,6 +169,8 @@ def _normal_form(callee: Function, operands: tuple[Value, ...]) -> Value | None:
     if compute is np.subtract:
         plus = function(np.add, callee.sources, dtype).having(callee.freedom)
         return call(plus, first, negative(operands[1], dtype))
+    if compute in (np.multiply, convert) and (masked := _masked(callee, operands)) is not None:
+        return masked
     if compute is np.multiply:
         for factor, other in (operands, operands[::-1]):
             if inner := operands_of(factor, np.negative):
@@ -180,6 +182,17 @@ def _normal_form(callee: Function, operands: tuple[Value, ...]) -> Value | None:
     if compute is convert and callee.sources[0] in IEEE:
         return _converted(first, callee.sources[0], dtype)
     return None
+
+
+def _masked(callee: Function, operands: tuple[Value, ...]) -> Value | None:
+    """f(c ? x : k, c ? y : l) = c ? f(x, y) : f(k, l), for constants `k` and `l`."""
+    choices = [args_of(operand, ite) for operand in operands]
+    if not all(choices) or len({choice[0] for choice in choices}) > 1:
+        return None
+    conditions, *sides = zip(*choices)
+    if all(Term in map(type, side) for side in sides):
+        return None
+    return ite(conditions[0], *[call(callee, *side) for side in sides])
 
 
 def _widened_from(value: Value) -> tuple[Value, Dtype] | None:

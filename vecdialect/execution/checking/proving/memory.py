@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterator
-from functools import reduce
 from typing import Any, NamedTuple, NoReturn, cast
 
 import numpy as np
@@ -57,13 +56,14 @@ class Fill(NamedTuple):
     """A write of a contiguous block whose size is dynamic."""
 
     start: Value
-    length: Value
-    at: Callable[[Value], Lane]
+    shape: Index
+    at: Callable[[Index], Lane]
     guard: Value
 
     def at_address(self, address: Address) -> tuple[Value, Lane]:
-        number = wrap(subtract(address.value, self.start), 64, True)
-        return and_(self.guard, is_inside((number,), (self.length,))), self.at(number)
+        number = (wrap(subtract(address.value, self.start), 64, True),)
+        flat = (multiply(1, *self.shape),)
+        return and_(self.guard, is_inside(number, flat)), self.at(reshaped_index(number, flat, self.shape))
 
 
 class Heap:
@@ -261,9 +261,7 @@ def write(memref: MemRef, where: Any, lanes: Lanes, enabled: Condition) -> None:
     allocation, guard, is_static = allocation_of(memref), current_path.get().guard, is_constant(shape)
     guard = 1 if guard == allocation.born_under else guard
     if not is_static and enabled is True and _is_whole(where) and _is_contiguous(memref):
-        count = reduce(multiply, shape)
-        fill = Fill(origin_of(memref), count, lambda n: at(reshaped_index((n,), (count,), shape)), guard)
-        return allocation.heap.log.append(fill)
+        return allocation.heap.log.append(Fill(origin_of(memref), shape, at, guard))
     for index in points(shape):
         condition = and_(guard, is_on(index), 1 if is_static else is_inside(index, shape))
         allocation.heap.store(address(index), condition, at(index))

@@ -117,7 +117,7 @@ def _on_integers(ufunc: np.ufunc, source: Dtype, target: Dtype) -> Build | None:
 def of_function(callee: Function) -> Build:
     """With the freedom that the running op has."""
     if any(dtype == OBJECT for dtype in (*callee.sources, callee.target)):
-        raise CannotProve("it converts or raises an integer of more than 64 bits")
+        raise CannotProve("it has a float or a power of an integer of more than 64 bits")
     if any(dtype.kind == "c" for dtype in callee.sources):
         raise CannotProve("it computes with complex numbers")
     freedom = current_path.get().freedom

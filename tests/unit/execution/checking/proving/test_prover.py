@@ -10,7 +10,9 @@ from vecdialect import check_equivalent, parse
 from vecdialect.execution.checking.assumptions import assumption_of
 from vecdialect.execution.checking.programs import Program
 from vecdialect.execution.checking.proving import solver
+from vecdialect.execution.checking.proving.arrays import as_index
 from vecdialect.execution.checking.proving.prover import Budget, GaveUp, Proof, prove
+from vecdialect.execution.checking.proving.terms import CannotProve, fresh_terms, variable
 from vecdialect.execution.checking.testing import Effort
 from vecdialect.execution.checking.testing import Tester as _Tester
 
@@ -75,6 +77,13 @@ RIGHT = {
         f"%r = vector.mask %k {{ {OPEN.format('%x')[5:]} }} : vector<4xi1> -> f16",
         f"%z = arith.constant dense<0.0> : {V}; %b = arith.select %k, %a, %z : vector<4xi1>, {V};"
         + total("%x").replace("%a", "%b"),
+    ),
+    "a masked sum of products, with both factors zeroed": (
+        f"(%c: {V}, %b: {V}, %x: f16, %k: vector<4xi1>) -> f16",
+        f"%a = arith.mulf %c, %b : {V};"
+        f"%r = vector.mask %k {{ {OPEN.format('%x')[5:]} }} : vector<4xi1> -> f16",
+        f"%z = arith.constant dense<0.0> : {V}; %p = arith.select %k, %c, %z : vector<4xi1>, {V};"
+        f"%q = arith.select %k, %b, %z : vector<4xi1>, {V}; %a = arith.mulf %p, %q : {V};" + total("%x"),
     ),
     "a promise to stay in bounds is dropped": (
         f"(%m: {M}, %i: index, %x: i32) -> vector<4xi32>",
@@ -227,3 +236,11 @@ def test_the_solver_is_loaded_only_when_a_query_is_left():
         [sys.executable, "-c", f"import sys, vecdialect; {check}"], capture_output=True, text=True
     )
     assert done.stdout == "@f: agrees, proved for all inputs False\n"
+
+
+@pytest.mark.parametrize(
+    "concretise", [int, float, hash, range, np.asarray, np.sort, np.zeros(3).__getitem__]
+)
+def test_a_symbol_never_becomes_a_number(concretise):
+    with fresh_terms(100), pytest.raises((CannotProve, IndexError)):
+        concretise(as_index(variable(("x",), 0, 2)))
