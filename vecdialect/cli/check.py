@@ -62,7 +62,7 @@ def _parser() -> CommandParser:
     add("--reduce", action="store_true", help="print the smallest input found that still differs")
     add("--save-inputs", type=Path, metavar="DIR", help="write each counterexample for vec-run to replay")
     add("--json", action="store_true", help="print one object a line")
-    add("--timeout", type=_seconds, metavar="S", help="for each function and run of the tool; default 5")
+    add("--timeout", type=_seconds, metavar="S", help="for a function, default 2; for the tool, default 5")
     add("--jobs", type=positive_integer, default=_cores(), metavar="N", help="default: all cores")
     add(
         "--trials",

@@ -3,6 +3,7 @@
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
+from typing import NamedTuple
 
 from vecdialect.cli.checking.cases import Case, file_cases, pair_cases, random_cases
 from vecdialect.cli.checking.checker import QUICK_TRIALS, Checker
@@ -14,9 +15,16 @@ from vecdialect.cli.checking.tool import Tool
 from vecdialect.cli.common import read_source, report
 from vecdialect.ir.diagnostics import Diagnostic
 
-_TIMEOUT = 5
-_TRIALS = 64
-"""Fewer than for two files, since a tool or a dump comes with many functions."""
+
+class _Defaults(NamedTuple):
+    trials: int
+    function_seconds: float | None
+    tool_seconds: float
+
+
+_THOROUGH = _Defaults(200, None, 60)
+_MANY_FUNCTIONS = _Defaults(64, 2, 5)
+_RANDOM = _MANY_FUNCTIONS._replace(trials=QUICK_TRIALS)
 _MAX_BATCH = 24
 _BATCHES_PER_JOB = 4
 """Fewer would leave workers idle while the last ones finish."""
@@ -25,14 +33,14 @@ _BATCHES_PER_JOB = 4
 def check(options: Namespace) -> int:
     is_pair = options.tool is None and options.dump is None
     is_thorough = is_pair or options.thorough
-    timeout = options.timeout or (None if is_pair else _TIMEOUT)
+    defaults = _THOROUGH if is_thorough else _RANDOM if options.random else _MANY_FUNCTIONS
     checker = Checker(
-        tool=None if options.tool is None else Tool(options.tool, timeout or _TIMEOUT),
-        trials=options.trials or (200 if is_thorough else QUICK_TRIALS if options.random else _TRIALS),
+        tool=None if options.tool is None else Tool(options.tool, options.timeout or defaults.tool_seconds),
+        trials=options.trials or defaults.trials,
         seed=0 if options.random else options.seed,
         allow=options.allow,
         assume=options.assume,
-        timeout=timeout,
+        timeout=options.timeout or defaults.function_seconds,
         functions=[name.removeprefix("@") for name in options.function],
         skips_unchanged=not is_pair,
         is_thorough=is_thorough,

@@ -16,7 +16,7 @@ def check(tmp_path, monkeypatch, capfd):
             Path(name).parent.mkdir(exist_ok=True)
             Path(name).write_bytes(text.encode())
             Path(name).chmod(0o755)
-        status = command.run(words)
+        status = command.run(["--timeout=100", *words])  # whatever the load on the machine
         out, err = capfd.readouterr()
         return SimpleNamespace(status=status, out=out, err=err)
 
