@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings, strategies
 from random_programs import campaign
 
-from vecdialect import check_equivalent, parse, to_text
+from vecdialect import parse, to_text
 from vecdialect.execution.checking.random_programs.programs import generate
 from vecdialect.lowering.vector import options
 from vecdialect.passes import LowerVectorPass
@@ -17,13 +17,13 @@ PROGRAMS = strategies.integers(0, 1 << 32).map(generate)
 @settings(max_examples=10)
 @given(program=PROGRAMS)
 def test_a_pass_keeps_the_result(name, program):
-    assert campaign.fault(program.text, campaign.lowerings()[name], settles=False) is None
+    assert campaign.lowering_fault(program.text, campaign.lowerings()[name]) is None
 
 
 @pytest.mark.parametrize("seed", range(20))
 def test_loops_keep_the_result(seed, monkeypatch):
     monkeypatch.setattr(options, "_MAX_PIECES", 16)  # a tile of a loop has no more
-    assert campaign.fault(generate(seed).text, LowerVectorPass("sse"), settles=False) is None
+    assert campaign.lowering_fault(generate(seed).text, LowerVectorPass("sse")) is None
 
 
 def kernel(rows, columns):
@@ -53,8 +53,7 @@ def lowered(text):
 
 
 def test_large_vectors_keep_their_lanes():
-    text = kernel(18, 31)
-    assert check_equivalent(text, lowered(text), trials=3)
+    assert campaign.lowering_fault(kernel(18, 31), LowerVectorPass("sse")) is None
 
 
 def test_the_output_does_not_grow_with_large_vectors():

@@ -9,9 +9,14 @@ from random_programs import mutants, native, soundness
 from vecdialect import LocatedError, parse, to_text
 from vecdialect.cli.pass_options import configure
 from vecdialect.definition.verifier import verify
+from vecdialect.dialects.func import FuncOp
+from vecdialect.execution.checking.assumptions import Assumption
 from vecdialect.execution.checking.equivalence import check_equivalent
+from vecdialect.execution.checking.programs import Program
 from vecdialect.execution.checking.random_programs.programs import generate
 from vecdialect.execution.checking.rewrites import RewriteChecker
+from vecdialect.execution.checking.testing import Effort, Tester
+from vecdialect.execution.checking.verdicts import Verdict
 from vecdialect.passes import pass_class
 from vecdialect.passes.base import Environment
 from vecdialect.passes.canonicalize import CanonicalizePass
@@ -19,6 +24,7 @@ from vecdialect.rewriting.rewriter import Listener
 from vecdialect.rules.canonical import all_rules
 
 _BATCH = 100
+_EFFORT = Effort(trials=4, steps=1 << 20, lanes=1 << 20)
 
 
 class Fired(Listener):
@@ -59,17 +65,31 @@ def lowerings():
     return {flag: configure(pass_class(name), name, options) for flag, (name, _, options) in parts.items()}
 
 
-def fault(text, pass_, *listeners, trials=4, defined=True, settles=True):
-    """What goes wrong when the pass runs on `text`, if anything. It must keep the meaning, and end."""
+def lowering_fault(text, pass_, *listeners, defined=True):
+    """Like `fault`, for a pass that need not settle. Lowered code is long, so it is tested and not proved."""
     before, after = (parse(text, allow_unregistered=True) for _ in range(2))
     try:
         pass_.run(after, Environment(listeners, report=lambda _: None))
         verify(after)
+    except LocatedError as error:
+        return str(error)
+    for old, new in zip(before.ops, after.ops):
+        if isinstance(old, FuncOp) and old.body.first_block is not None:
+            finding = Tester(Program(), old, new, _EFFORT, ()).test(Assumption.NONE)
+            if finding.verdict is Verdict.DIFFERENT or (defined and not finding.verdict.agrees):
+                return finding.detail
+    return None
+
+
+def fault(text, pass_, *listeners, trials=4, defined=True):
+    """What goes wrong when the pass runs on `text`, if anything. It must keep the meaning, and end."""
+    before, after = (parse(text, allow_unregistered=True) for _ in range(2))
+    try:
+        pass_.run(after, Environment(listeners))
+        verify(after)
         report = check_equivalent(before, after, trials=trials)
         if report.status == 1 or (defined and not report):
             return str(report)
-        if not settles:
-            return None
         # One run of canonicalization must do. Simplifying may open up more work, but must settle too.
         for _ in range(1 if isinstance(pass_, CanonicalizePass) else 4):
             again, once = Fired(), to_text(after)
@@ -82,18 +102,16 @@ def fault(text, pass_, *listeners, trials=4, defined=True, settles=True):
 
 
 def _rewrite(seeds, arguments):
-    fired, checker = Fired(), RewriteChecker()
+    fired, checker, check = Fired(), RewriteChecker(), lowering_fault if arguments.lowerings else fault
     chosen = list((lowerings() if arguments.lowerings else passes()).items())
     for seed in seeds:
         text = mutants.mutant(seed) if arguments.mutants else generate(seed).text
         name, pass_ = chosen[seed // 7 % len(chosen) if arguments.mutants else seed % len(chosen)]
         try:
             listeners = [fired, checker] if arguments.mutants or arguments.each_rewrite else [fired]
-            found = fault(
-                text, pass_, *listeners, defined=not arguments.mutants, settles=not arguments.lowerings
-            )
+            found = check(text, pass_, *listeners, defined=not arguments.mutants)
             if found and checker not in listeners:
-                found = fault(text, pass_, checker, settles=False) or found  # this names the rule
+                found = check(text, pass_, checker) or found  # this names the rule
         except Exception:
             found = traceback.format_exc()
         if found:

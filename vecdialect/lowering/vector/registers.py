@@ -106,7 +106,7 @@ def lower_to_registers(
 
 
 def _is_left(op: Operation, options: Options) -> bool:
-    computes = isinstance(op, Elementwise) or op.name.startswith("vector.")
+    computes = isinstance(op, Elementwise) or op.dialect_name() == "vector"
     if not computes or isinstance(op, _CARRIERS) or is_masked(op) or moves_a_piece(op, options):
         return False
     return isinstance(op, _COMPOUND) or not all(map(options.fits, vector_types(op)))

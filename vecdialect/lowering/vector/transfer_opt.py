@@ -20,6 +20,7 @@ from vecdialect.rewriting.vectors import inverse, spread, transposed
 
 # No search looks at more ops than this, which keeps the pass linear.
 _WINDOW = 512
+_MAX_ACCESSES = 32
 _MAX_ADDRESS_DEPTH = 16
 
 _CHANGES = Effect.WRITE | Effect.FREE
@@ -31,13 +32,15 @@ def _size(op: Operation, limit: int) -> int:
 
 
 def _neighbours(op: Operation, *, forwards: bool) -> Iterator[Operation]:
-    """The ops that follow `op` in its block, or that precede it, as far as the window reaches."""
-    budget, other = _WINDOW, op
-    while (other := other.next_op if forwards else other.prev_op) is not None:
+    """The nearest ops with effects that follow `op` in its block, or that precede it."""
+    budget, accesses, other = _WINDOW, _MAX_ACCESSES, op
+    while accesses and (other := other.next_op if forwards else other.prev_op) is not None:
         budget -= _size(other, budget)
         if budget <= 0:
             return
-        yield other
+        if effects_of(other) is not Effect.NONE:
+            accesses -= 1
+            yield other
 
 
 def _covering(write: ops.TransferWriteOp, box: Footprint, ranges: Ranges) -> Footprint | None:
