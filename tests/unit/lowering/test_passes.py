@@ -56,6 +56,17 @@ def test_large_vectors_keep_their_lanes():
     assert campaign.lowering_fault(kernel(18, 31), LowerVectorPass("sse")) is None
 
 
+def test_a_large_dot_product_becomes_loops():
+    maps = ", ".join(f"affine_map<(i, j) -> ({loops})>" for loops in ("i, j", "j, i", ""))
+    text = f"""
+    func.func @f(%x: vector<8300x2xi8>, %y: vector<2x8300xi8>, %acc: i32) -> i32 {{
+      %0 = vector.contract {{indexing_maps = [{maps}], iterator_types = ["reduction", "reduction"]}}
+        %x, %y, %acc : vector<8300x2xi8>, vector<2x8300xi8> into i32
+      return %0 : i32
+    }}"""
+    assert lowered(text).count("vector.reduction") < 10
+
+
 def test_the_output_does_not_grow_with_large_vectors():
     small, huge = (lowered(kernel(size, size)).count("\n") for size in (1024, 16384))
     assert small == huge

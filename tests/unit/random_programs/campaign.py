@@ -16,12 +16,13 @@ from vecdialect.execution.checking.programs import Program
 from vecdialect.execution.checking.random_programs.programs import generate
 from vecdialect.execution.checking.rewrites import RewriteChecker
 from vecdialect.execution.checking.testing import Effort, Tester
-from vecdialect.execution.checking.verdicts import Verdict
+from vecdialect.execution.checking.verdicts import Finding, Verdict
 from vecdialect.passes import pass_class
 from vecdialect.passes.base import Environment
 from vecdialect.passes.canonicalize import CanonicalizePass
 from vecdialect.rewriting.rewriter import Listener
 from vecdialect.rules.canonical import all_rules
+from vecdialect.semantics.core.errors import Unsupported
 
 _BATCH = 100
 _EFFORT = Effort(trials=4, steps=1 << 20, lanes=1 << 20)
@@ -75,7 +76,10 @@ def lowering_fault(text, pass_, *listeners, defined=True):
         return str(error)
     for old, new in zip(before.ops, after.ops):
         if isinstance(old, FuncOp) and old.body.first_block is not None:
-            finding = Tester(Program(), old, new, _EFFORT, ()).test(Assumption.NONE)
+            try:
+                finding = Tester(Program(), old, new, _EFFORT, ()).test(Assumption.NONE)
+            except Unsupported as error:
+                finding = Finding(Verdict.UNKNOWN, str(error))
             if finding.verdict is Verdict.DIFFERENT or (defined and not finding.verdict.agrees):
                 return finding.detail
     return None

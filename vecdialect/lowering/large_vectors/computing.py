@@ -1,6 +1,7 @@
 """Loops for the ops that compute lanes. Floats are combined in the order in which the interpreter does it."""
 
 import math
+from collections.abc import Sequence
 
 from xdsl.dialects.builtin import i1
 from xdsl.ir import SSAValue
@@ -109,13 +110,16 @@ def multi_reduction(b: Tiles, op: ops.MultiReductionOp) -> Values | None:
         return None
     source, is_scalar = b.stored(op.source), not is_vector(op.acc.type)
 
-    def add(at: At, totals: Values) -> Values:
-        lane, kept = b.load_scalar(source, at), [i for axis, i in enumerate(at) if axis not in op.axes]
+    def add(at: At, lanes: int, totals: Values) -> Sequence[ValueLike]:
+        tile, kept = b.tile(source, at, lanes), [i for axis, i in enumerate(at) if axis not in op.axes]
         if is_scalar:
-            return [combined(kind, totals[0], lane)]
-        return b.store_scalar(combined(kind, b.load_scalar(totals[0], kept), lane), totals[0], kept)
+            return [ops.ReductionOp(kind, tile, totals[0])]
+        if len(shape) - 1 in op.axes:
+            total = ops.ReductionOp(kind, tile, b.load_scalar(totals[0], kept))
+            return b.store_scalar(total.result, totals[0], kept)
+        return [b.write(combined(kind, b.tile(totals[0], kept, lanes), tile), totals[0], kept)]
 
-    (total,) = b.fold_lanes(shape, [op.acc if is_scalar else b.copy_of(op.acc)], add)
+    (total,) = b.fold_tiles(shape, [op.acc if is_scalar else b.copy_of(op.acc)], add)
     return [total if is_scalar else b.loaded(total)]
 
 

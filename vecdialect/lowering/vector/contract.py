@@ -24,7 +24,7 @@ from vecdialect.rewriting.builder import Builder, Index, Values
 from vecdialect.rewriting.numbers import combined, converted, neutral
 from vecdialect.rewriting.rows import Position, from_rows, positions, row_positions
 from vecdialect.rewriting.rule import Rewritten, rule
-from vecdialect.rewriting.vectors import part_at, spread, transposed
+from vecdialect.rewriting.vectors import inverse, part_at, spread, transposed
 
 Rows = tuple[Callable[[Sequence[Index]], SSAValue], Sequence[int]]
 """What gives an input's row at some indices, and the iterators that those are."""
@@ -58,7 +58,8 @@ class _Contraction:
         self.across = _along_rows(op, options)
         steps = math.prod(self.sizes) // min(self.sizes[self.across], 16)
         is_fixed = not op.iteration_dims[self.across][1]
-        self.needs_loops = bool(self.kept) and is_fixed and steps > options.max_unrolled_steps
+        self.is_long = is_fixed and steps > options.max_unrolled_steps
+        self.needs_loops = self.is_long and bool(self.kept)
         if self.needs_loops:
             self.across = self.kept[-1]
         self.reduced = [axis for axis in range(len(self.sizes)) if axis not in (*self.kept, self.across)]
@@ -115,6 +116,18 @@ class _Contraction:
         lanes = [self.total(at, rows, part_at(acc, at)) for at in positions(shape_of(type))]
         return ops.FromElementsOp(lanes, type) if self.kept else spread(lanes[0], type)
 
+    def as_reduction(self) -> ValueLike:
+        """Of all products at once, for a scalar result. Such ops get loops if their vectors are large."""
+        op, loops = self.op, range(len(self.sizes))
+        lhs, rhs = (
+            transposed(_promoted(factor, self.element), inverse(axes))
+            for factor, axes in zip((op.lhs, op.rhs), op.axes)
+        )
+        products = combined(Kind.MUL, lhs, rhs, op.fastmath)
+        if self.mask is not None:
+            products = arith.SelectOp(self.mask, products, neutral(self.kind, products.type))
+        return ops.MultiReductionOp(self.kind, products, op.acc, loops)
+
     def in_memory(self) -> SSAValue:
         """The operands go to memory, where a loop can pick their rows."""
         b, op, type, lanes = self.b, self.op, self.op.result.type, self.sizes[self.across]
@@ -148,7 +161,11 @@ def _lowered(op: ops.ContractOp, anchor: Operation, mask: SSAValue | None, optio
         return None
     b = Builder(anchor)
     contraction = _Contraction(b, op, mask, options)
-    return b.replacement(contraction.in_memory() if contraction.needs_loops else contraction.in_registers())
+    if contraction.needs_loops:
+        return b.replacement(contraction.in_memory())
+    if contraction.is_long and not options.in_order and len(contraction.sizes) > 1:
+        return b.replacement(contraction.as_reduction())
+    return b.replacement(contraction.in_registers())
 
 
 @rule

@@ -8,7 +8,7 @@ from vecdialect import ops
 from vecdialect.dialects import arith
 from vecdialect.ir.constants import DenseConstant
 from vecdialect.ir.internals import operands_of
-from vecdialect.ir.types import bit_width, element_of, is_vector, rank_of, row_length, shape_of
+from vecdialect.ir.types import bit_width, element_of, rank_of, row_length, shape_of
 from vecdialect.lowering.vector.options import Options, vector_types
 from vecdialect.lowering.vector.pieces import Pieces, cuts
 from vecdialect.rewriting.builder import Builder
@@ -111,9 +111,8 @@ def dynamic_insert_to_selects(op: ops.InsertOp) -> Rewritten:
     if not op.dynamic_position or (found := _first_dynamic_row(op, op.dest)) is None:
         return None
     b, (axis, entry), position, result = Builder(op), found, op.position, op.dest
-    source = op.source if rank_of(op.source.type) or not is_vector(op.source.type) else part_at(op.source, ())
     for i in range(shape_of(op.dest.type)[axis]):
         at = [*position[:axis], i, *position[axis + 1 :]]
-        part = arith.SelectOp(arith.CmpiOp(entry, b.index(i), "eq"), source, part_at(op.dest, at))
+        part = arith.SelectOp(arith.CmpiOp(entry, b.index(i), "eq"), op.source, part_at(op.dest, at))
         result = b.placed(ops.InsertOp(part, result, at))
     return b.replacement(result)
