@@ -200,3 +200,14 @@ def test_the_checker_finds_a_masked_maximum_that_starts_near_zero():
     )
     assert vecdialect.check_equivalent(masked, lowered("-1.401300e-45")).status == 1
     assert vecdialect.check_equivalent(masked, lowered("0xFF800000")).status == 0
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_large_masked_load_needs_only_the_lanes_that_are_on(engine):
+    row, mask = "vector<2048xf32>", "vector<2048xi1>"
+    text = f"""llvm.func @f(%p: !llvm.ptr, %m: {mask}, %x: {row}) -> {row} {{
+      %y = llvm.intr.masked.load %p, %m, %x {{alignment = 4 : i32}} : (!llvm.ptr, {mask}, {row}) -> {row}
+      llvm.return %y : {row}
+    }}"""
+    loaded = engine(text, "f", np.full(3, 7, np.float32), np.arange(2048) < 3, np.ones(2048, np.float32))
+    assert loaded[:5].tolist() == [7, 7, 7, 1, 1]

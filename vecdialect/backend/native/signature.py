@@ -70,7 +70,7 @@ def _pointee(argument: BlockArgument) -> tuple[Attribute | None, int]:
 
 def _extent(access: Any, type: Attribute) -> int:
     if "matrix" not in access.name:
-        return lane_count(type)
+        return 0 if hasattr(access, "mask") else lane_count(type)
     rows, columns = access.shape
     return rows + (columns - 1) * max(integer_of(access.stride) or 0, 0)
 

@@ -101,7 +101,7 @@ class FuncOp(func.FuncOp, stock.FuncOp):  # pyright: ignore
     def write(self, printer: Printer) -> str | None:  # pyright: ignore[reportIncompatibleMethodOverride]
         if (keywords := keywords_of(self, _BEFORE_NAME)) is None:
             return None
-        signature = self.write_signature(printer, *["..."] * _is_variadic(self))
+        signature = self.write_signature(printer, *["..."] * _own_type(self).is_variadic)
         shown = [keywords.key for keywords in _BEFORE_NAME]
         if (bounds := self.properties.get("vscale_range")) is not None:
             signature += f" vscale_range({', '.join(re.findall('= ([0-9]+)', printed(bounds)))})"
@@ -109,18 +109,24 @@ class FuncOp(func.FuncOp, stock.FuncOp):  # pyright: ignore
 
     def check(self) -> None:
         super().check()
-        signature = _as_builtin(self.properties["function_type"])  # pyright: ignore[reportArgumentType]
+        signature = _as_builtin(_own_type(self))
         for type in (*signature.inputs, *signature.outputs):
             if not types.is_compatible(type):
                 raise self.error(f"invalid type in the signature: '{printed(type)}'")
 
 
+def _own_type(function: FuncOp) -> stock.LLVMFunctionType:
+    return cast(stock.LLVMFunctionType, function.properties["function_type"])
+
+
+def _set_type(function: FuncOp, type: Attribute) -> None:
+    if isinstance(type, FunctionType):
+        type = _as_llvm(type, variadic=_own_type(function).is_variadic)
+    function.properties["function_type"] = type
+
+
 # The property is the llvm dialect's type, but the accessor gives what a `func.func` would have.
-FuncOp.function_type = property(lambda op: _as_builtin(op.properties["function_type"]))  # pyright: ignore
-
-
-def _is_variadic(function: FuncOp) -> bool:
-    return cast(stock.LLVMFunctionType, function.properties["function_type"]).is_variadic
+cast(Any, FuncOp).function_type = property(lambda op: _as_builtin(_own_type(op)), _set_type)
 
 
 class ReturnOp(func.ReturnOp, stock.ReturnOp):  # pyright: ignore

@@ -66,7 +66,7 @@ def _retyped(function: FuncOp, signature: FunctionType) -> FuncOp:
     copy = cast(FuncOp, copy_of(function, {}))
     for new, old in zip(walk(copy), walk(function)):
         inherit_location(new, old)
-    copy.properties["function_type"] = signature
+    copy.function_type = signature
     copy.parent = function.parent  # to see its symbols
     return copy
 

@@ -158,7 +158,7 @@ def update_signature(function: FuncOp) -> None:
             entry.erase_arg(argument)
     returns = (op.operand_types for op in children_of(function) if isinstance(op, ReturnOp))
     new = FunctionType.from_lists(entry.arg_types, next(returns, old.outputs.data))
-    function.properties["function_type"] = new
+    function.function_type = new
     if new != old:
         function.properties.pop("arg_attrs", None)
         function.properties.pop("res_attrs", None)
