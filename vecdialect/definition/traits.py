@@ -1,7 +1,7 @@
 """Facts about what an op computes. The checker asks for these, so a new op is in none of its lists.
 
-They are declared like xDSL's own, in the op's `traits`. An op that declares none is held to the bit and is
-not taken for data movement, so a trait that is missing can cost a false alarm or a proof, but hides no fault.
+They are declared like xDSL's own, in the op's `traits`. An op that declares none is held to the bit, so a
+trait that is missing can cost a false alarm or a proof, but hides no fault.
 """
 
 from dataclasses import dataclass

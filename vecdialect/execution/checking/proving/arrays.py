@@ -47,7 +47,8 @@ def lane_by_lane(build: Callable[..., Value], dtype: Dtype, *operands: Array) ->
     if not any(terms.ndim for terms in operands):
         result = build(*[terms.item() for terms in operands])
         return as_index(result) if dtype == OBJECT else from_terms(result, dtype)
-    spend(np.broadcast(*operands).size // 2)
+    count = np.broadcast(*operands).size
+    spend(count // 2, ahead=6 * count)  # its bits and its poison, here and in the other function
     return from_terms(np.frompyfunc(build, len(operands), 1)(*operands), dtype)
 
 

@@ -22,7 +22,7 @@ from vecdialect.execution.checking.proving.terms import (
     variable,
 )
 
-_MAX_QUERY_TERMS = 60_000
+_MAX_QUERY_TERMS = 20_000
 
 
 class Inconclusive(CannotProve):

@@ -52,10 +52,11 @@ def fresh_terms(work: int, deadline: float = math.inf) -> Generator[None]:
         _table.reset(token)
 
 
-def spend(work: int) -> None:
+def spend(work: int, ahead: int = 0) -> None:
+    """`ahead` is work that is sure to follow. If it will not fit, to give up at once saves time."""
     table = _table.get()
     table.work_left -= work
-    if table.work_left < 0:
+    if table.work_left < ahead:
         raise CannotProve("its terms are too large")
     if work > 2 and monotonic() > table.deadline:
         raise CannotProve("the prover ran out of time")
