@@ -123,7 +123,7 @@ class Named(Variadic):
 
     @property
     def has_implied_body(self) -> bool:
-        """The generic form may spell out any body, and that is the one that runs."""
+        """The generic form may give any body, and that is the one that runs."""
         elements = tuple(map(scalar_of, self.operand_types))
         deciding = tuple((key, self.properties.get(key)) for key in ("cast", "kind"))
         return expression_of(self.body) == _implied_expression(type(self), elements, deciding)
