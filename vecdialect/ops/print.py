@@ -10,6 +10,7 @@ from vecdialect.definition.op import Op, ValueLike
 from vecdialect.definition.properties import STRING, stripped
 from vecdialect.ir.types import is_float, is_index, is_integer, is_vector
 from vecdialect.ops.attributes import Punctuation, PunctuationAttr
+from vecdialect.text.printer import Printer
 
 _PRINTABLE = TypeConstraint[Attribute](
     "a vector, integer, index or float",
@@ -32,6 +33,12 @@ class PrintOp(Op, stock.PrintOp):
     def __init__(self, what: ValueLike | str | None, punctuation: Punctuation = Punctuation.NEWLINE) -> None:
         given = {"string": StringAttr(what)} if isinstance(what, str) else {"source": what}
         super().__init__(**given, punctuation=PunctuationAttr(punctuation))
+
+    def write(self, printer: Printer) -> str | None:
+        """A bare `vector.print` would take the result of the next op for its operand."""
+        text = super().write(printer)
+        is_ambiguous = not text and self.next_op is not None and bool(self.next_op.results)
+        return " punctuation <newline>" if is_ambiguous else text
 
     def check(self) -> None:
         if self.string is not None and (self.source is not None or self.punctuation != _NEWLINE):

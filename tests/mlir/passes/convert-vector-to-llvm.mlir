@@ -127,9 +127,12 @@ func.func @vectors_in_memory(%m: memref<2x4xf32>) -> vector<2x4xf32> {
 // CHECK-LABEL: func.func @print
 // CHECK: scf.for
 // CHECK: vector.print %{{.*}} : i32 punctuation <no_punctuation>
-func.func @print(%v: vector<2x3xi32>) {
+// CHECK: vector.print punctuation <newline>
+// CHECK-NEXT: arith.addi
+func.func @print(%v: vector<2x3xi32>, %x: i32) -> i32 {
   vector.print %v : vector<2x3xi32>
-  return
+  %y = arith.addi %x, %x : i32
+  return %y : i32
 }
 
 // CHECK-LABEL: func.func @left

@@ -1,7 +1,7 @@
 """Most llvm ops compute what ops of arith, math or vector do, and many differ from each other in no more."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar, cast
 
 from xdsl.dialects import llvm as stock
 from xdsl.dialects.arith import FastMathFlagsAttr
@@ -58,7 +58,7 @@ def row(name: str, base: type[OpT], **members: object) -> type[OpT]:
     name = f"llvm.{name}"
     title = "".join(word.title() for word in name.split(".")[1:] if word != "intr")
     bases = (base, _STOCK[name]) if name in _STOCK else (base,)
-    metaclass: Any = type(base)
+    metaclass = cast(Any, type(base))
     return metaclass(f"{title}Op", bases, {"name": name, "__module__": base.__module__, **members})
 
 

@@ -9,7 +9,7 @@ that are left serve the ops that have no loop here.
 from collections.abc import Callable, Iterable
 from functools import cache
 from types import UnionType
-from typing import Any
+from typing import Any, cast
 
 from xdsl.dialects.builtin import FunctionType
 from xdsl.ir import Attribute, Block, Operation, SSAValue
@@ -138,7 +138,7 @@ def _carry_tensors(op: Operation, bridges: set[Operation], rewriter: Rewriter) -
         b.finish(rewriter, operands)
         op.operands = operands
     if isinstance(op, func.FuncOp):
-        op.function_type = _carried(op.function_type)
+        op.function_type = cast(FunctionType, _carried(op.function_type))
     blocks = [block for region in op.regions for block in list(region.blocks)[0 if is_carrier else 1 :]]
     for value in (*op.results, *(argument for block in blocks for argument in block.args)):
         is_passed = is_carrier or isinstance(value.owner, Block) or isinstance(value.type, FunctionType)
