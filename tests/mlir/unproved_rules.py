@@ -13,7 +13,7 @@ REASONS = {
     "a loop whose trip count is an input is not unrolled": "compose_bounds needless_iter_args",
     "it works on all elements of a dynamic shape": "dim_of_linalg_result",
     "the solver takes too long to divide by an input": "delinearize_to_arith divide_what_was_multiplied",
-    "the solver lacks the float format": "emulated_fma emulated_vector_fma emulated_integer_to_float",
+    "the solver lacks it for narrow floats": "emulated_fma emulated_vector_fma emulated_integer_to_float",
     "it drops a rounding, as its fast-math flags allow": "extend_rounded_float",
     "it prints the same text in other pieces": "print_to_scalars",
     "it needs the bytes or the address of memory": "dealloc_to_branches view_of_constant_sizes",
