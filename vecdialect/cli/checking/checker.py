@@ -1,10 +1,12 @@
 """Checks cases, in a worker: runs the tool, compares, and reduces."""
 
+import math
 import sys
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from time import monotonic
 
 from xdsl.dialects.builtin import ModuleOp
 
@@ -20,6 +22,8 @@ from vecdialect.ir.internals import children_of
 
 QUICK_TRIALS = 16
 """Enough for most faults, where there are many programs to try."""
+_SECONDS_TO_REDUCE = 30
+"""For a random program, so that one whose variants hang the tool does not hold up the rest."""
 
 
 @dataclass(frozen=True)
@@ -107,18 +111,21 @@ class Checker:
     def _reduced(self, result: Result) -> Result:
         assert result.case is not None and result.function is not None
         text = result.case.before.text
+        deadline = monotonic() + (_SECONDS_TO_REDUCE if self.is_random else math.inf)
         exact = replace(self, functions=[result.function], reduces=False)
         quick = replace(exact, trials=min(QUICK_TRIALS, self.trials), is_thorough=False)
         for checker in (quick, exact) if quick != exact else (quick,):
-            text = reduce(text, result.function, partial(checker._first_like, result))
+            text = reduce(text, result.function, partial(checker._first_like, result, deadline))
         if self.is_random:  # nobody sees the program that it came from, so report on this one
             (found,) = replace(self, reduces=False)([Case(Source(text, result.file))])
             result = next((other for other in found if other.differs), result)
         return replace(result, reproducer=text.rstrip() + "\n")
 
-    def _first_like(self, original: Result, texts: Sequence[str]) -> int | None:
+    def _first_like(self, original: Result, deadline: float, texts: Sequence[str]) -> int | None:
         """The first text that differs too, and needs no stranger input for it, such as poison."""
         assert self.tool is not None
+        if monotonic() > deadline:
+            return None
         cases = [Case(Source(text)) for text in texts]
         outputs = self.tool.outputs([case.before for case in cases])
         for number, (case, output) in enumerate(zip(cases, outputs)):
