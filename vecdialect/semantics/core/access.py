@@ -148,20 +148,25 @@ def by_address(
             in_each = in_each & within(index, step, size)  # pyright: ignore[reportArgumentType]
         inside = in_each if len(strides) == 1 and certainly(strides[0] == 1) else inside | in_each
     ub_if(enabled & ~inside, OUT_OF_BOUNDS, indices, sizes)
-    addresses = distances + start if possibly(enabled) else distances
+    addresses = distances if certainly(start == 0) or not possibly(enabled) else distances + start
     if isinstance(source, MemRef):
         return source.part(source.offset + low, (length,), (1,)), addresses
     return source.reshaped((length,)), addresses
 
 
+def _of_enabled(addresses: Array, enabled: Array) -> Array:
+    """Those of the other lanes may have been left out already."""
+    return addresses[enabled] if addresses.shape == enabled.shape else addresses
+
+
 def read_lanes(flat: Shaped, addresses: Array, enabled: Array, other: Lanes) -> Lanes:
     if (run := symbolic_run.get()) is not None:
         return choose(enabled, run.read(flat, (addresses,), enabled), other)
-    return _patched(other, (enabled,), read(flat, (addresses[enabled],)))
+    return _patched(other, (enabled,), read(flat, (_of_enabled(addresses, enabled),)))
 
 
 def write_lanes(flat: Shaped, addresses: Array, enabled: Array, lanes: Lanes) -> Lanes | None:
     """Of two lanes with one address, the later one stays."""
     if (run := symbolic_run.get()) is not None:
         return run.write(flat, (addresses,), lanes, enabled)
-    return write(flat, (addresses[enabled],), lanes.moved(lambda array: array[enabled]))
+    return write(flat, (_of_enabled(addresses, enabled),), lanes.moved(lambda array: array[enabled]))

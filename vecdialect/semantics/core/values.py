@@ -22,7 +22,7 @@ from vecdialect.ir.types import (
 )
 from vecdialect.semantics.core.errors import TooLarge, Unsupported
 from vecdialect.semantics.core.scalars import Array, dtype_of
-from vecdialect.semantics.core.symbolic import Symbolic, as_int, possibly, symbolic_run, ub_if
+from vecdialect.semantics.core.symbolic import Symbolic, as_int, symbolic_run, ub_if
 
 MAX_LANES = 1 << 30
 """In one value or allocation."""
@@ -81,7 +81,7 @@ def poison_where(data: Array, *reasons: Array | None) -> Lanes:
     """`data`, with poison wherever one of `reasons` holds."""
     poison = None
     for reason in reasons:
-        if reason is not None and possibly(reason):
+        if reason is not None and (isinstance(reason, Symbolic) or np.count_nonzero(reason)):
             poison = reason if poison is None else poison | reason
     if poison is not None and np.shape(poison) != np.shape(data):
         poison = np.broadcast_to(poison, np.shape(data))

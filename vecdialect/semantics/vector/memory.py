@@ -20,7 +20,7 @@ from vecdialect.semantics.core.access import (
 from vecdialect.semantics.core.buffers import MemRef, Shaped
 from vecdialect.semantics.core.operands import Mask, Subscripts, defined
 from vecdialect.semantics.core.scalars import Array, is_unsigned, signed, wrap
-from vecdialect.semantics.core.symbolic import certainly, ub_if
+from vecdialect.semantics.core.symbolic import certainly, symbolic_run, ub_if
 from vecdialect.semantics.core.table import semantics
 from vecdialect.semantics.core.values import Lanes, choose, iotas, lane_shape
 
@@ -92,6 +92,8 @@ def maskedstore(
 
 def _packed(base: MemRef, indices: Shape, mask: Array) -> tuple[Shaped, Array]:
     """The address of each active lane, when those of each row are moved to its start."""
+    if mask.ndim == 1 and symbolic_run.get() is None:  # the same, without those of the other lanes
+        return by_address(base, indices, np.arange(count := np.count_nonzero(mask)), np.array(count > 0))
     distances = _distances(base, mask.shape)[..., :1] + mask.cumsum(axis=-1) - 1
     return by_address(base, indices, distances, mask)
 
