@@ -22,7 +22,7 @@ def test_a_pass_keeps_the_result(name, program):
 
 @pytest.mark.parametrize("seed", range(20))
 def test_loops_keep_the_result(seed, monkeypatch):
-    monkeypatch.setattr(options, "_MAX_PIECES", 16)  # a tile of a loop has no more
+    monkeypatch.setattr(options, "_MAX_PIECES", 32)  # a tile of a loop has no more
     assert campaign.lowering_fault(generate(seed).text, LowerVectorPass("sse")) is None
 
 
@@ -65,6 +65,35 @@ def test_a_large_dot_product_becomes_loops():
       return %0 : i32
     }}"""
     assert lowered(text).count("vector.reduction") < 10
+
+
+def test_a_transpose_may_be_large_on_one_side_only():
+    text = """
+    func.func @f(%x: vector<130x2x1xi8>) -> vector<1x2x130xi8> {
+      %0 = arith.muli %x, %x : vector<130x2x1xi8>
+      %1 = vector.transpose %0, [2, 1, 0] : vector<130x2x1xi8> to vector<1x2x130xi8>
+      return %1 : vector<1x2x130xi8>
+    }"""
+    assert "vector.transpose" not in lowered(text)
+    assert campaign.lowering_fault(text, LowerVectorPass("sse")) is None
+
+
+def interleaving(lanes):
+    half, whole = f"vector<{lanes}xindex>", f"vector<{2 * lanes}xindex>"
+    return f"""
+    func.func @f(%x: {half}) -> ({whole}, {half}) {{
+      %step = vector.step : {half}
+      %0 = vector.interleave %x, %step : {half} -> {whole}
+      %1 = arith.muli %0, %0 : {whole}
+      %even, %odd = vector.deinterleave %1 : {whole} -> {half}
+      %2 = arith.subi %even, %odd : {half}
+      return %0, %2 : {whole}, {half}
+    }}"""
+
+
+def test_long_rows_are_numbered_and_interleaved_in_loops():
+    assert campaign.lowering_fault(interleaving(531), LowerVectorPass("sse")) is None
+    assert len(lowered(interleaving(1 << 30))) < 50_000
 
 
 def test_the_output_does_not_grow_with_large_vectors():

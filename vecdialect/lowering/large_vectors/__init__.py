@@ -7,6 +7,7 @@ that are left serve the ops that have no loop here.
 """
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cache
 from types import UnionType
 from typing import Any, cast
@@ -58,7 +59,9 @@ _LOOPS: dict[type[Operation] | UnionType, Loop] = {
     ops.TransposeOp: movement.transpose,
     ops.BroadcastOp: movement.broadcast,
     ops.ShapeCastOp: movement.shape_cast,
-    ops.ShuffleOp | ops.InterleaveOp | ops.DeinterleaveOp: movement.by_table,
+    ops.InterleaveOp: movement.interleave,
+    ops.DeinterleaveOp: movement.deinterleave,
+    ops.ShuffleOp: movement.by_table,
     ops.FromElementsOp: movement.from_elements,
     ops.ToElementsOp: movement.to_elements,
     memory.Consecutive | memory.Packed: memory.consecutive,
@@ -86,14 +89,16 @@ def keep_in_buffers(root: Operation, options: Options, rewriter: Rewriter) -> se
     def large_op_to_loop(op: Operation) -> Rewritten:
         """op(v) = load(a loop of op over the tiles of a buffer that holds v)"""
         types, loop = vector_types(op), _loop_for(type(op))
-        if loop is None or not any(map(options.needs_loop, types)) or any(map(is_scalable, types)):
+        if loop is None or not options.has_large_vector(op) or any(map(is_scalable, types)):
             return None
         if op in buffers.bridges or stays_whole(op) or not all(is_number(element_of(t)) for t in types):
             return None
         b = BufferTiles(op, buffers)
         return None if (results := loop(b, op)) is None else b.replacement(*results)
 
-    ahead = options.given_to((*stages.AHEAD_OF_LOOPS, *stages.PERMUTED_TRANSFERS))
+    # The loop of a transpose is a permuted read, which may be small, and must not become a transpose again.
+    only_large = replace(options, admits=options.has_large_vector)
+    ahead = [*options.given_to(stages.AHEAD_OF_LOOPS), *only_large.given_to(stages.PERMUTED_TRANSFERS)]
     rewrite_in_order(root, RuleSet([large_op_to_loop, *ahead]), rewriter)
     buffers.free(rewriter)
     return buffers.bridges

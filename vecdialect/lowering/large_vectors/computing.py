@@ -11,12 +11,12 @@ from vecdialect.definition.elementwise import Elementwise
 from vecdialect.definition.op import ValueLike
 from vecdialect.dialects import arith, ub
 from vecdialect.ir.constants import DenseConstant, splat_element
-from vecdialect.ir.types import bit_width, element_of, is_vector, lane_count, shape_of, vector_type
+from vecdialect.ir.types import element_of, is_vector, lane_count, shape_of, vector_type
 from vecdialect.ir.verbatim import resolved
 from vecdialect.lowering.large_vectors.tiles import TILE_LANES, At, Tiles, tensor_for
 from vecdialect.rewriting.builder import Values
-from vecdialect.rewriting.numbers import can_combine, combined
-from vecdialect.rewriting.vectors import part_at
+from vecdialect.rewriting.numbers import can_combine, combined, converted
+from vecdialect.rewriting.vectors import part_at, spread
 
 
 def elementwise(b: Tiles, op: Elementwise) -> Values:
@@ -45,9 +45,13 @@ def poison(b: Tiles, op: ub.PoisonOp) -> Values:
 
 
 def step(b: Tiles, op: ops.StepOp) -> Values:
-    type = op.result.type
-    numbers = [lane % (1 << bit_width(element_of(type))) for lane in range(lane_count(type))]
-    return [b.loaded(b.table(numbers, type))]
+    element = element_of(op.result.type)
+
+    def tiles(at: At, lanes: int) -> list[ValueLike]:
+        type = vector_type(element, [lanes])
+        return [arith.AddiOp(ops.StepOp(type), spread(converted(b.index(at[0]), element), type))]
+
+    return b.from_tiles(op.result_types, tiles)
 
 
 def box_mask(b: Tiles, op: ops.CreateMaskOp | ops.ConstantMaskOp) -> Values:

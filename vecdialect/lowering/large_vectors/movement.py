@@ -7,7 +7,7 @@ from vecdialect import ops
 from vecdialect.dialects import arith
 from vecdialect.ir.types import INDEX, is_vector, lane_count, rank_of, shape_of, with_element
 from vecdialect.lowering.large_vectors.tiles import At, Tiles
-from vecdialect.lowering.vector.movement import lane_sources
+from vecdialect.lowering.vector.movement import can_trace, lane_sources
 from vecdialect.rewriting.builder import Values
 from vecdialect.rewriting.rows import positions
 
@@ -61,9 +61,28 @@ def shape_cast(b: Tiles, op: ops.ShapeCastOp) -> Values:
     return [b.loaded(b.reshaped(b.stored(op.source), shape_of(op.result.type)))]
 
 
+def interleave(b: Tiles, op: ops.InterleaveOp) -> Values:
+    lhs, rhs = b.tiles_of(op.lhs), b.tiles_of(op.rhs)
+
+    def tiles(at: At, lanes: int) -> list[Operation]:
+        half = [*at[:-1], b.div(at[-1], 2)]
+        return [ops.InterleaveOp(lhs(half, [lanes // 2]), rhs(half, [lanes // 2]))]
+
+    return b.from_tiles(op.result_types, tiles)
+
+
+def deinterleave(b: Tiles, op: ops.DeinterleaveOp) -> Values:
+    source = b.tiles_of(op.source)
+
+    def tiles(at: At, lanes: int) -> Values:
+        return ops.DeinterleaveOp(source([*at[:-1], b.mul(at[-1], 2)], [2 * lanes])).results
+
+    return b.from_tiles(op.result_types, tiles)
+
+
 def by_table(b: Tiles, op: Operation) -> Values | None:
     """The op's semantics, run on lane numbers, says where each lane comes from."""
-    if not all(map(rank_of, op.operand_types)):
+    if not all(map(rank_of, op.operand_types)) or not can_trace(op):
         return None
     lanes = b.concatenated([b.reshaped(b.stored(x), [lane_count(x.type)]) for x in op.operands])
     results: list[SSAValue] = []

@@ -5,7 +5,7 @@ from xdsl.ir import Attribute, Operation, SSAValue
 from vecdialect import ops
 from vecdialect.definition.elementwise import Elementwise
 from vecdialect.ir.types import element_of, is_scalable, is_vector, lane_count, rank_of, shape_of, vector_of
-from vecdialect.lowering.vector.movement import lane_sources
+from vecdialect.lowering.vector.movement import can_trace, lane_sources
 from vecdialect.lowering.vector.options import vector_types
 from vecdialect.rewriting.rule import Rewritten, rule
 from vecdialect.rewriting.vectors import reshaped
@@ -57,6 +57,8 @@ def movement_to_flat_shuffle(
     """move(x, y) = shape_cast(shuffle(flat x, flat y)), where the lanes come from vectors at known places"""
     types = (*op.operand_types, *op.result_types)
     if not _has_several_dimensions(op) or not all(map(rank_of, types)) or any(map(is_scalable, types)):
+        return None
+    if not can_trace(op):
         return None
     flats = list(map(_flat, op.operands))
     picks = [-1 if lane == POISON_LANE else lane for lane in lane_sources(op)[0]]

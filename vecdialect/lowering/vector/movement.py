@@ -29,6 +29,12 @@ _Rearranging = (
 _Reordering = ops.TransposeOp | ops.ShapeCastOp | ops.BroadcastOp
 
 _MAX_TRACED_OPS = 4
+_MAX_TRACED_LANES = 1 << 16
+
+
+def can_trace(op: Operation) -> bool:
+    """Whether `lane_sources` would take little time and memory."""
+    return all(lane_count(type) <= _MAX_TRACED_LANES for type in vector_types(op))
 
 
 def lane_sources(op: Operation) -> list[list[int]]:

@@ -14,6 +14,7 @@ from vecdialect.ir.types import (
     element_of,
     is_scalable,
     is_vector,
+    lane_count,
     row_length,
     scalable_of,
     shape_of,
@@ -75,6 +76,13 @@ class Options:
         if not is_vector(type):
             return False
         return math.prod(shape_of(type)[:-1]) * math.ceil(row_length(type) / self.lanes(type)) > _MAX_PIECES
+
+    def has_large_vector(self, op: Operation) -> bool:
+        return any(map(self.needs_loop, vector_types(op)))
+
+    def may_be_small(self, type: Attribute) -> bool:
+        """Whether a vector of as many lanes, in another shape or element type, could do without a loop."""
+        return self.register_bits is None or lane_count(type) <= _MAX_PIECES * self.register_bits // 8
 
     def given_to(self, rules: Iterable[Rule]) -> list[Rule]:
         return [replace(rule, function=self._bound(rule.function)) for rule in rules]

@@ -72,23 +72,24 @@ def lower_to_registers(
 ) -> list[tuple[Operation, str]]:
     """Returns each op that is still compound or computes on more than a register, and why."""
     any_size = Options(register_bits=target.vector_bits, has_fma=target.has_fma)
-
-    def is_large(op: Operation) -> bool:
-        return any(map(any_size.needs_loop, vector_types(op)))
+    bridges: set[Operation] = set()
 
     def can_unroll(op: Operation) -> bool:
-        return is_made_of_rows(op) and not is_large(op)
+        if not any_size.has_large_vector(op):
+            return is_made_of_rows(op)
+        # Lowering a small op may give a large one, as a transpose gives many short rows.
+        is_bounded = is_made_of_rows(op) and all(map(any_size.may_be_small, vector_types(op)))
+        return is_bounded and _computes(op) and op not in bridges
 
     options = replace(any_size, admits=can_unroll)
     to_registers = [*options.given_to(_TO_REGISTERS), *stages.rules_to_rows(options)]
 
     eliminate_common_subexpressions(root)
     rewrite(root, canonical_rules(rules_in(transfer_opt)), new_rewriter(listeners=listeners))
-    bridges: set[Operation] = set()
-    if any(map(is_large, walk(root))):
+    if any(map(any_size.has_large_vector, walk(root))):
         from vecdialect.lowering.large_vectors import keep_in_buffers  # it takes a while to load
 
-        bridges = keep_in_buffers(root, any_size, new_rewriter(fold_0d=True, listeners=listeners))
+        bridges |= keep_in_buffers(root, any_size, new_rewriter(fold_0d=True, listeners=listeners))
     # All transposes are made, and merged, before any becomes shuffles.
     merges = (transpose.transpose_of_transpose, transfer_loops.write_of_scalable_transpose, *stages.FOLDS)
     sums = options.given_to((*stages.SUMS, *stages.PERMUTED_TRANSFERS, layout.transpose_of_elementwise))
@@ -105,9 +106,12 @@ def lower_to_registers(
     return [(op, _why_left(op, options)) for op in walk(root) if op not in bridges and _is_left(op, options)]
 
 
+def _computes(op: Operation) -> bool:
+    return (isinstance(op, Elementwise) or op.dialect_name() == "vector") and not isinstance(op, _CARRIERS)
+
+
 def _is_left(op: Operation, options: Options) -> bool:
-    computes = isinstance(op, Elementwise) or op.dialect_name() == "vector"
-    if not computes or isinstance(op, _CARRIERS) or is_masked(op) or moves_a_piece(op, options):
+    if not _computes(op) or is_masked(op) or moves_a_piece(op, options):
         return False
     return isinstance(op, _COMPOUND) or not all(map(options.fits, vector_types(op)))
 
@@ -118,6 +122,6 @@ def _why_left(op: Operation, options: Options) -> str:
         return "a dimension other than the last is scalable"
     if isinstance(op, ops.TransferOp) and is_tensor(op.source.type):
         return "only a memref can be loaded from or stored to; bufferize first"
-    if any(map(options.needs_loop, vector_types(op))):
+    if options.has_large_vector(op):
         return "it is too large to unroll, and no loop can do its work"
     return "no lowering applies to its types"

@@ -1,5 +1,6 @@
 """The passes that take a single step. Each is a few rules with options."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -8,7 +9,7 @@ from xdsl.ir import Operation
 from vecdialect import ops
 from vecdialect.ir.internals import walk
 from vecdialect.ir.target import Target
-from vecdialect.ir.types import is_tensor
+from vecdialect.ir.types import is_tensor, shape_of
 from vecdialect.lowering.vector import (
     linearize,
     stages,
@@ -18,7 +19,13 @@ from vecdialect.lowering.vector import (
     transfer_rows,
     unroll,
 )
-from vecdialect.lowering.vector.options import ContractStrategy, Options, ReductionStrategy, is_made_of_rows
+from vecdialect.lowering.vector.options import (
+    ContractStrategy,
+    Options,
+    ReductionStrategy,
+    is_made_of_rows,
+    vector_types,
+)
 from vecdialect.rewriting.driver import rewrite
 from vecdialect.rewriting.rewriter import Listener
 from vecdialect.rewriting.rule_set import RuleSet, rules_in
@@ -29,22 +36,31 @@ from vecdialect.rules.scf.loops import needless_iter_args
 Listeners = Iterable[Listener]
 
 
+def _has_few_rows(op: Operation) -> bool:
+    """Only `--lower-vector` has loops for the others."""
+    counts = (math.prod(shape_of(type)[:-1]) for type in vector_types(op))
+    return is_made_of_rows(op) and max(counts, default=0) <= unroll.MAX_TILES
+
+
+_BOUNDED = Options(admits=_has_few_rows)
+
+
 def lower_masks(root: Operation, listeners: Listeners) -> None:
     stages.sweep(root, stages.MASKED_ACCESSES, listeners)
 
 
 def lower_contractions(root: Operation, strategy: ContractStrategy, listeners: Listeners) -> None:
-    rules = Options(contract=strategy).given_to((*stages.CONTRACTIONS, *stages.OUTER_PRODUCTS))
+    rules = replace(_BOUNDED, contract=strategy).given_to((*stages.CONTRACTIONS, *stages.OUTER_PRODUCTS))
     stages.sweep(root, [*stages.FOLDS, *rules], listeners)
 
 
 def lower_multi_reductions(root: Operation, strategy: ReductionStrategy, listeners: Listeners) -> None:
-    rules = Options(multi_reduction=strategy, in_order=True).given_to(stages.MULTI_REDUCTIONS)
+    rules = replace(_BOUNDED, multi_reduction=strategy, in_order=True).given_to(stages.MULTI_REDUCTIONS)
     stages.sweep(root, [*stages.FOLDS, *rules], listeners)
 
 
 def lower_transfers(root: Operation, listeners: Listeners) -> None:
-    rules = Options().given_to((*stages.MASKED_ACCESSES, *rules_in(transfer), *stages.ROW_TRANSFERS))
+    rules = _BOUNDED.given_to((*stages.MASKED_ACCESSES, *rules_in(transfer), *stages.ROW_TRANSFERS))
     stages.sweep(root, [*stages.FOLDS, *rules], listeners)
 
 
@@ -53,7 +69,7 @@ def transfers_to_loops(
 ) -> None:
     def admits(op: Operation) -> bool:
         on_tensor = isinstance(op, ops.TransferOp) and is_tensor(op.source.type)
-        return is_made_of_rows(op) and (tensors or not on_tensor)
+        return (_has_few_rows if unrolled else is_made_of_rows)(op) and (tensors or not on_tensor)
 
     wanted = [*stages.MASKED_ACCESSES, *rules_in(transfer), transfer_rows.strided_transfer_to_scalars]
     if not unrolled:
