@@ -9,10 +9,12 @@ import pytest
 needs_mlir = pytest.mark.skipif(not shutil.which("mlir-opt-22"), reason="mlir-opt-22 is not installed")
 
 
-def run_oracle(*command, text=None):
+def run_oracle(*command, text=None, timeout=30):
     """MLIR 22 now and then loops for ever on valid input. That counts as a failure of the tool."""
     try:
-        return subprocess.run(command, input=text, capture_output=True, text=True, check=False, timeout=30)
+        return subprocess.run(
+            command, input=text, capture_output=True, text=True, check=False, timeout=timeout
+        )
     except subprocess.TimeoutExpired:
         return subprocess.CompletedProcess(command, 124, "", f"{command[0]} did not end")
 

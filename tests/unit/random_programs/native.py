@@ -6,7 +6,7 @@ import shutil
 from functools import cache
 from pathlib import Path
 
-from oracles import mlir_opt, run_oracle
+from oracles import run_oracle
 
 from random_programs.arguments import arguments_for
 from vecdialect import parse
@@ -44,7 +44,6 @@ _LOWERING = [
         "--reconcile-unrealized-casts",
     ],
 ]
-_MARKER = "// -----"
 _OPTIONS = Options(
     elements=("f32", "f32", "f64", "i1", "i8", "i16", "i32", "i32", "i64", "index"),
     scalable=False,
@@ -134,24 +133,19 @@ def runnable(seed):
     return "\n".join([*top, f"func.func @run_{seed}() {{", *body, *shown, "return", "}"])
 
 
-def _lowered(text, *flags):
-    return mlir_opt(text, *_LOWERING, *flags).stdout
+def _lowered(text, timeout=30):
+    return run_oracle("mlir-opt-22", *_LOWERING, text=text, timeout=timeout).stdout
 
 
-def _lowers(texts):
-    chunks = _lowered(f"\n{_MARKER}\n".join(texts), "--split-input-file").split(_MARKER)
-    if len(chunks) == len(texts):
-        return [
-            bool(chunk.strip()) and not re.search(r" (vector|memref|builtin|ub)\.[a-z]", chunk)
-            for chunk in chunks
-        ]
-    half = len(texts) // 2  # MLIR crashed or hung on one of them
-    return _lowers(texts[:half]) + _lowers(texts[half:]) if half else [False]
+def _lowers(text):
+    """One at a time, since MLIR crashes or hangs on some."""
+    lowered = _lowered(text, timeout=5)
+    return bool(lowered.strip()) and not re.search(r" (vector|memref|builtin|ub)\.[a-z]", lowered)
 
 
 def native_outputs(texts):
     """From texts by seed to what each prints. Those that MLIR cannot compile and run are left out."""
-    return _outputs([pair for pair, lowers in zip(texts.items(), _lowers(list(texts.values()))) if lowers])
+    return _outputs([(seed, text) for seed, text in texts.items() if _lowers(text)])
 
 
 @cache
