@@ -87,7 +87,7 @@ def _describe_pass(flag: str) -> str:
     summary = (inspect.getdoc(kind) or "").partition("\n")[0]
     options = ", ".join(option_defaults(kind))
     text = f"{summary} Options: {options}" if options else summary
-    return textwrap.fill(text, 100, initial_indent=f"  --{flag:<28}", subsequent_indent=" " * 32) + "\n"
+    return textwrap.fill(text, 100, initial_indent=f"  --{flag:<27} ", subsequent_indent=" " * 32) + "\n"
 
 
 def _parser() -> _Parser:

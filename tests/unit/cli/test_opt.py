@@ -289,7 +289,8 @@ def test_help_and_version(command):
     done = command("vec-opt", "-h")
     assert done.returncode == 0
     assert "--canonicalize" in done.stdout
-    assert done.stdout.count("\n") < 70
+    assert "--lower-vector-multi-reduction Lower" in done.stdout
+    assert done.stdout.count("\n") < 80
 
 
 def test_a_closed_pipe_and_ctrl_c_are_silent():
