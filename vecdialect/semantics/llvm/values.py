@@ -6,10 +6,8 @@ import numpy as np
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from vecdialect.dialects import llvm as ops
-from vecdialect.dialects.llvm.masked import MaskedAccess
 from vecdialect.dialects.llvm.types import (
     LANES,
-    POINTER_ROW,
     is_aggregate,
     is_pointer,
     member_count,
@@ -29,8 +27,6 @@ NOWHERE = Buffer(np.zeros(0, np.uint8))
 
 @defined_as
 def derived(op: ops.Derived, operands: Sequence[SSAValue]) -> Operation:
-    if not isinstance(op, MaskedAccess) and any(map(POINTER_ROW.holds, op.operand_types)):
-        raise Unsupported("only a gather or scatter can take a vector of pointers")
     if (equivalent := op.equivalent(operands)) is None:
         raise Unsupported("it has no semantics for these types or attributes")
     return equivalent
