@@ -169,6 +169,8 @@ def constant_mask_to_create_mask(op: ops.ConstantMaskOp, *, options: Options) ->
 
 
 def _as_pieces(op: Op, options: Options) -> Rewritten:
+    if options.register_bits is None and all(map(options.fits, vector_types(op))):  # the commonest case
+        return None
     if (space := space_of(op)) is None or not (rank := len(space.dims)):
         return None
     tile = _tile_of(space, [1] * (rank - 1) + [_register_lanes(op, options)])
