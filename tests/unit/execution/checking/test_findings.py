@@ -78,3 +78,9 @@ def test_fresh_memory_holds_arbitrary_bits(mask, status):
       %k = arith.constant {mask} : i8
       %r = arith.andi %x, %k : i8"""
     assert check_equivalent(before, before.replace("%r = arith.constant 0 : i8", masked)).status == status
+
+
+def test_a_long_tensor_without_elements_is_proved_at_once():
+    type = "tensor<1000000000000x0xf32>"
+    text = f"func.func @f() -> {type} {{ %r = tensor.empty() : {type} return %r : {type} }}"
+    assert "proved" in str(check_equivalent(text, text))

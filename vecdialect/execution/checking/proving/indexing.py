@@ -48,7 +48,7 @@ def points(shape: Index) -> Iterator[tuple[int, ...]]:
     if not is_constant(shape) and math.prod(sizes) > 1 << 12:
         raise CannotProve("it works on all elements of a dynamic shape")
     spend(math.prod(sizes))
-    return itertools.product(*map(range, sizes))
+    return iter(()) if 0 in sizes else itertools.product(*map(range, sizes))  # which lists each range
 
 
 def lane_of(terms: Array, index: Index) -> Value:
