@@ -52,7 +52,7 @@ def expand_definitions(module: Operation, listeners: Iterable[Listener] = ()) ->
 
     Dead ops stay, since the interpreter stops at one that is undefined.
     """
-    kinds = set(map(type, walk(module)))
+    kinds = {type(op) for op in walk(module)}
     if any(kind.name.startswith("llvm.") for kind in kinds):
         from vecdialect.lowering.llvm import llvm_to_definition  # which takes a while to load
 
