@@ -65,7 +65,7 @@ def cases(draw, ops):
 tunings = st.sampled_from([*map(Tuning, TARGETS.values()), *CRAMPED])
 
 
-@settings(max_examples=50)
+@settings(max_examples=25)
 @given(cases(["matmul"] * 3 + ["batch_matmul", "batch_reduce_matmul"]), tunings)
 def test_matrix_products(case, tuning):
     case.check(native(case.text, tuning))

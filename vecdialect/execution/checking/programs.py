@@ -1,9 +1,9 @@
 """What the functions of a module share while they are checked, so that each is looked at only once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import cache
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from xdsl.dialects.builtin import SymbolRefAttr
 from xdsl.ir import Attribute, Operation
@@ -14,6 +14,8 @@ from vecdialect.execution.checking.machines import CheckingMachine
 from vecdialect.ir.effects import Effect, effects_of
 from vecdialect.ir.internals import operands_of, successors_of, type_of, users_of, walk
 from vecdialect.ir.structure import Symbols, structure_of
+
+T = TypeVar("T")
 
 
 class Summary(NamedTuple):
@@ -37,6 +39,13 @@ class Program:
         self.written_globals = cache(_written_globals)
         self._summary = cache(_summary)
         self._direct_callees = cache(self._referenced)
+        self._shared: dict[tuple[Hashable, ...], Any] = {}
+
+    def shared(self, make: Callable[..., T], *arguments: Hashable) -> T:
+        """`make(*arguments)`, once for all functions. So a machine binds the ops of a callee only once."""
+        if (key := (make, *arguments)) not in self._shared:
+            self._shared[key] = make(*arguments)
+        return self._shared[key]
 
     def _machine(self, vscale: int) -> CheckingMachine:
         return CheckingMachine(vscale, symbols=self.symbols)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from vecdialect import check_equivalent, interpret
+from vecdialect.execution.checking.proving.machine import SymbolicMachine
 
 
 def binary(op, name="f"):
@@ -84,3 +85,12 @@ def test_a_long_tensor_without_elements_is_proved_at_once():
     type = "tensor<1000000000000x0xf32>"
     text = f"func.func @f() -> {type} {{ %r = tensor.empty() : {type} return %r : {type} }}"
     assert "proved" in str(check_equivalent(text, text))
+
+
+def test_a_callee_is_bound_once_for_all_its_callers(monkeypatch):
+    bound, step = [], SymbolicMachine.step
+    monkeypatch.setattr(SymbolicMachine, "step", lambda self, op: bound.append(op) or step(self, op))
+    calls = (f"func.func @g{i + 1}() {{ call @g{i}() : () -> () return }}" for i in range(5))
+    text = "func.func @g0() { return }" + "".join(calls)
+    assert check_equivalent(text, text)
+    assert len(bound) == len(set(bound)) > 0

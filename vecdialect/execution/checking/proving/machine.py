@@ -58,13 +58,17 @@ class SymbolicMachine(Machine):
 
     Args:
         allowed: Fast-math flags that every op of the first function is taken to have.
-        unmerged: The ops whose branches are cases of their own.
     """
 
-    def __init__(self, vscale: int, symbols: Symbols, allowed: Sequence[str], unmerged: set[object]) -> None:
+    def __init__(self, vscale: int, symbols: Symbols, allowed: Sequence[str]) -> None:
         super().__init__(vscale, symbols=symbols)
-        self._allowed, self._unmerged = allowed, unmerged
+        self._allowed = allowed
+
+    def restart(self) -> None:
+        super().restart()
         self._allocations = itertools.count()
+        self.unmerged = set[object]()
+        """The ops whose branches are cases of their own."""
 
     def step(self, op: Operation) -> Step:
         step = super().step(op)
@@ -98,7 +102,7 @@ class SymbolicMachine(Machine):
         self, op: Operation, condition: Any, then: Body, otherwise: Body, frame: Frame
     ) -> Sequence[Any]:
         """Each region runs under its condition, and the results are chosen between."""
-        if not isinstance(condition, Terms) or op in self._unmerged:
+        if not isinstance(condition, Terms) or op in self.unmerged:
             return super().branch(op, condition, then, otherwise, frame)
         holds = term_of(condition)
         try:

@@ -82,8 +82,9 @@ class Runner:
 
     def run(self, function: FuncOp, vscale: int) -> Run:
         run = Run(self._unknowns())
-        machine = SymbolicMachine(vscale, self._program.symbols, self._allowed, self.unmerged)
-        machine.console = _Console(run.events)
+        machine = self._program.shared(SymbolicMachine, vscale, self._program.symbols, self._allowed)
+        machine.restart()
+        machine.console, machine.unmerged = _Console(run.events), self.unmerged
         machine.outside = partial(self._call_outside, run)
         token = symbolic_run.set(machine)
         try:
