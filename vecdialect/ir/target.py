@@ -26,6 +26,8 @@ class Target:
     has_fma: bool = True
     has_mask_registers: bool = False
     """Whether a masked load or store costs no more than a plain one."""
+    dot_products: tuple[str, ...] = ()
+    """Its instructions that add up products of 8-bit or 16-bit integers in 32 bits."""
 
     def lanes(self, element: Attribute) -> int:
         return max(1, self.vector_bits // bit_width(element))
@@ -37,14 +39,20 @@ class Target:
 
 
 TARGETS = {
-    "avx512": Target(512, 32, 32 * _KIB, 1024 * _KIB, has_mask_registers=True),
-    "avx2": Target(256, 16, 32 * _KIB, 512 * _KIB),
-    "sse": Target(128, 16, 32 * _KIB, 256 * _KIB, has_fma=False),
+    "avx512": Target(512, 32, 32 * _KIB, 1024 * _KIB, has_mask_registers=True, dot_products=("pmaddwd",)),
+    "avx2": Target(256, 16, 32 * _KIB, 512 * _KIB, dot_products=("pmaddwd",)),
+    "sse": Target(128, 16, 32 * _KIB, 256 * _KIB, has_fma=False, dot_products=("pmaddwd",)),
     "neon": Target(128, 32, 64 * _KIB, 1024 * _KIB),
 }
 
 # NumPy's names for the instruction sets, best first. It renamed the x86 ones in release 2.4.
 _EXTENSIONS = {"avx512": {"X86_V4", "AVX512_SKX"}, "avx2": {"X86_V3", "AVX2"}, "neon": {"ASIMD"}}
+_DOT_PRODUCTS = {
+    "pmaddwd": {"X86_V2", "SSE2"},
+    "vpdpbusd": {"AVX512_ICL", "AVX512_CLX"},
+    "sdot": {"ASIMDDP"},
+    "udot": {"ASIMDDP"},
+}
 
 
 @cache
@@ -54,6 +62,9 @@ def _host() -> Target:
     extensions = np.show_config(mode="dicts")["SIMD Extensions"]
     present = {*extensions.get("baseline", ()), *extensions.get("found", ())}
     target = TARGETS[next((name for name, marks in _EXTENSIONS.items() if marks & present), "sse")]
+    target = replace(
+        target, dot_products=tuple(name for name, marks in _DOT_PRODUCTS.items() if marks & present)
+    )
     caches = _data_cache_sizes()
     return replace(target, l1_bytes=caches.get(1, target.l1_bytes), l2_bytes=caches.get(2, target.l2_bytes))
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import cast
 
+from xdsl.dialects.builtin import i32
 from xdsl.ir import Operation
 
 from vecdialect.definition.op_table import modules_about, modules_of
@@ -15,6 +16,7 @@ from vecdialect.definition.traits import Composite, Copy, MatrixIntrinsic
 from vecdialect.ir.internals import walk
 from vecdialect.ir.structure import structure_of, trait_of
 from vecdialect.ir.target import Target, TargetName
+from vecdialect.ir.types import element_of
 from vecdialect.lowering.legality import has_large_vector
 from vecdialect.ops.contract import ContractOp
 from vecdialect.rewriting.driver import rewrite
@@ -64,6 +66,13 @@ def expand_definitions(module: Operation, listeners: Iterable[Listener] = ()) ->
         decompose(module, listeners)
 
 
+def _use_dot_products(module: Operation, target: Target, listeners: Iterable[Listener]) -> None:
+    if any(isinstance(op, ContractOp) and element_of(op.result.type) == i32 for op in walk(module)):
+        from vecdialect.lowering.vector.dot_products import use_dot_products  # which takes a while to load
+
+        use_dot_products(module, target, listeners)
+
+
 def lower(module: Operation, cpu: str, listeners: Iterable[Listener] = ()) -> None:
     kinds = set(map(type, walk(module)))
     # These steps take a while to load. The copies that the later ones build need no guard.
@@ -80,6 +89,7 @@ def lower(module: Operation, cpu: str, listeners: Iterable[Listener] = ()) -> No
         from vecdialect.lowering.products import lower_products
 
         lower_products(module, Target.named(cpu), listeners)
+        _use_dot_products(module, Target.named(cpu), listeners)
     # The code for matrix intrinsics is tuned to slice flat vectors with shuffles.
     if not has_matrices and any(map(has_large_vector, walk(module))):
         from vecdialect.lowering.large_vectors import keep_in_tensors

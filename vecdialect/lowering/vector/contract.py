@@ -50,7 +50,7 @@ def _along_rows(op: ops.ContractOp, options: Options) -> int:
     return cheaper_loop(dims, inputs, kept, summed, register_lanes(op.result.type, options))
 
 
-class _Contraction:
+class Contraction:
     def __init__(self, b: Builder, op: ops.ContractOp, mask: SSAValue | None, options: Options) -> None:
         self.b, self.op, self.mask, self.kind = b, op, mask, op.kind.data
         self.element, self.kept = element_of(op.result.type), op.axes[2]
@@ -77,7 +77,8 @@ class _Contraction:
                 order = [axes.index(axis) for axis in (*others, self.across) if axis in axes]
                 yield self.b.placed(transposed(vector, order)), others
 
-    def _plus_product(self, sums: Values, lhs: SSAValue, rhs: SSAValue, *active: SSAValue) -> ValueLike:
+    def plus_product(self, sums: Values, lhs: SSAValue, rhs: SSAValue, *active: SSAValue) -> ValueLike:
+        """`sums` has the sum so far, unless this is its first term."""
         kind, fastmath = self.kind, self.op.fastmath
         if self.is_fused and sums:
             total = ops.FMAOp(lhs, rhs, sums[0])
@@ -94,7 +95,7 @@ class _Contraction:
 
         def add_product(steps: Sequence[Index], sums: Values) -> list[ValueLike]:
             point = dict(zip(self.kept, position)) | dict(zip(self.reduced, steps))
-            return [self._plus_product(sums, *(row([point[axis] for axis in axes]) for row, axes in rows))]
+            return [self.plus_product(sums, *(row([point[axis] for axis in axes]) for row, axes in rows))]
 
         starts_at_acc = self.is_reordered and self.across in self.kept
         start = [acc] if starts_at_acc else [neutral(self.kind, self.row_type)] if self.needs_loops else []
@@ -160,7 +161,7 @@ def _lowered(op: ops.ContractOp, anchor: Operation, mask: SSAValue | None, optio
     if sum(is_scalable for _, is_scalable in op.iteration_dims) > 1:
         return None
     b = Builder(anchor)
-    contraction = _Contraction(b, op, mask, options)
+    contraction = Contraction(b, op, mask, options)
     if contraction.needs_loops:
         return b.replacement(contraction.in_memory())
     if contraction.is_long and not options.in_order and len(contraction.sizes) > 1:

@@ -50,6 +50,8 @@ class Options:
     in_order: bool = False
     """Whether floats are combined in the interpreter's order, even where an op allows any."""
     has_fma: bool = True
+    dot_products: tuple[str, ...] = ()
+    """As `Target` has them."""
     contract: ContractStrategy = "auto"
     multi_reduction: ReductionStrategy = "auto"
     max_unrolled_steps: int = 1024
