@@ -11,7 +11,7 @@ from vecdialect import ops
 from vecdialect.definition.op import Op, ValueLike
 from vecdialect.dialects import arith, llvm, memref
 from vecdialect.dialects.llvm.memory import MAX_STATIC_INDEX, Access
-from vecdialect.dialects.llvm.types import descriptor_of
+from vecdialect.dialects.llvm.types import array_of, descriptor_of
 from vecdialect.ir.constants import TRUE, int_attr
 from vecdialect.ir.layouts import row_major_strides, strides_and_offset
 from vecdialect.ir.storage import signedness_of, storage_bytes
@@ -77,14 +77,22 @@ class _Memory:
         return IntegerType(bits)
 
     def address(self, indices: Sequence[SSAValue]) -> SSAValue:
-        b, position = self.b, self._field(self._offset, 2)
+        """One step for each axis, so that accesses to the same row share the steps that lead to it."""
+        pointer = self._advanced(self.pointer_at(1), self._field(self._offset, 2), 1)
         for axis, index in enumerate(indices):
-            if (known := integer_of(index)) != 0:
-                position = b.add(position, b.mul(index if known is None else known, self.stride(axis)))
-        start = self.pointer_at(1)
-        is_small = isinstance(position, int) and abs(position) < MAX_STATIC_INDEX
-        steps = position if is_small else as_i64(self.op, position)
-        return llvm.GEPOp(start, steps, self.stored).result if steps != 0 else start
+            known = integer_of(index)
+            pointer = self._advanced(pointer, index if known is None else known, self.stride(axis))
+        return pointer
+
+    def _advanced(self, pointer: SSAValue, count: Index, stride: Index) -> SSAValue:
+        def step() -> ValueLike:
+            if isinstance(count, SSAValue) and isinstance(stride, int) and 1 < stride < MAX_STATIC_INDEX:
+                return llvm.GEPOp(pointer, as_i64(self.op, count), array_of(self.stored, stride))
+            steps = self.b.mul(count, stride)
+            is_small = isinstance(steps, int) and abs(steps) < MAX_STATIC_INDEX
+            return llvm.GEPOp(pointer, steps if is_small else as_i64(self.op, steps), self.stored)
+
+        return pointer if count == 0 else shared(self.op, (pointer, count, stride), step)
 
 
 class _Row(_Memory):

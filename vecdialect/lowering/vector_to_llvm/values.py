@@ -65,7 +65,8 @@ def as_llvm(value: ValueLike) -> SSAValue:
 def as_i64(op: Operation, index: Mixed) -> SSAValue:
     if isinstance(index, int):
         return shared(op, index, lambda: number(index, i64))
-    return cast(index, i64) if (known := integer_of(index)) is None else as_i64(op, known)
+    known = integer_of(index)
+    return shared(op, index, lambda: cast(index, i64)) if known is None else as_i64(op, known)
 
 
 def is_row(type: Attribute) -> bool:
