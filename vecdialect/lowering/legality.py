@@ -32,6 +32,7 @@ _SMALL_LANES, _SMALL_ROW_LANES, _SMALL_WIDE_LANES = 1024, 512, 32
 FLOATS = {"f16": "half", "f32": "float", "f64": "double"}
 
 
+@per_attribute
 def is_number(type: Attribute) -> bool:
     return is_float(type) or is_integer(type) or is_index(type)
 

@@ -16,7 +16,7 @@ from vecdialect.definition.shaped import is_any_memref
 from vecdialect.definition.traits import Rational
 from vecdialect.dialects.arith import CmpfOp
 from vecdialect.dialects.arith.integer import ExtendedProduct
-from vecdialect.ir.internals import operands_of
+from vecdialect.ir.internals import operands_of, type_of
 from vecdialect.ir.types import bit_width, element_of, is_float, is_tensor
 from vecdialect.lowering.legality import FLOATS, is_number, is_padded
 from vecdialect.semantics.core.values import scalar_of
@@ -41,18 +41,25 @@ def register_lanewise(kinds: Iterable[type[Operation]], function: OnRow) -> None
     register(kinds, emit)
 
 
+def _scalars_of(op: Operation) -> list[Attribute]:
+    """Of its operands, then of its results."""
+    return [scalar_of(type_of(value)) for value in operands_of(op) + op.results]
+
+
 def require_native_floats(op: Operation) -> None:
-    is_basic = op.has_trait(Rational) or isinstance(op, CmpfOp)
-    for type in map(scalar_of, (*op.operand_types, *op.result_types)):
-        if is_float(type) and type.name not in FLOATS and not (type.name in LONG_FLOATS and is_basic):
-            raise refuse(type, "has no native arithmetic")
+    for type in _scalars_of(op):
+        if type.name not in FLOATS and is_float(type):
+            is_basic = op.has_trait(Rational) or isinstance(op, CmpfOp)
+            if not (type.name in LONG_FLOATS and is_basic):
+                raise refuse(type, "has no native arithmetic")
 
 
 def _goes_lane_by_lane(op: Operation) -> bool:
     """LLVM miscompiles some vectors of odd or wide integers, as it does some of one lane."""
     limit = 32 if isinstance(op, ExtendedProduct) else 64
-    scalars = filter(is_number, map(scalar_of, (*op.operand_types, *op.result_types)))
-    return any(is_padded(scalar) or bit_width(scalar) > limit for scalar in scalars)
+    return any(
+        is_padded(scalar) or bit_width(scalar) > limit for scalar in filter(is_number, _scalars_of(op))
+    )
 
 
 def _computable(e: Emitter, held: Value, scalar: Attribute) -> Value:
@@ -66,13 +73,13 @@ def _held(e: Emitter, result: Value, scalar: Attribute) -> Value:
 
 
 def each_row(e: Emitter, op: Operation, function: OnRow) -> Parts:
-    inputs, outputs = ([scalar_of(type) for type in types] for types in (op.operand_types, op.result_types))
-    by_lane = _goes_lane_by_lane(op)
+    scalars, count = _scalars_of(op), len(operands_of(op))
+    inputs, outputs = scalars[:count], scalars[count:]
 
     def on(rows: Sequence[Value]) -> Sequence[Value]:
-        if is_number(inputs[0]) and (rows[0].lanes == 1 or (rows[0].lanes and by_lane)):
+        if is_number(inputs[0]) and (rows[0].lanes == 1 or (rows[0].lanes and _goes_lane_by_lane(op))):
             lanes = [on([e.lane(row, i) for row in rows]) for i in range(rows[0].lanes)]
-            return [e.row_of(scalars) for scalars in zip(*lanes)]
+            return [e.row_of(row) for row in zip(*lanes)]
         results = function(e, op, *map(partial(_computable, e), rows, inputs))
         return list(map(partial(_held, e), [results] if isinstance(results, Value) else results, outputs))
 

@@ -1,5 +1,6 @@
 """What the entry to a function must know: which arguments it writes, and whether it ends soon."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -50,7 +51,9 @@ class Draft:
             Parameter(value.type, value in written, *pointee)
             for value, pointee in zip(function.body.blocks[0].args, self._pointees)
         ]
-        results, brief = list(function.function_type.outputs), max(self._brief_below, brief_below(function))
+        results, brief = list(function.function_type.outputs), self._brief_below
+        if brief < math.inf:
+            brief = max(brief, brief_below(function))
         return Signature(function.sym_name.data, parameters, results, brief, origin_of(function))
 
 

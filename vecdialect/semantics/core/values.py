@@ -132,6 +132,7 @@ def lane_shape(type: Attribute) -> Shape:
     return checked_shape([size * vscale if scalable else size for size, scalable in dims_of(type)])
 
 
+@per_attribute
 def scalar_of(type: Attribute) -> Attribute:
     """The type of a lane, even of a tensor or memref of vectors."""
     element = element_of(type)
