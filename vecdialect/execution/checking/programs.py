@@ -1,9 +1,10 @@
 """What the functions of a module share while they are checked, so that each is looked at only once."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from itertools import chain
-from typing import Any, NamedTuple, TypeVar
+from operator import call
+from typing import NamedTuple
 
 from xdsl.dialects.builtin import SymbolRefAttr
 from xdsl.ir import Attribute, Operation
@@ -14,8 +15,6 @@ from vecdialect.execution.checking.machines import CheckingMachine
 from vecdialect.ir.effects import Effect, effects_of
 from vecdialect.ir.internals import operands_of, successors_of, type_of, users_of, walk
 from vecdialect.ir.structure import Symbols, structure_of
-
-T = TypeVar("T")
 
 
 class Summary(NamedTuple):
@@ -35,20 +34,14 @@ class Program:
 
     def __init__(self) -> None:
         self.symbols = Symbols()
-        self.machine = cache(self._machine)
+        self.shared = cache(call)
+        """`shared(make, *arguments)` is made once, so a machine binds the ops of a callee only once."""
         self.written_globals = cache(_written_globals)
         self._summary = cache(_summary)
         self._direct_callees = cache(self._referenced)
-        self._shared: dict[tuple[Hashable, ...], Any] = {}
 
-    def shared(self, make: Callable[..., T], *arguments: Hashable) -> T:
-        """`make(*arguments)`, once for all functions. So a machine binds the ops of a callee only once."""
-        if (key := (make, *arguments)) not in self._shared:
-            self._shared[key] = make(*arguments)
-        return self._shared[key]
-
-    def _machine(self, vscale: int) -> CheckingMachine:
-        return CheckingMachine(vscale, symbols=self.symbols)
+    def machine(self, vscale: int) -> CheckingMachine:
+        return self.shared(CheckingMachine, vscale, symbols=self.symbols)
 
     def _referenced(self, function: Operation) -> list[Operation]:
         names = ((op, name) for op in _ops_of(function) for name in op.properties.values())

@@ -2,7 +2,7 @@
 
 import math
 
-from xdsl.ir import SSAValue
+from xdsl.ir import Attribute, SSAValue
 
 from vecdialect import ops
 from vecdialect.dialects import arith
@@ -40,14 +40,16 @@ def to_elements_to_pieces(op: ops.ToElementsOp, *, options: Options) -> Rewritte
     return [ops.ToElementsOp(pieces.cut(op.source, at, [n])) for at, n in cuts(type, options.lanes(type))]
 
 
+def lane_numbers(type: Attribute) -> DenseConstant:
+    """[0, 1, 2, …], which wraps around in a narrow element type."""
+    modulus = 1 << bit_width(element_of(type))
+    return DenseConstant.from_bits(type, [lane % modulus for lane in range(row_length(type))])
+
+
 @rule
 def long_step_to_constant(op: ops.StepOp, *, options: Options) -> Rewritten:
     """step = [0, 1, 2, …], which is cut like any constant"""
-    type = op.result.type
-    if options.fits(type):
-        return None
-    modulus = 1 << bit_width(element_of(type))
-    return DenseConstant.from_bits(type, [lane % modulus for lane in range(row_length(type))])
+    return None if options.fits(op.result.type) else lane_numbers(op.result.type)
 
 
 @rule

@@ -17,12 +17,10 @@ from vecdialect.ir.types import is_tensor, is_vector
 from vecdialect.lowering.vector import elements, stages, unroll
 from vecdialect.lowering.vector.options import Options, is_made_of_rows
 from vecdialect.lowering.vector_to_llvm import arithmetic, memory, movement, printing
-from vecdialect.rewriting.ordered import rewrite_in_order
 from vecdialect.rewriting.rewriter import Listener
 from vecdialect.rewriting.rule import Rule
-from vecdialect.rewriting.rule_set import RuleSet, rules_in
+from vecdialect.rewriting.rule_set import rules_in
 from vecdialect.rules import extract, insert
-from vecdialect.rules.canonical import new_rewriter
 
 TO_LLVM = rules_in(arithmetic, memory, movement)
 
@@ -57,7 +55,7 @@ def convert_vector_to_llvm(
 ) -> None:
     """For `native` code a vector is still printed whole, and the folds are left to LLVM, which is quicker."""
     for rules in _sweeps(options, native):
-        rewrite_in_order(root, RuleSet(rules), new_rewriter(fold_0d=True, listeners=listeners))
+        stages.sweep(root, rules, listeners)
 
 
 def ops_left(root: Operation) -> Iterator[tuple[Operation, str]]:

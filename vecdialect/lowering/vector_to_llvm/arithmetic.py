@@ -8,7 +8,8 @@ from vecdialect import ops
 from vecdialect.dialects import arith, llvm
 from vecdialect.dialects.llvm.reductions import REDUCTIONS, FloatAccumulation, Predicated
 from vecdialect.ir.constants import DenseConstant
-from vecdialect.ir.types import INDEX, bit_width, element_of, is_float, is_scalable, row_length, with_element
+from vecdialect.ir.types import INDEX, element_of, is_float, is_scalable, row_length, with_element
+from vecdialect.lowering.vector.elements import lane_numbers
 from vecdialect.lowering.vector_to_llvm.values import as_llvm, cast, is_row, llvm_type
 from vecdialect.rewriting.guard import integer_of
 from vecdialect.rewriting.numbers import combined, converted, neutral, number
@@ -56,8 +57,7 @@ def step_to_llvm(op: ops.StepOp) -> Rewritten:
     type = op.result.type
     if is_scalable(type):
         return cast(llvm.StepVectorOp(res=llvm_type(type)), type)
-    modulus = 1 << bit_width(element_of(type))
-    return DenseConstant.from_bits(type, [lane % modulus for lane in range(row_length(type))])
+    return lane_numbers(type)
 
 
 @rule
@@ -88,5 +88,5 @@ def create_mask_to_comparison(op: ops.CreateMaskOp) -> Rewritten:
         return DenseConstant.from_bits(type, [lane < known for lane in range(lanes)])
     clamped = arith.MinSIOp(arith.MaxSIOp(bound, number(0, INDEX)), number(lanes, INDEX))
     numbers = with_element(type, i32)
-    step = arith.ConstantOp(DenseConstant.from_bits(numbers, range(lanes)))
+    step = arith.ConstantOp(lane_numbers(numbers))
     return arith.CmpiOp(spread(converted(clamped, i32), numbers), step, "sgt")
