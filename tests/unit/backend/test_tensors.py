@@ -1,5 +1,7 @@
 """Tensors are freed as a loop goes on, whichever way they travel, and never too soon."""
 
+import gc
+import inspect
 import subprocess
 import sys
 
@@ -102,3 +104,35 @@ for name in {list(STEPS)}:
 """
     done = subprocess.run([sys.executable, "-c", script], input=PROGRAM, capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("", "")
+
+
+RESULTS = """
+func.func @f(%t: tensor<?x2xi16>, %n: i32)
+    -> (tensor<?x2xi16>, i32, tensor<?x2xi16>, tensor<f64>, tensor<2xi1>) {
+  %x = arith.addi %t, %t : tensor<?x2xi16>
+  %half = arith.constant dense<0.5> : tensor<f64>
+  %flags = arith.constant dense<[true, false]> : tensor<2xi1>
+  return %x, %n, %t, %half, %flags : tensor<?x2xi16>, i32, tensor<?x2xi16>, tensor<f64>, tensor<2xi1>
+}"""
+
+
+@pytest.mark.parametrize("rows", [0, 3])
+def test_results_have_memory_of_their_own_that_outlives_the_code(rows):
+    f, t = jit(RESULTS).f, np.arange(2 * rows, dtype=np.int16).reshape(rows, 2)
+    assert inspect.isbuiltin(f)
+    for result in f(t, 7):
+        if isinstance(result, np.ndarray):
+            result[...] = 0
+    results, wanted = (
+        f(t, 7),
+        interpret(RESULTS, "f", np.arange(2 * rows, dtype=np.int16).reshape(rows, 2), 7),
+    )
+    del f
+    gc.collect()
+    for result, value in zip(results, wanted, strict=True):
+        np.testing.assert_array_equal(result, value, strict=True)
+
+
+def test_a_tensor_may_be_given_as_a_strided_array():
+    t = np.arange(6, dtype=np.int16).reshape(2, 3).T
+    np.testing.assert_array_equal(jit(RESULTS).f(t, 0)[0], 2 * t)

@@ -101,12 +101,12 @@ def view_of(e: Emitter, value: SSAValue, rank: int | None = None) -> View:
     return view_in(e, value.type, e.parts(value), rank)
 
 
-def view_in(e: Emitter, type: Attribute, parts: Parts, rank: int | None = None) -> View:
+def view_in(w: Writer, type: Attribute, parts: Parts, rank: int | None = None) -> View:
     (base, *rest), allocation = parts, Allocation(*parts[-2:]) if allocation_types(type) else NOWHERE
     if is_unranked(type):
         if rank is None or rank > MAX_UNRANKED_RANK:
             raise refuse(type, "has no rank")
-        sizes, strides = ([e.lane(entries, i) for i in range(rank)] for entries in rest[2:4])
+        sizes, strides = ([w.lane(entries, i) for i in range(rank)] for entries in rest[2:4])
         return View(element_of(type), base, rest[0], sizes, strides, allocation)
     dynamic, rank = iter(rest), len(shape_of(type))
     offset, *fields = (next(dynamic) if known == DYNAMIC else index(known) for known in layout_of(type))

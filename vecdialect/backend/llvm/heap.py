@@ -208,9 +208,9 @@ def free(e: Emitter, allocation: Allocation) -> None:
         release(e, buffer)
 
 
-def allocated_for(e: Emitter, buffer: Value) -> Value:
+def allocated_for(w: Writer, buffer: Value) -> Value:
     """What `malloc` gave for one of our buffers."""
-    return e.load("ptr", e.advance(buffer, _ALLOCATED))
+    return w.load("ptr", w.advance(buffer, _ALLOCATED))
 
 
 def buffer_of(e: Emitter, allocation: Allocation) -> Value:
@@ -219,10 +219,10 @@ def buffer_of(e: Emitter, allocation: Allocation) -> Value:
     return e.select(e.compare("eq", allocation.allocated(e), NULL), NULL, low)
 
 
-def keep(e: Emitter, buffer: Value) -> None:
+def keep(w: Writer, buffer: Value) -> None:
     """Let a buffer, if it is not null, outlive the call."""
-    with e.when(e.compare("ne", buffer, NULL)):
-        e.store(NULL, e.advance(buffer, _ALLOCATED))
+    with w.when(w.compare("ne", buffer, NULL)):
+        w.store(NULL, w.advance(buffer, _ALLOCATED))
 
 
 def release_all(w: Writer, unit: Unit, context: Value) -> None:

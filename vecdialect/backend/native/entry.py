@@ -13,7 +13,7 @@ import numpy as np
 from xdsl.ir import Attribute
 
 from vecdialect.backend.llvm import allocations, heap
-from vecdialect.backend.llvm.buffers import View, load, reach, store
+from vecdialect.backend.llvm.buffers import View, load, reach
 from vecdialect.backend.llvm.convention import Convention
 from vecdialect.backend.llvm.emitter import FAULT, Unit, new_context, types_of_parts
 from vecdialect.backend.llvm.frame_size import SMALL_FRAME_BYTES
@@ -23,10 +23,21 @@ from vecdialect.backend.llvm.values import NULL, Parts, Value, index
 from vecdialect.backend.llvm.writer import Writer
 from vecdialect.backend.native import cpython
 from vecdialect.backend.native.cpython import call_api, call_object, pointer, reference
+from vecdialect.backend.native.results import allocated, boxed_results
 from vecdialect.backend.native.signature import Parameter, Signature
 from vecdialect.backend.native.stacks import StackNeed, guard_stack
+from vecdialect.definition.shaped import is_ranked
 from vecdialect.ir.layouts import has_identity_layout
-from vecdialect.ir.types import DYNAMIC, bit_width, element_of, is_float, is_memref, is_vector, shape_of
+from vecdialect.ir.types import (
+    DYNAMIC,
+    bit_width,
+    element_of,
+    is_float,
+    is_memref,
+    is_tensor,
+    is_vector,
+    shape_of,
+)
 from vecdialect.lowering.legality import FLOATS, is_number
 from vecdialect.semantics.core.scalars import dtype_of
 
@@ -44,11 +55,14 @@ def has_quick_entry(signature: Signature) -> bool:
     def is_quick(type: Attribute) -> bool:
         if is_memref(type):
             return not is_vector(element_of(type)) and not dtype_of(element_of(type)).hasobject
-        return _is_numpy_scalar(type) or type.name == "llvm.ptr"
+        return is_numpy_value(type) or type.name == "llvm.ptr"
+
+    def is_numpy_value(type: Attribute) -> bool:
+        return _is_numpy_scalar(element_of(type) if is_tensor(type) else type)
 
     types = [parameter.type for parameter in signature.parameters]
     return (
-        all(map(is_quick, types)) and all(map(_is_numpy_scalar, signature.results)) and cpython.offsets_hold()
+        all(map(is_quick, types)) and all(map(is_numpy_value, signature.results)) and cpython.offsets_hold()
     )
 
 
@@ -121,20 +135,23 @@ class QuickEntry(Writer):
         guard_stack(self, context, need, failed)
         thread = self._release_gil(signature.brief_below)
         results = _invoke(self, address, context, arguments, signature.results)
-        if uses_heap:
-            heap.release_all(self, self._unit, context)
         with self.when(self.compare("ne", thread, NULL)):
             self._python("void", "PyEval_RestoreThread", thread)
         fault = self._field("i64", context, FAULT)
         self.require(self.compare("eq", fault, 0), failed, [fault])
-        self.do(f"ret {self._result(signature.results, results)}")
+        result = boxed_results(self, signature.results, results)
+        if uses_heap:
+            heap.release_all(self, self._unit, context)
+        self.do(f"ret {result}")
 
         self.start(self._unusual)
         self.do(f"ret {self._python('ptr', 'PyObject_Vectorcall', function, objects, count, NULL)}")
 
         (fault,) = self.start(failed)
+        if uses_heap:
+            heap.release_all(self, self._unit, context)
         with self.when(self.compare("ne", fault, cpython.RAISED)):
-            number = self._allocated(self._python("ptr", "PyLong_FromLongLong", fault))
+            number = allocated(self, self._python("ptr", "PyLong_FromLongLong", fault))
             method = self._python("ptr", "PyObject_GetAttr", function, reference(_FAIL))
             call_object(self, method, number)
             for owned in (method, number):
@@ -177,9 +194,11 @@ class QuickEntry(Writer):
         writable = self.resize(self.binary("and", present, cpython.WRITEABLE), "i64")
         dtype = self._field("ptr", given, cpython.DTYPE)
         self._expect(self._field("i8", dtype, cpython.BYTE_ORDER), ord(">"), "ne")
-        if element := element_of(type) if is_memref(type) else parameter.pointee:
+        if element := element_of(type) if is_ranked(type) else parameter.pointee:
             # Unpickled arrays have a dtype object of their own, but the same scalar type.
             self._expect(self._field("ptr", dtype, cpython.SCALAR_TYPE), reference(dtype_of(element).type))
+        if is_tensor(type):
+            return self._view(type, given, present).parts(self, type)
         if is_memref(type):
             view = self._view(type, given, present)
             return replace(view, allocation=self._allocation(view, writable)).parts(self, type)
@@ -263,32 +282,3 @@ class QuickEntry(Writer):
             self._expect(number, (1 << min(width, 63)) - 1, "sle")
             self.jump(done, [self.resize(number, held)])
         return self.start(done)[0]
-
-    def _result(self, types: Sequence[Attribute], values: Parts) -> Value:
-        objects = list(map(self._boxed, types, values))
-        if len(objects) < 2:
-            return objects[0] if objects else self._python("ptr", "Py_NewRef", reference(None))
-        whole = self._allocated(self._python("ptr", "PyTuple_New", index(len(objects))))
-        for i, item in enumerate(objects):
-            self._python("i32", "PyTuple_SetItem", whole, index(i), item)
-        return whole
-
-    def _boxed(self, type: Attribute, value: Value) -> Value:
-        if value.type == "i1":
-            return self._python(
-                "ptr", "Py_NewRef", self.select(value, reference(np.True_), reference(np.False_))
-            )
-        boxed = self._allocated(
-            self._python("ptr", "PyType_GenericAlloc", reference(dtype_of(type).type), index(0))
-        )
-        store(self, type, self.advance(boxed, cpython.HEAD), [value])
-        return boxed
-
-    def _allocated(self, made: Value) -> Value:
-        """Python has set a MemoryError if `made` is null."""
-        present, missing = self.label(), self.label()
-        self.branch(self.compare("ne", made, NULL), present, missing)
-        self.start(missing)
-        self.do(f"ret {NULL}")
-        self.start(present)
-        return made
