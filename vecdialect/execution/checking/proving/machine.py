@@ -38,6 +38,7 @@ from vecdialect.execution.checking.proving.terms import (
     not_,
     spend,
 )
+from vecdialect.execution.interpreter.liveness import LastUses
 from vecdialect.execution.interpreter.machine import Body, Frame, Machine, Step
 from vecdialect.ir.internals import operands_of, users_of
 from vecdialect.ir.structure import Symbols, structure_of
@@ -50,6 +51,7 @@ from vecdialect.semantics.core.table import Bound, as_tuple
 from vecdialect.semantics.core.values import Lanes, choose, poison_where
 from vecdialect.semantics.vector.bitcast import recut
 
+_WORK_PER_OP = 4
 _FREEDOM_OF_FLAG = {"contract": Freedom.FUSING, "reassoc": Freedom.ORDER | Freedom.FACTORS}
 
 
@@ -70,13 +72,17 @@ class SymbolicMachine(Machine):
         self.unmerged = set[object]()
         """The ops whose branches are cases of their own."""
 
+    def sequence(self, ops: Sequence[Operation], cost: int, dead: LastUses) -> Callable[[Frame], Any]:
+        """An empty block costs work too, or a loop around one might never end."""
+        return super().sequence(ops, cost, dead) if ops else lambda _: spend(_WORK_PER_OP)
+
     def step(self, op: Operation) -> Step:
         step = super().step(op)
         pointers = [id(result) for result in op.results if result.type.name == "llvm.ptr"]
         freedom = self._freedom_of(op)
 
         def run(frame: Frame) -> object:
-            spend(4)
+            spend(_WORK_PER_OP)
             path = current_path.get()
             outer, path.freedom = path.freedom, Freedom.NONE if path.is_after else freedom
             try:

@@ -198,6 +198,18 @@ def test_what_may_be_wrong_is_not_proved(name):
     assert answer(*NEITHER[name]) != "proved"
 
 
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "%on = arith.constant true; scf.while : () -> () { scf.condition(%on) } do { scf.yield }",
+        "%n = arith.constant 0x7FFFFFFFFFFFFFFF : index; scf.for %i = %c0 to %n step %c1 {}",
+        "cf.br ^again; ^again: cf.br ^again; ^never:",
+    ],
+)
+def test_it_gives_up_on_an_empty_loop_that_does_not_end(loop):
+    assert answer("()", loop, "") == "its terms are too large"
+
+
 NEEDLE = (
     "(%x: i32, %y: i32) -> i32",
     "%r = arith.addi %x, %y : i32",
