@@ -4,11 +4,15 @@ import gc
 import os
 import signal
 
+from vecdialect.cli.startup import defer_assembly_formats, defer_dataclass_methods
+
 
 def _prepare() -> None:
     """Each command is imported after this, since it must also hold while the command's modules load."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C is silent, and stops native code too
     gc.disable()  # loading makes many objects and no garbage
+    defer_dataclass_methods()
+    defer_assembly_formats()
 
 
 def vec_opt() -> None:
