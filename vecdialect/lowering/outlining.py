@@ -6,7 +6,8 @@ from itertools import count
 
 from xdsl.ir import Block, Operation, Region, SSAValue
 
-from vecdialect.dialects import func, linalg
+from vecdialect.analysis.aliasing import are_distinct
+from vecdialect.dialects import func, linalg, memref
 from vecdialect.ir.diagnostics import inherit_location
 from vecdialect.ir.internals import children_of, link, walk
 from vecdialect.ir.structure import symbol_name
@@ -57,6 +58,11 @@ def _form(kernel: Kernel) -> Hashable:
     )
 
 
+def _is_isolated(product: Operation) -> bool:
+    *factors, output = product.operands
+    return all(are_distinct(factor, output) for factor in factors)
+
+
 def _outline(kernels: list[Kernel]) -> None:
     first = caller = kernels[0][-1]
     while not isinstance(caller, func.FuncOp):
@@ -68,8 +74,14 @@ def _outline(kernels: list[Kernel]) -> None:
     name = next(name for i in count(len(taken)) if (name := f"{first.name}.{i}") not in taken)
     inputs = _inputs(kernels[0])
     body = Block(arg_types=[value.type for value in inputs])
+    arguments: dict[SSAValue, SSAValue] = dict(zip(inputs, body.args))
+    if all(_is_isolated(kernel[-1]) for kernel in kernels):
+        # The kernel then needs no code for an overlap. Its two factors may still meet, but are only read.
+        buffers = list(dict.fromkeys(first.operands))
+        link(promise := memref.DistinctObjectsOp([arguments[buffer] for buffer in buffers]), body)
+        arguments.update(zip(buffers, promise.results))
     for op in kernels[0]:
-        link(copy := op.clone(dict(zip(inputs, body.args))), body)
+        link(copy := op.clone(dict(arguments)), body)
         for inner in walk(copy):
             inherit_location(inner, op)
     link(func.ReturnOp(), body)

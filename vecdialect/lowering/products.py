@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from xdsl.ir import Operation, SSAValue
 
 from vecdialect.codegen.dot import Tuning, lower_dot
+from vecdialect.definition.shaped import is_ranked
 from vecdialect.dialects import arith, cf, linalg
+from vecdialect.dialects.linalg.attributes import CAST_UNSIGNED
 from vecdialect.ir.diagnostics import inherit_location
 from vecdialect.ir.internals import walk
 from vecdialect.ir.target import Target
@@ -13,17 +15,46 @@ from vecdialect.ir.types import DYNAMIC, shape_of
 from vecdialect.lowering.linalg import loops_along
 from vecdialect.lowering.outlining import share_equal_products
 from vecdialect.lowering.overlaps import isolate_inputs
+from vecdialect.lowering.tensor_products import bufferize_products
 from vecdialect.rewriting.builder import Builder
 from vecdialect.rewriting.rewriter import Listener
+from vecdialect.rewriting.rule import Rewritten, rule
 from vecdialect.rules.canonical import new_rewriter
 
 
 def lower_products(module: Operation, target: Target, listeners: Iterable[Listener]) -> None:
+    tuning, rewriter = Tuning(target), new_rewriter(fold_0d=True, listeners=listeners)
+    for op in _structured_ops(module):
+        if isinstance(op, linalg.GenericOp) and (product := generic_to_contract(op)) is not None:
+            rewriter.apply(generic_to_contract, op, (), product)
+    bufferize_products(module, tuning)
     for op in _structured_ops(module):
         _assert_sizes_agree(op)
     share_equal_products(module)
-    lower_dot(module, Tuning(target), listeners=listeners)
+    lower_dot(module, tuning, listeners=listeners)
     isolate_inputs(_structured_ops(module), listeners)
+
+
+@rule
+def generic_to_contract(op: linalg.GenericOp) -> Rewritten:
+    """generic(x, y, out) whose body is out + x * y = contract(x, y, out), if it sums along both x and y"""
+    axes = op.axes
+    if (
+        axes is None
+        or (len(op.inputs), len(op.outputs)) != (2, 1)
+        or not all(map(is_ranked, op.operand_types))
+    ):
+        return None
+    lhs, rhs, output = map(set, axes)
+    sums = {loop for loop, reduces in enumerate(op.reduces()) if reduces}
+    if not sums or sums != (lhs | rhs) - output or not sums <= lhs & rhs:
+        return None
+    if any(len(set(loops)) != len(loops) for loops in axes):
+        return None
+    for cast in (None, CAST_UNSIGNED):
+        if linalg.ContractOp.implies(op.body, op.operand_types, {"cast": cast}):
+            return linalg.ContractOp(*op.operands, indexing_maps=op.indexing_maps, cast=cast)
+    return None
 
 
 def _structured_ops(module: Operation) -> list[linalg.Structured]:

@@ -41,8 +41,19 @@ _READ_DISTANCE = 256
 
 
 def lower_contract(op: ContractOp, tuning: Tuning) -> Edit | None:
-    write = _only_write(op)
-    return partial(_replace, op, write, tuning) if write is not None and _is_eligible(op, tuning) else None
+    write = write_of_large_contract(op, tuning)
+    return (
+        partial(_replace, op, write, tuning) if write is not None and is_memref(write.source.type) else None
+    )
+
+
+def write_of_large_contract(op: ContractOp, tuning: Tuning) -> TransferWriteOp | None:
+    """The only user of a contract that is worth a kernel."""
+    users = users_of(op.result)
+    write = users[0] if len(users) == 1 else None
+    if not isinstance(write, TransferWriteOp) or write.parent is not op.parent:
+        return None
+    return write if _is_eligible(op, tuning) else None
 
 
 def _replace(op: ContractOp, write: TransferWriteOp, tuning: Tuning, rewriter: Rewriter) -> None:
@@ -98,14 +109,6 @@ def _replace(op: ContractOp, write: TransferWriteOp, tuning: Tuning, rewriter: R
     for old in producers:
         if isinstance(old, TransferReadOp | BroadcastOp | arith.ConstantOp) and is_unused(old):
             rewriter.erase(old)
-
-
-def _only_write(op: ContractOp) -> TransferWriteOp | None:
-    users = users_of(op.result)
-    write = users[0] if len(users) == 1 else None
-    if not isinstance(write, TransferWriteOp) or write.parent is not op.parent:
-        return None
-    return write if is_memref(write.source.type) else None
 
 
 def _is_eligible(op: ContractOp, tuning: Tuning) -> bool:

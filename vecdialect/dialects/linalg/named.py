@@ -124,9 +124,14 @@ class Named(Variadic):
     @property
     def has_implied_body(self) -> bool:
         """The generic form may give any body, and that is the one that runs."""
-        elements = tuple(map(scalar_of, self.operand_types))
-        deciding = tuple((key, self.properties.get(key)) for key in ("cast", "kind"))
-        return expression_of(self.body) == _implied_expression(type(self), elements, deciding)
+        return self.implies(self.body, self.operand_types, self.properties)
+
+    @classmethod
+    def implies(cls, body: Region, operand_types: Sequence[Attribute], properties: Properties) -> bool:
+        """Whether an op of this class, with these operands and properties, stands for `body`."""
+        elements = tuple(map(scalar_of, operand_types))
+        deciding = tuple((key, properties.get(key)) for key in ("cast", "kind"))
+        return expression_of(body) == _implied_expression(cls, elements, deciding)
 
     def normalize(self) -> None:
         self.attributes.pop(_MEMOIZED, None)

@@ -1,15 +1,13 @@
 """The llvm dialect has no tensors. So an access to one becomes an access to the buffer that holds it."""
 
+from collections.abc import Mapping
+
 from xdsl.dialects.builtin import MemRefType
 from xdsl.ir import Operation, SSAValue
 from xdsl.irdl import traits_def
 from xdsl.traits import NoMemoryEffect
 
 from vecdialect import ops
-from vecdialect.backend.llvm.buffers import view_of
-from vecdialect.backend.llvm.emitter import Emitter, emits
-from vecdialect.backend.llvm.tensors import writable
-from vecdialect.backend.llvm.values import Parts
 from vecdialect.definition.fields import Like, operand, result
 from vecdialect.definition.op import Op
 from vecdialect.ir.effects import MayStop
@@ -46,32 +44,28 @@ class KeepOp(Op):
     source = operand()
 
 
-@emits
-def make_writable(e: Emitter, op: WritableOp) -> Parts:
-    return writable(e, op, op.source).parts(e, op.source.type)
+Access = ops.TransferOp | ops.GatherOp | ops.ScatterOp
 
 
-@emits
-def buffer_of(e: Emitter, op: BufferOp) -> Parts:
-    return view_of(e, op.source).parts(e, op.result.type)
+def _accessed(op: Access) -> SSAValue:
+    return op.source if isinstance(op, ops.TransferOp) else op.base
 
 
-@emits
-def keep(e: Emitter, op: KeepOp) -> None:
-    """Being a user is all that it does."""
+def access_to(op: Access, buffer: SSAValue, replaced: Mapping[SSAValue, SSAValue] | None = None) -> Operation:
+    """The same access on a memref, perhaps with other operands `replaced` too."""
+    new = {_accessed(op): buffer, **(replaced or {})}
+    operands = [new.get(value, value) for value in operands_of(op)]
+    results = [type for type in op.result_types if not is_tensor(type)]
+    return op.from_parts(operands, results, op.properties.copy(), {})
 
 
 def access_buffers(module: Operation) -> None:
     rewriter = new_rewriter()
-    for op in [op for op in walk(module) if isinstance(op, ops.TransferOp | ops.GatherOp | ops.ScatterOp)]:
-        tensor: SSAValue = op.source if isinstance(op, ops.TransferOp) else op.base
-        if not is_tensor(tensor.type):
+    for op in [op for op in walk(module) if isinstance(op, Access)]:
+        if not is_tensor((tensor := _accessed(op)).type):
             continue
         writes = is_tensor(op.results[0].type)
         held = WritableOp(source=tensor).result if writes else tensor
-        buffer = BufferOp(source=held).result
-        operands = [buffer if value is tensor else value for value in operands_of(op)]
-        access = op.from_parts(operands, [] if writes else op.result_types, op.properties.copy(), {})
-        rewriter.insert(access, op)
+        access = rewriter.insert(access_to(op, BufferOp(source=held).result), op)
         rewriter.insert(KeepOp(source=held), op)
         rewriter.replace(op, held if writes else access)
