@@ -6,6 +6,8 @@ from contextlib import redirect_stdout
 import numpy as np
 
 from vecdialect import interpret
+from vecdialect.definition.traits import Approximate
+from vecdialect.dialects.func import FuncOp
 from vecdialect.ir.types import element_of, shape_of
 from vecdialect.semantics.core.scalars import dtype_of, is_integral, wrap
 from vecdialect.semantics.core.values import element_shape, scalar_of
@@ -30,15 +32,17 @@ def outcome(function, arguments):
     return [*results, *arguments], printed.getvalue()
 
 
-def assert_same_lanes(actual, expected):
-    """Bit for bit, but for the lanes that are poison and the payload of a NaN."""
+def assert_same_lanes(actual, expected, ulps=0):
+    """Bit for bit, or floats within `ulps`, but for the lanes that are poison and the payload of a NaN."""
     assert (actual.dtype, actual.shape) == (expected.dtype, expected.shape)
     defined = ~np.ma.getmaskarray(expected)
     actual, expected = np.asarray(actual)[defined], np.asarray(np.ma.getdata(expected))[defined]
     if actual.dtype.kind not in "biuO":
         with np.errstate(invalid="ignore"):
+            near = abs(actual - expected) <= ulps * np.spacing(abs(expected)) if ulps else False
             actual, expected = actual.astype(float), expected.astype(float)
         np.testing.assert_array_equal(np.signbit(actual[actual == 0]), np.signbit(expected[actual == 0]))
+        actual = np.where(near, expected, actual)
     np.testing.assert_array_equal(actual, expected)
 
 
@@ -46,5 +50,7 @@ def assert_agrees(module, compiled, name, arguments):
     actual, shown = outcome(compiled[name], arguments)
     expected, wanted = outcome(lambda *given: interpret(module, name, *given), arguments)
     assert shown == wanted
+    function = next(op for op in module.walk() if isinstance(op, FuncOp) and op.sym_name.data == name)
+    ulps = 3 if any(op.has_trait(Approximate, value_if_unregistered=False) for op in function.walk()) else 0
     for pair in zip(actual, expected, strict=True):
-        assert_same_lanes(*(np.asanyarray(x, object if isinstance(x, int) else None) for x in pair))
+        assert_same_lanes(*(np.asanyarray(x, object if isinstance(x, int) else None) for x in pair), ulps)

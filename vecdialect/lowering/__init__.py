@@ -12,7 +12,7 @@ from xdsl.dialects.builtin import i32
 from xdsl.ir import Operation
 
 from vecdialect.definition.op_table import modules_about, modules_of
-from vecdialect.definition.traits import Composite, Copy, MatrixIntrinsic
+from vecdialect.definition.traits import Approximate, Composite, Copy, MatrixIntrinsic
 from vecdialect.ir.internals import walk
 from vecdialect.ir.structure import structure_of, trait_of
 from vecdialect.ir.target import Target, TargetName
@@ -101,3 +101,7 @@ def lower(module: Operation, cpu: str, listeners: Iterable[Listener] = ()) -> No
         new_rewriter(fold_0d=True, listeners=listeners),
         max_iterations=1,
     )
+    if any(trait_of(kind, Approximate) for kind in set(map(type, walk(module)))):
+        from vecdialect.lowering.elementary import approximate_functions
+
+        approximate_functions(module, Target.named(cpu), listeners)

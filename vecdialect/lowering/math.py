@@ -1,8 +1,9 @@
 """The math ops that neither LLVM nor the C library has."""
 
-from xdsl.dialects.builtin import f64
+from xdsl.dialects.builtin import f32, f64
 
 from vecdialect.definition.elementwise import FloatBinary, FloatUnary
+from vecdialect.definition.traits import Approximate
 from vecdialect.dialects import arith, math
 from vecdialect.dialects.arith.floating import BasicFloatBinary
 from vecdialect.ir.floats import format_of
@@ -16,7 +17,9 @@ from vecdialect.rewriting.rule import Rewritten, rule
 def emulated_function(op: FloatUnary | FloatBinary) -> Rewritten:
     """f(x) = truncf(f(extf(x)))"""
     is_function = not isinstance(op, BasicFloatBinary | arith.NegfOp)
-    return computed_in(f64, op) if is_function and involves_emulated(op) else None
+    if not is_function or not involves_emulated(op):
+        return None
+    return computed_in(f32 if op.has_trait(Approximate) else f64, op)
 
 
 @rule

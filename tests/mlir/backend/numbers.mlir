@@ -72,7 +72,8 @@ func.func @short_floats(%x: vector<4xbf16>, %y: vector<4xf8E4M3FN>, %n: i64) -> 
 }
 
 // CHECK-LABEL: .short_functions(
-// CHECK: call double @exp
+// CHECK-NOT: @exp
+// CHECK: call double @pow
 func.func @short_functions(%x: vector<4xbf16>, %n: vector<4xi8>) -> (vector<4xbf16>, vector<4xbf16>, vector<4xi1>, vector<4xi1>) {
   %0 = math.exp %x : vector<4xbf16>
   %1 = math.fpowi %x, %n : vector<4xbf16>, vector<4xi8>
