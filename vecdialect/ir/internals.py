@@ -119,7 +119,7 @@ def result_getter(index: int) -> Callable[[Operation], SSAValue]:
     return lambda op: _item(op.results, index)
 
 
-def defining_op(value: SSAValue) -> Operation | None:
+def defining_op(value: SSAValue | None) -> Operation | None:
     return value.op if type(value) is OpResult else None
 
 
@@ -133,16 +133,8 @@ def users_of(value: SSAValue) -> list[Operation]:
     return users
 
 
-def has_few_uses(value: SSAValue, besides: Operation) -> bool:
-    """Whether at most one op other than `besides` uses `value`."""
-    use, other = value.first_use, None
-    while use is not None:
-        if use._operation is not besides and use._operation is not other:
-            if other is not None:
-                return False
-            other = use._operation
-        use = use._next_use
-    return True
+def operand_count(op: Operation) -> int:
+    return len(op._operand_uses)
 
 
 def is_unused(op: Operation) -> bool:

@@ -3,11 +3,19 @@
 from collections import deque
 from itertools import count
 
-from xdsl.ir import Operation, Region
+from xdsl.ir import Operation, Region, SSAValue
 
 from vecdialect.ir.diagnostics import LocatedError
 from vecdialect.ir.effects import is_removable
-from vecdialect.ir.internals import blocks_in, defining_op, has_few_uses, is_unused, operands_of, ops_in
+from vecdialect.ir.internals import (
+    blocks_in,
+    defining_op,
+    is_unused,
+    operand_count,
+    operands_of,
+    ops_in,
+    users_of,
+)
 from vecdialect.ir.limits import bulk_work
 from vecdialect.ir.structure import is_graph, is_masked, structure_of
 from vecdialect.rewriting.guard import unordered_ops
@@ -22,40 +30,41 @@ from vecdialect.rewriting.rule_set import RuleSet
 _GENERATIONS = 1000
 _GENERATIONS_PER_OP = 4
 
+_MANY_OPERANDS = 64
+
 
 def rewrite(root: Operation, rules: RuleSet, rewriter: Rewriter, *, max_iterations: int = 10) -> bool:
     """Rewrite everything inside `root`, and return whether a fixed point was reached.
 
-    Each iteration hoists constants, drains a worklist of all ops, removing dead ones, and simplifies
-    control flow. A negative `max_iterations` sets no limit.
+    Each iteration hoists constants, drains a worklist, removing dead ops, and simplifies control flow. The
+    first visits every op, and the others only those where a rule may have come to apply. A negative
+    `max_iterations` sets no limit.
     """
     driver = _Driver(root, rules, rewriter)
     rewriter.listeners.append(driver)
     try:
         with bulk_work(), rewriter.active():
-            return not all(
-                driver.iterate() for _ in (count() if max_iterations < 0 else range(max_iterations))
-            )
+            iterations = count() if max_iterations < 0 else range(max_iterations)
+            return not all(driver.iterate(first=number == 0) for number in iterations)
     finally:
         rewriter.listeners.remove(driver)
 
 
 def try_rules(op: Operation, rules: RuleSet, rewriter: Rewriter) -> Rule | None:
     """Apply the first rule that fires on `op`, and return it. The rewriter must be active."""
-    candidates, producers = rules.candidates(op)
-    if not candidates:
-        return None
+    return _first_to_fire(op, rules.candidates(op).rules, rewriter)
+
+
+def _first_to_fire(op: Operation, rules: list[Rule], rewriter: Rewriter) -> Rule | None:
     guard = rewriter.guard
     refusals = guard.refusals
-    masked = is_masked(op)
-    for rule, picks in candidates:
-        if masked and not rule.under_mask:
-            continue
-        if picks:
-            arguments = [None if pick is None else producers[pick] for pick in picks]
+    for rule in [rule for rule in rules if rule.under_mask] if is_masked(op) else rules:
+        if not rule.producers:
+            arguments, result = (), rule.function(op)
+        elif (arguments := rule.match(op)) is not None:
             result = rule.function(op, *arguments)
         else:
-            arguments, result = (), rule.function(op)
+            continue
         if result is not None and rewriter.apply(rule, op, arguments, result):
             return rule
         if guard.refusals != refusals:
@@ -65,34 +74,68 @@ def try_rules(op: Operation, rules: RuleSet, rewriter: Rewriter) -> Rule | None:
     return None
 
 
+def _downstream(ops: list[Operation]) -> set[Operation]:
+    """`ops` and all that they feed, however far down."""
+    found, pending = set(ops), ops.copy()
+    while pending:
+        for result in pending.pop().results:
+            users = set(users_of(result)) - found
+            found |= users
+            pending += users
+    return found
+
+
 class _Driver(Listener):
+    """A local rule can come to apply only downstream of a change. Ops are visited from the top, so most
+    changes are ahead of all that they feed, and need no second visit. Any other rule is tried again."""
+
     def __init__(self, root: Operation, rules: RuleSet, rewriter: Rewriter) -> None:
         self.root, self.rules, self.rewriter = root, rules, rewriter
-        self.worklist: dict[Operation, None] = {}  # a stack without duplicates
-        self.parents: dict[Operation, None] = {}
-        """Ops whose body changed. They wait until it has settled, since looking at one may cost its size."""
+        self.worklist: dict[Operation, bool] = {}
+        """A stack without duplicates. True marks an op whose users are all further down the stack."""
+        self.deferred: dict[Operation, bool] = {}
+        """Ops that wait until the worklist is empty, since a visit costs their size and a change does not."""
+        self.changed_late: list[Operation] = []
+        """Ops that changed when some op that they feed may have had its visit."""
+        self.watched: set[Operation] = set()
+        """Ops on which the outcome of a visit depends on more than what feeds them."""
+        self.released: list[SSAValue] = []
+        """Values that lost a use in this visit."""
+        self.new_ops: list[Operation] = []
         self.branching: list[Region] = []
         self.generations: dict[Operation, int] = {}
-        self.generation = self.budget = 0
+        self.budget = 0
         self.recent = deque[Rule](maxlen=64)
 
-    def iterate(self) -> bool:
+    def iterate(self, *, first: bool) -> bool:
         """One iteration. Returns whether it changed anything."""
-        ops: list[Operation] = []
-        self.branching = []
-        self.rewriter.guard.cyclic.clear()
-        self._collect(self.root, ops, ConstantPool(self.root, self.rewriter))
-        self.rules.meet(set(map(type, ops)))
-        self.budget = self.budget or _GENERATIONS + _GENERATIONS_PER_OP * len(ops)
-        self.worklist, self.parents = dict.fromkeys(reversed(ops)), {}
+        ops = self._prepare()
+        if first:
+            self.rules.meet(set(map(type, ops)))
+            self.budget = _GENERATIONS + _GENERATIONS_PER_OP * len(ops)
+        else:
+            self._revisit_released()
+            stale = _downstream(self.changed_late).union(self.watched, self.worklist)
+            ops = [op for op in ops if op in stale]
+        # The blocks of a region may stand in any order, so there a use can come before its definition.
+        self.worklist, self.deferred = dict.fromkeys(reversed(ops), first and not self.branching), {}
+        self.changed_late, self.watched, self.released = list(self.rewriter.guard.cyclic), set(), []
         changed = False
         while self.worklist:
             changed |= self._drain()
-            self.worklist, self.parents = self.parents, {}
+            self.worklist, self.deferred = self.deferred, {}
         for region in self.branching:
             if self.root.is_ancestor(region):
                 changed |= simplify_region(region, self.rewriter)
         return changed
+
+    def _prepare(self) -> list[Operation]:
+        """Hoist constants and erase unreachable blocks. Returns the ops that are left, in order."""
+        ops: list[Operation] = []
+        self.branching = []
+        self.rewriter.guard.cyclic.clear()
+        self._collect(self.root, ops, ConstantPool(self.root, self.rewriter))
+        return ops
 
     def _collect(self, owner: Operation, ops: list[Operation], constants: ConstantPool) -> None:
         for region in owner.regions:
@@ -109,54 +152,66 @@ class _Driver(Listener):
                             self._collect(op, ops, constants)
 
     def _drain(self) -> bool:
-        worklist, rules, rewriter, generations = self.worklist, self.rules, self.rewriter, self.generations
+        worklist, rewriter, candidates_of = self.worklist, self.rewriter, self.rules.candidates
         changed = False
         while worklist:
             op, _ = worklist.popitem()
+            if op.parent is None:
+                continue
             if is_unused(op) and is_removable(op):
                 rewriter.erase(op)
-                changed = True
-                continue
-            self.generation = generations.get(op, 0) + 1
-            if (rule := try_rules(op, rules, rewriter)) is not None:
-                changed = True
+            else:
+                candidates = candidates_of(op)
+                if op.regions or not candidates.all_local:
+                    self.watched.add(op)
+                rule = _first_to_fire(op, candidates.rules, rewriter) if candidates.rules else None
+                if rule is None:
+                    continue
                 self._fired(rule, op)
+            self._revisit_released()
+            changed = True
         return changed
 
     def _fired(self, rule: Rule, op: Operation) -> None:
         self.recent.append(rule)
         if op.parent is not None:
-            self.generations[op] = self.generation
-            self.worklist[op] = None
-        if self.generation > self.budget:
+            self.inserted(op)
+        generation = self.generations.pop(op, 0) + 1
+        for new in self.new_ops:
+            self.generations[new] = generation
+        self.new_ops.clear()
+        if generation > self.budget:
             names = ", ".join(sorted({rule.name for rule in self.recent}))
             raise LocatedError(f"rewriting does not end: these rules keep firing: {names}", op)
 
+    def _revisit_released(self) -> None:
+        """What is left with no use may be dead, and with one, may fit a rule that wants a single use."""
+        for value in self.released:
+            source = defining_op(value)
+            if source is not None and (
+                value.first_use is None or (source in self.watched and value.has_one_use())
+            ):
+                self.worklist.setdefault(source, False)
+        self.released.clear()
+
     def inserted(self, op: Operation) -> None:
         self.rules.meet([type(op)])
-        self.generations[op] = self.generation
-        self.worklist[op] = None
+        self.new_ops.append(op)
+        self.worklist.setdefault(op, False)
 
     def changed(self, op: Operation) -> None:
-        self.worklist[op] = None
+        if not self.worklist.get(op):
+            self.changed_late.append(op)
+            queue = self.deferred if operand_count(op) > _MANY_OPERANDS else self.worklist
+            queue[op] = False
         self._body_changed(op)
 
     def erasing(self, op: Operation) -> None:
-        self.worklist.pop(op, None)
-        self.parents.pop(op, None)
-        self.generations.pop(op, None)
+        self.released += operands_of(op)
         self._body_changed(op)
-        for value in operands_of(op):
-            # What is left with one use or none may now be dead, or fit a rule that wants a single use.
-            if (
-                (source := defining_op(value)) is not None
-                and source.parent is not None
-                and has_few_uses(value, op)
-            ):
-                self.worklist[source] = None
 
     def _body_changed(self, op: Operation) -> None:
         region = op.parent.parent if op.parent is not None else None
         parent = region.parent if region is not None else None
-        if parent is not None and parent is not self.root and parent.parent is not None:
-            self.parents[parent] = None
+        if parent is not None and parent is not self.root:
+            self.deferred[parent] = False

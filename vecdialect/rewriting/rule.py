@@ -5,11 +5,13 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
+from types import NoneType
 from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from vecdialect.definition.op_table import op_classes, parameters_of
+from vecdialect.ir.internals import defining_op
 
 if TYPE_CHECKING:
     from vecdialect.rewriting.rewriter import Rewriter
@@ -46,6 +48,8 @@ class Rule:
     """For each further parameter, the root's operand and what must produce it; `NoneType` if it may not."""
     priority: int = 0
     under_mask: bool = False
+    needs_constant: bool = False
+    local: bool = True
     fastmath: frozenset[str] = frozenset()
     """The flags that the rule takes every float op to have. The checker tolerates what they allow."""
 
@@ -57,6 +61,19 @@ class Rule:
     def law(self) -> str:
         """The first paragraph of the docstring, on one line."""
         return " ".join((inspect.getdoc(self.function) or "").partition("\n\n")[0].split())
+
+    def match(self, root: Operation) -> list[Operation | None] | None:
+        """The producers that the function takes after `root`, if they fit its signature."""
+        found: list[Operation | None] = []
+        for name, kinds in self.producers:
+            source = defining_op(getattr(root, name))
+            if isinstance(source, kinds):
+                found.append(source)
+            elif NoneType in kinds:
+                found.append(None)
+            else:
+                return None
+        return found
 
     def with_fastmath(self, *flags: str) -> Rule:
         """A copy that may round as if every float op had these of `FASTMATH_FLAGS`."""
@@ -72,9 +89,11 @@ class Rule:
 @overload
 def rule(function: Callable[..., Rewritten], /) -> Rule: ...
 @overload
-def rule(*, priority: int = 0, under_mask: bool = False) -> Callable[[Callable[..., Rewritten]], Rule]: ...
 def rule(
-    function: Callable[..., Rewritten] | None = None, /, *, priority: int = 0, under_mask: bool = False
+    *, priority: int = 0, under_mask: bool = False, needs_constant: bool = False, local: bool = True
+) -> Callable[[Callable[..., Rewritten]], Rule]: ...
+def rule(
+    function: Callable[..., Rewritten] | None = None, /, **options: Any
 ) -> Rule | Callable[[Callable[..., Rewritten]], Rule]:
     """Make a rule of `function`.
 
@@ -84,13 +103,16 @@ def rule(
     Args:
         priority: Rules of a higher priority are tried first; equal ones in the order of their file.
         under_mask: Whether the rule may see a root that stands inside a `vector.mask`.
+        needs_constant: Try the rule only on a root that has a constant or poison among its operands.
+        local: Whether the rule reads only the root and the ops that feed it, however far up: no uses,
+            neighbours or enclosing op. Only a built-in rule is taken at its word.
     """
     if function is None:
-        return lambda function: _from_signature(function, priority, under_mask)
-    return _from_signature(function, priority, under_mask)
+        return lambda function: _from_signature(function, options)
+    return _from_signature(function, options)
 
 
-def _from_signature(function: Callable[..., Rewritten], priority: int, under_mask: bool) -> Rule:
+def _from_signature(function: Callable[..., Rewritten], options: dict[str, Any]) -> Rule:
     names = parameters_of(function)
     if not names:
         raise TypeError(f"rule '{function.__name__}' needs a parameter for its root op")
@@ -100,4 +122,4 @@ def _from_signature(function: Callable[..., Rewritten], priority: int, under_mas
             # xDSL's accessors raise when they are read from the class.
             if not any(name in vars(base) for base in root.__mro__):
                 raise TypeError(f"rule '{function.__name__}': {root.__name__} has no operand '{name}'")
-    return Rule(function, kinds[0], tuple(zip(names[1:], kinds[1:])), priority, under_mask)
+    return Rule(function, kinds[0], tuple(zip(names[1:], kinds[1:])), **options)

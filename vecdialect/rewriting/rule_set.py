@@ -1,18 +1,17 @@
 """Finds the rules that may apply to an op."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
 from inspect import unwrap
-from operator import attrgetter
 from types import ModuleType, NoneType
 
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Operation, OpResult
 
-from vecdialect.ir.internals import defining_op
+from vecdialect.ir.internals import operands_of
+from vecdialect.ir.structure import structure_of
 from vecdialect.rewriting.rule import Rule
 
-Candidate = tuple[Rule, tuple[int | None, ...]]
-"""A rule, and for each producer that it takes, an index into the op's producers, or None to pass None."""
+Need = tuple[type, ...] | None
+"""That some operand of the root comes from an op of these classes; None, from a constant."""
 
 
 def rules_in(*modules: ModuleType) -> tuple[Rule, ...]:
@@ -25,26 +24,32 @@ def rules_in(*modules: ModuleType) -> tuple[Rule, ...]:
     )
 
 
-@dataclass(eq=False, repr=False)
-class _ForRoot:
-    rules: list[Rule]
-    names: list[str]
-    operands: list[Callable[[Operation], SSAValue | None]]
-    by_producers: dict[tuple[type, ...], list[Candidate]] = field(
-        default_factory=dict[tuple[type, ...], list[Candidate]]
-    )
+def _needs_of(rule: Rule) -> frozenset[Need]:
+    needs: set[Need] = {kinds for _, kinds in rule.producers if NoneType not in kinds}
+    return frozenset(needs | {None} if rule.needs_constant else needs)
 
-    def select(self, producers: tuple[type, ...]) -> Iterator[Candidate]:
-        for rule in self.rules:
-            picks: list[int | None] = []
-            for name, kinds in rule.producers:
-                index = self.names.index(name)
-                matches = producers[index] is not NoneType and issubclass(producers[index], kinds)
-                if not matches and NoneType not in kinds:
-                    break
-                picks.append(index if matches else None)
-            else:
-                yield rule, tuple(picks)
+
+def _meets(producer: type[Operation], need: Need) -> bool:
+    return structure_of(producer).constant if need is None else issubclass(producer, need)
+
+
+class Candidates:
+    """The rules for one class of root that may fit, given some producers of its operands.
+
+    These are the states of an automaton, which reads the producers' classes and is built as it runs.
+    """
+
+    def __init__(self, unmet: dict[Rule, frozenset[Need]], local: set[Rule]) -> None:
+        self._unmet, self._local = unmet, local
+        self.rules = [rule for rule, needs in unmet.items() if not needs]
+        self.all_local = local.issuperset(self.rules)
+        self.following: dict[type[Operation], Candidates] = {}
+
+    def follow(self, producer: type[Operation]) -> "Candidates":
+        met = {need for needs in self._unmet.values() for need in needs if _meets(producer, need)}
+        unmet = {rule: needs - met for rule, needs in self._unmet.items()}
+        self.following[producer] = Candidates(unmet, self._local) if met else self
+        return self.following[producer]
 
 
 class RuleSet:
@@ -67,7 +72,7 @@ class RuleSet:
         self._disabled = frozenset(disabled)
         self._discovered: set[Rule] = set()
         self._met: set[type[Operation]] = set()
-        self._index: dict[type[Operation], _ForRoot] = {}
+        self._index: dict[type[Operation], Candidates] = {}
 
     def meet(self, kinds: Iterable[type[Operation]]) -> None:
         for kind in kinds:
@@ -77,17 +82,14 @@ class RuleSet:
                     self._discovered |= new
                     self._index.clear()
 
-    def candidates(self, op: Operation) -> tuple[list[Candidate], list[Operation | None]]:
-        """The rules whose signature fits `op`, and the producers that they refer to."""
-        index = self._index.get(type(op)) or self._index_root(type(op))
-        producers = [None if (value := get(op)) is None else defining_op(value) for get in index.operands]
-        key = tuple(map(type, producers))
-        found = index.by_producers.get(key)
-        if found is None:
-            found = index.by_producers[key] = list(index.select(key))
-        return found, producers
+    def candidates(self, op: Operation) -> Candidates:
+        found = self._index.get(type(op)) or self._index_root(type(op))
+        for value in operands_of(op):
+            if type(value) is OpResult:
+                found = found.following.get(type(value.op)) or found.follow(type(value.op))
+        return found
 
-    def _index_root(self, kind: type[Operation]) -> _ForRoot:
+    def _index_root(self, kind: type[Operation]) -> Candidates:
         self.meet([kind])
         own = set(self._discover(kind))
 
@@ -100,6 +102,6 @@ class RuleSet:
             if issubclass(kind, rule.roots) and rule.name not in self._disabled
         ]
         rules.sort(key=lambda rule: -rule.priority)
-        names = sorted({name for rule in rules for name, _ in rule.producers})
-        self._index[kind] = _ForRoot(rules, names, [attrgetter(name) for name in names])
+        local = {rule for rule in rules if rule.local and rule in self._discovered}
+        self._index[kind] = Candidates({rule: _needs_of(rule) for rule in rules}, local)
         return self._index[kind]

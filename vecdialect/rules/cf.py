@@ -48,7 +48,7 @@ def branch_without_choice(op: ConditionalBranchOp | SwitchOp) -> Rewritten:
     return _jump(first) if same else None
 
 
-@rule
+@rule(local=False)
 def branch_as_select(op: ConditionalBranchOp) -> Rewritten:
     """cond_br(c, a(x), a(y)) = br(a(select(c, x, y))), if nothing else leads to a"""
     if op.then_block is not op.else_block or any(use.operation is not op for use in op.then_block.uses):
@@ -61,7 +61,7 @@ def _is_only_way_in(op: Operation | None) -> bool:
     return isinstance(op, BranchOp) and op.successor.has_one_use() and _is_forward(op, op.successor)
 
 
-@rule
+@rule(local=False)
 def join_blocks(op: BranchOp) -> Rewritten:
     """br(a) = the ops of a, if nothing else leads to a"""
     source, target = op.parent, op.successor
@@ -107,7 +107,7 @@ def _only_spins(block: Block) -> bool:
     return block in seen
 
 
-@rule
+@rule(local=False)
 def branch_to_branch(op: Branch) -> Rewritten:
     """br(a) = br(b), if a does nothing but go to b"""
     hop = next(filter(None, map(_hop_in, op.successors)), None)

@@ -118,14 +118,14 @@ def _always_used(op: Operation) -> Sequence[SSAValue]:
 # Poison
 
 
-@rule(priority=1)
+@rule(priority=1, needs_constant=True)
 def poison_moved(op: Moving | ops.BitcastOp) -> Rewritten:
     """move(poison, …, poison) = poison"""
     constants = _constants(op)
     return [constants[0]] * len(op.results) if constants and all(map(_is_poison, constants)) else None
 
 
-@rule
+@rule(needs_constant=True)
 def poison_computed(op: Elementwise | Combining | ops.CreateMaskOp) -> Rewritten:
     """f(…, poison, …) = poison, for an op that uses every operand in every lane"""
     for value in operands_of(op):
@@ -137,7 +137,7 @@ def poison_computed(op: Elementwise | Combining | ops.CreateMaskOp) -> Rewritten
 # Constants
 
 
-@rule(priority=1)
+@rule(priority=1, needs_constant=True)
 def splat_moved(op: Moving) -> Rewritten:
     """move(splat c, …, splat c) = splat c"""
     constants = _constants(op)
@@ -152,7 +152,7 @@ def splat_moved(op: Moving) -> Rewritten:
     return [DenseConstant.splat(type, lane) if is_vector(type) else lane for type in types]
 
 
-@rule(priority=1)
+@rule(priority=1, needs_constant=True, local=False)
 def constant_moved(op: Rearranging) -> Rewritten:
     """move(constants) = the constant with the moved lanes
 
@@ -173,7 +173,7 @@ def constant_moved(op: Rearranging) -> Rewritten:
     return fold_movement(op, constants)
 
 
-@rule(priority=1)
+@rule(priority=1, needs_constant=True, local=False)
 def constant_computed(op: Elementwise) -> Rewritten:
     """f(constants) = the constant that f gives, lane by lane"""
     constants = _constants(op)
@@ -187,7 +187,7 @@ def constant_computed(op: Elementwise) -> Rewritten:
     return _computed(op, constants, one_lane=one_lane)
 
 
-@rule(priority=1)
+@rule(priority=1, needs_constant=True, local=False)
 def constant_combined(op: Combining | ops.ScanOp) -> Rewritten:
     """reduce(constants) = the constant that the reduction, scan or product gives"""
     constants = _constants(op)
@@ -207,7 +207,7 @@ def constant_combined(op: Combining | ops.ScanOp) -> Rewritten:
     return _computed(op, constants, one_lane=False)
 
 
-@rule(priority=1)
+@rule(priority=1, needs_constant=True, local=False)
 def constant_bitcast(op: ops.BitcastOp) -> Rewritten:
     """bitcast(constant) = the constant with the same bits"""
     constant = constant_of(op.source)

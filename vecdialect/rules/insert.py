@@ -56,13 +56,13 @@ def insert_into_splat(op: InsertOp, dest: BroadcastOp) -> Rewritten:
     return op.dest if same else None
 
 
-@rule
+@rule(local=False)
 def insert_run_of_constants(op: InsertOp, dest: Update) -> Rewritten:
     """A run of inserts of constants into a constant is a constant."""
     return fold_constant_run(op, dest)
 
 
-@rule(priority=-1)
+@rule(priority=-1, local=False)
 def inserts_of_every_lane(op: InsertOp) -> Rewritten:
     """A chain of inserts that writes every lane is from_elements, if nothing else uses its links."""
     type = op.dest.type

@@ -25,7 +25,7 @@ def _before_cast(value: SSAValue) -> SSAValue:
     return cast.source if cast and only_forgets(cast.source.type, value.type) else value
 
 
-@rule
+@rule(local=False)
 def structured_of_cast(op: linalg.Structured) -> Rewritten:
     """op(cast(x)) = cast(op(x)), if the cast only forgets, and the sizes that it hid agree"""
     operands = list(map(_before_cast, op.operands))
@@ -69,7 +69,7 @@ def copy_onto_itself(op: linalg.Copy) -> Rewritten:
     return op.output if op.results else ERASE
 
 
-@rule
+@rule(local=False)
 def index_of_single_trip(op: linalg.IndexOp) -> Rewritten:
     """index(loop) = 0, if the loop runs once"""
     owner = op.parent_op()

@@ -88,7 +88,7 @@ def insert_slice_into_splat(op: InsertStridedSliceOp, source: BroadcastOp, dest:
     return op.dest if splat_of(op.source) is dest.source else None
 
 
-@rule
+@rule(local=False)
 def insert_slice_run_of_constants(op: InsertStridedSliceOp, dest: Update) -> Rewritten:
     """A run of inserts of constants into a constant is a constant."""
     return fold_constant_run(op, dest)

@@ -91,9 +91,8 @@ def _fitting_variants(rule: Rule, text: str) -> list[str]:
     """
     module = as_ir(text)
     (function,) = cast(list[FuncOp], children_of(module))
-    rules = RuleSet([rule])
-    matches = ((op, *rules.candidates(op)) for op in reversed(list(walk(function))))
-    pattern = next(([op, *filter(None, producers)] for op, fits, producers in matches if fits), None)
+    matches = ((op, rule.match(op)) for op in reversed(list(walk(function))) if isinstance(op, rule.roots))
+    pattern = next(([op, *filter(None, found)] for op, found in matches if found is not None), None)
     if pattern is None:
         return []
     fed = [v for op in pattern for v in op.operands if defining_op(v) not in (None, *pattern)]

@@ -30,14 +30,14 @@ def trivial_map(op: MapOp) -> Rewritten:
     return _applied(op).inputs().get(results[0]) if len(results) == 1 else None
 
 
-@rule
+@rule(local=False)
 def compose_maps(op: MapOp) -> Rewritten:
     """apply(f)(apply(g)(x), constant) = apply(f∘g)(x), simplified, and so for min and max"""
     simpler = normal_form(op.map.data, op.arguments)
     return None if simpler is None else type(op)(simpler.operands, simpler.map)
 
 
-@rule
+@rule(local=False)
 def extremum_of_one(op: MinOp | MaxOp) -> Rewritten:
     """min(e) = max(e) = apply(e)"""
     given = _applied(op)

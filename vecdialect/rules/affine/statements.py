@@ -33,7 +33,7 @@ _HOLDS: dict[AffineConstraintKind, Callable[[int, int], bool]] = {
 }
 
 
-@rule
+@rule(local=False)
 def compose_subscripts(op: AccessOp) -> Rewritten:
     """load m[f(apply(g)(x), constant)] = load m[(f∘g)(x)], simplified, and so for every access"""
     simpler = normal_form(op.map.data, op.indices)
@@ -57,7 +57,7 @@ def _simpler_bound(bound: Bound, *, is_lower: bool) -> Bound:
     return bound if simpler is None else Bound(simpler.map, simpler.operands)
 
 
-@rule
+@rule(local=False)
 def compose_bounds(op: ForOp) -> Rewritten:
     """for f(apply(g)(x), constant) to … = for (f∘g)(x) to …, simplified, and so for the upper bound"""
     lower, upper = op.lower, op.upper
@@ -72,7 +72,7 @@ def compose_bounds(op: ForOp) -> Rewritten:
     return None if start is lower and end is upper else edit
 
 
-@rule
+@rule(local=False)
 def idle_affine_for(op: ForOp) -> Rewritten:
     """A loop that never runs gives its initial values, and for {yield x} = x if it is known to run"""
     start, end = op.lower.constant, op.upper.constant
@@ -97,7 +97,7 @@ def constant_affine_if(op: IfOp) -> Rewritten:
     return None if None in verdicts else inlined(op, op.then_region)
 
 
-@rule
+@rule(local=False)
 def compose_condition(op: IfOp) -> Rewritten:
     """if set(apply(g)(x), constant) = if (set∘g)(x), simplified"""
     given, zero = op.condition.data, AffineConstantExpr(0)

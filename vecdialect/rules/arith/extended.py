@@ -31,7 +31,7 @@ def extended_product_with_zero(op: ExtendedProduct, rhs: ConstantOp) -> Rewritte
     return [op.rhs, op.rhs] if splat_integer(op.rhs) == 0 else None
 
 
-@rule
+@rule(local=False)
 def overflow_is_unused(op: AddUIExtendedOp | ExtendedProduct) -> Rewritten:
     """An extended sum or product whose second result is unused is a plain one."""
     if op.results[1].first_use is not None:

@@ -72,7 +72,7 @@ def _is_ready_before(value: SSAValue, first: Operation, user: Operation) -> bool
     return between is user
 
 
-@rule
+@rule(local=False)
 def select_of_masked_load(op: SelectOp, lhs: MaskedLoadOp) -> Rewritten:
     """select(m, maskedload(m, old), new) = maskedload(m, new)
 

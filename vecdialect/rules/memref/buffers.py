@@ -11,7 +11,7 @@ from vecdialect.rewriting import ERASE, Rewriter, Rewritten, rule
 from vecdialect.rules.shaped import folded, with_attributes_of
 
 
-@rule
+@rule(local=False)
 def unread_allocation(op: Allocation) -> Rewritten:
     """A buffer that is only stored to and freed is not needed"""
     for use in op.memref.uses:

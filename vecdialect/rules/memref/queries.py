@@ -43,7 +43,7 @@ def static_memref_rank(op: memref.RankOp) -> Rewritten:
     return as_result(rank_of(op.source.type)) if is_memref(op.source.type) else None
 
 
-@rule
+@rule(local=False)
 def static_metadata(op: memref.ExtractStridedMetaDataOp) -> Rewritten:
     """The offset, sizes and strides of extract_strided_metadata(m) are those in the type of m"""
     strides, offset = strided(op.source.type)

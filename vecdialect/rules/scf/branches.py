@@ -40,7 +40,7 @@ def single_block_region(op: ExecuteRegionOp) -> Rewritten:
     return inlined(op, op.region) if isinstance(terminator_of(op.region), YieldOp) else None
 
 
-@rule
+@rule(local=False)
 def unused_branch_results(op: IfOp | IndexSwitchOp) -> Rewritten:
     """No region yields a result that is not used"""
     kept = [index for index, result in enumerate(op.results) if result.first_use is not None]
@@ -49,7 +49,7 @@ def unused_branch_results(op: IfOp | IndexSwitchOp) -> Rewritten:
     return lambda rewriter: keep_results(op, kept, op.operands, rewriter)
 
 
-@rule
+@rule(local=False)
 def if_as_select(op: IfOp) -> Rewritten:
     """if c {yield x} else {yield y} = select(c, x, y), for x and y from outside"""
     if not op.results:
@@ -94,7 +94,7 @@ def _append(early: Region, late: Region, results: Sequence[SSAValue], rewriter: 
         rewriter.set_operands(end, [*known.values(), *rewriter.inline(late.block, end)])
 
 
-@rule
+@rule(local=False)
 def adjacent_ifs(op: IfOp) -> Rewritten:
     """if c {a} else {b}; if c {x} else {y} = if c {a; x} else {b; y}"""
     second = op.next_op
@@ -113,7 +113,7 @@ def adjacent_ifs(op: IfOp) -> Rewritten:
     return edit if len(results) <= _MAX_JOINED_RESULTS else None
 
 
-@rule
+@rule(local=False)
 def condition_known_inside(op: IfOp) -> Rewritten:
     """if c {a(c)} else {b(c)} = if c {a(true)} else {b(false)}"""
     cond = op.cond

@@ -36,13 +36,13 @@ def short_for(op: ForOp) -> Rewritten:
     return list(op.iter_args) if trips == 0 else None
 
 
-@rule
+@rule(local=False)
 def empty_for(op: ForOp) -> Rewritten:
     """for {yield x} = x, for x from outside, if the loop is known to run"""
     return only_yielded(op.body, op.iter_args, runs=bool(_trips_of(op)))
 
 
-@rule
+@rule(local=False)
 def needless_iter_args(op: ForOp) -> Rewritten:
     """A loop does not carry a value that never changes, that nothing uses, or that it carries already"""
     kept: dict[tuple[int, int], int] = {}

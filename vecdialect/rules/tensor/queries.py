@@ -50,7 +50,7 @@ def _earlier_insertions(rewriter: Rewriter) -> dict[Operation, InsertOp | Insert
     return {}
 
 
-@rule
+@rule(local=False)
 def dim_of_insertion(op: DimOp, source: InsertOp | InsertSliceOp) -> Rewritten:
     """dim(insert(x, t), i) = dim(t, i), and so for insert_slice"""
     known, path = Rewriter.current().service(_earlier_insertions), [source]

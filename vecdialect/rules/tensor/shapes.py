@@ -68,7 +68,7 @@ def identity_tensor_regrouping(op: CollapseShapeOp | ExpandShapeOp) -> Rewritten
     return op.src if op.src.type == op.result.type else None
 
 
-@rule
+@rule(local=False)
 def regrouping_of_constant(op: CollapseShapeOp | ExpandShapeOp) -> Rewritten:
     """collapse_shape(constant) and expand_shape(constant) are constants"""
     constant = constant_of(op.src)

@@ -29,7 +29,7 @@ def dim_of_transfer_write(op: tensor.DimOp, source: TransferWriteOp) -> Rewritte
     return tensor.DimOp(source.source, op.index)
 
 
-@rule
+@rule(local=False)
 def write_into_slice(op: tensor.InsertSliceOp, source: tensor.ExtractSliceOp) -> Rewritten:
     """insert_slice(extract_slice(write(v, t)), d) = insert_slice(write(v, extract_slice(d)), d)
 

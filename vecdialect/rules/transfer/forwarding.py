@@ -82,7 +82,7 @@ def _hides(later: Link, earlier: Link) -> bool:
     return later.box == earlier.box and same_layout(one, other) and one.mask in (None, other.mask)
 
 
-@rule
+@rule(local=False)
 def overwritten_write(op: TransferWriteOp, source: TransferWriteOp) -> Rewritten:
     """write(w, write(v, t, i), i) = write(w, t, i), past any writes elsewhere that nothing else reads"""
     if (link := link_for(op)) is None:
