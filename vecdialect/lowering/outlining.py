@@ -1,4 +1,8 @@
-"""Equal matrix products share one private function, since each tiled kernel takes LLVM a long time."""
+"""Gives matrix products private functions.
+
+Equal ones share a function, since each tiled kernel takes LLVM a long time. And one that stands beside plain
+loops leaves them, since they need LLVM's optimiser and it does not.
+"""
 
 import math
 from collections.abc import Hashable, Sequence
@@ -7,10 +11,11 @@ from itertools import count
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from vecdialect.analysis.aliasing import are_distinct
+from vecdialect.definition.traits import Tuned
 from vecdialect.dialects import func, linalg, memref
 from vecdialect.ir.diagnostics import inherit_location
 from vecdialect.ir.internals import children_of, link, walk
-from vecdialect.ir.structure import symbol_name
+from vecdialect.ir.structure import symbol_name, trait_of
 from vecdialect.ir.types import DYNAMIC, is_memref, shape_of
 from vecdialect.rules.canonical import new_rewriter
 
@@ -21,17 +26,25 @@ Kernel = Sequence[Operation]
 """A product, after the fill of its output if that comes right before it. The two are lowered as one."""
 
 
-def share_equal_products(module: Operation) -> None:
+def outline_products(module: Operation) -> None:
     groups: dict[Hashable, list[Kernel]] = {}
+    beside_loops: set[Operation] = set()
     for function in (op for op in walk(module) if isinstance(op, func.FuncOp) and op.parent is not None):
+        if has_plain_loop_nests(function):
+            beside_loops.update(op for op in walk(function) if trait_of(type(op), Tuned))
         for op in walk(function):
             if isinstance(op, linalg.Product) and op.has_implied_body and _is_worth_a_call(op):
                 fill = op.prev_op
                 kernel = [fill, op] if isinstance(fill, linalg.Fill) and fill.output is op.output else [op]
                 groups.setdefault((function.parent, _form(kernel)), []).append(kernel)
     for kernels in groups.values():
-        if len(kernels) > 1:
+        if len(kernels) > 1 or kernels[0][-1] in beside_loops:
             _outline(kernels)
+
+
+def has_plain_loop_nests(function: Operation) -> bool:
+    kinds = {type(op) for op in walk(function) if isinstance(op, linalg.Structured)}
+    return not all(trait_of(kind, Tuned) or issubclass(kind, linalg.Fill) for kind in kinds)
 
 
 def _is_worth_a_call(op: Operation) -> bool:

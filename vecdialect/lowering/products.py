@@ -13,7 +13,7 @@ from vecdialect.ir.internals import walk
 from vecdialect.ir.target import Target
 from vecdialect.ir.types import DYNAMIC, shape_of
 from vecdialect.lowering.linalg import loops_along
-from vecdialect.lowering.outlining import share_equal_products
+from vecdialect.lowering.outlining import outline_products
 from vecdialect.lowering.overlaps import isolate_inputs
 from vecdialect.lowering.tensor_products import bufferize_products
 from vecdialect.rewriting.builder import Builder
@@ -30,7 +30,7 @@ def lower_products(module: Operation, target: Target, listeners: Iterable[Listen
     bufferize_products(module, tuning)
     for op in _structured_ops(module):
         _assert_sizes_agree(op)
-    share_equal_products(module)
+    outline_products(module)
     lower_dot(module, tuning, listeners=listeners)
     isolate_inputs(_structured_ops(module), listeners)
 

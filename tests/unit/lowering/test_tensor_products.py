@@ -107,6 +107,12 @@ def test_values_are_those_of_the_interpreter(name):
     check(function(PROGRAMS[name]))
 
 
+def test_loops_beside_a_product_are_vectorized():
+    text = function(matmul("p", "a", "b", "c") + "%r = linalg.sub ins(%p, %a : !t, !t) outs(%p : !t) -> !t")
+    check(text)
+    assert "fsub <" in emit(text, "llvm")
+
+
 def test_dynamic_sizes():
     text = function(FILL + matmul("r", "a", "b", "z"), "?")
     check(text, 7)

@@ -19,6 +19,7 @@ from vecdialect.backend.llvm.values import NULL, Parts, Value
 from vecdialect.definition.reassociation import Collapse, Expand
 from vecdialect.definition.shaped import Cast, Reshape, is_any_tensor
 from vecdialect.definition.traits import PassesValuesOn
+from vecdialect.dialects.arith import SelectOp
 from vecdialect.dialects.func import FuncOp
 from vecdialect.dialects.scf import IfOp
 from vecdialect.ir.internals import operands_of, ops_in, successors_of, users_of, walk
@@ -40,7 +41,10 @@ class TensorEmitter(Emitter):
         for value in filter(_is_owner, values):
             self._cells[value] = self._cells.get(value) or self.null_slot()
             self._pending[value] = _users(value)
-            self._hold(value, self.parts(value)[0])
+            if _is_freed_in_its_block(value):
+                self.store(self.parts(value)[0], self._cells[value])
+            else:
+                self._hold(value, self.parts(value)[0])
 
     def emit(self, op: Operation) -> None:
         super().emit(op)
@@ -70,6 +74,8 @@ class TensorEmitter(Emitter):
         if not all(other is user or self._is_done_with(other, path) for other in users):
             return False
         self.store(NULL, self._cells[owner])
+        if path == [user] and not isinstance(user, SelectOp):
+            del self._pending[owner]  # it is handed on under no condition, so nothing is left to free
         return True
 
     def _is_done_with(self, other: Operation, path: list[Operation]) -> bool:
@@ -129,6 +135,13 @@ def owned_parts(e: Emitter, user: Operation, values: Iterable[SSAValue]) -> Part
 
 def _home(value: SSAValue) -> Block | None:
     return value.owner if isinstance(value.owner, Block) else value.owner.parent
+
+
+def _is_freed_in_its_block(owner: SSAValue) -> bool:
+    """Then its cell is empty whenever it is defined again, and a loop that updates it makes no call."""
+    home = _home(owner)
+    is_straight = home is not None and home.last_op is not None and not successors_of(home.last_op)
+    return is_straight and _is_carrier(home and home.parent_op()) and bool(users_of(owner))
 
 
 def _viewed_by(op: Operation | Block) -> SSAValue | None:

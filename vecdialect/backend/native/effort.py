@@ -11,7 +11,14 @@ from vecdialect.ir.structure import structure_of, trait_of
 
 
 def has_products(function: FuncOp) -> bool:
-    return any(trait_of(kind, Tuned) for kind in set(map(type, walk(function))))
+    """Once it is lowered. Products that stand beside plain loop nests get functions of their own."""
+    kinds = set(map(type, walk(function)))
+    if any(structure_of(kind).structured for kind in kinds):
+        from vecdialect.lowering.outlining import has_plain_loop_nests  # which loads linalg
+
+        if has_plain_loop_nests(function):
+            return False
+    return any(trait_of(kind, Tuned) for kind in kinds)
 
 
 def has_scalar_loops(function: FuncOp) -> bool:
