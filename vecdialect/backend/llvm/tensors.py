@@ -87,7 +87,7 @@ class TensorEmitter(Emitter):
 
     def _free_after(self, op: Operation) -> None:
         """Once `op` is written, free the tensors of its block that it was the last to need."""
-        self._emitted.add(op)
+        self._emitted.update(walk(op))
         used = (value for inner in walk(op) for value in (*operands_of(inner), *inner.results))
         for owner in dict.fromkeys(_source(value) for value in used if is_any_tensor(value.type)):
             if owner in self._pending and _home(owner) is op.parent:
