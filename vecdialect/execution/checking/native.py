@@ -1,11 +1,12 @@
 """Runs a function that is too long for the interpreter in native code.
 
 Native code knows no poison and misses some undefined behaviour, so it cannot show that an input is a fair one
-to compare on. It cannot be interrupted either, so each loop is made to spend fuel.
+to compare on. It cannot be interrupted either, so each loop is made to spend fuel, and now and then to look
+at the clock.
 """
 
 from collections.abc import Sequence
-from time import monotonic
+from time import monotonic, time
 from typing import Any, cast
 
 from xdsl.dialects.builtin import ModuleOp, StringAttr, i64
@@ -23,6 +24,7 @@ from vecdialect.execution.interpreter.arguments import to_value
 from vecdialect.execution.interpreter.machine import OutOfSteps
 from vecdialect.ir.diagnostics import LocatedError
 from vecdialect.ir.internals import blocks_in, link, ops_in, walk
+from vecdialect.ir.structure import symbol_name
 from vecdialect.ir.types import is_vector, lane_count
 from vecdialect.ops.print import PrintOp
 from vecdialect.rewriting.numbers import number
@@ -31,10 +33,15 @@ from vecdialect.semantics.core.errors import TooLarge, UndefinedBehaviour, Unsup
 
 MAX_NATIVE_STEPS = 1 << 31
 _LANES_PER_STEP = 16
-_ENTRY, _SPEND, _REFUEL = "check.entry", "check.spend", "check.refuel"
+_STEPS_BETWEEN_CLOCKS = 1 << 20
+_ENTRY, _SPEND, _REFUEL, _CLOCK = "check.entry", "check.spend", "check.refuel", "rtclock"
 _FUEL = f"""
 memref.global "private" @check.fuel : memref<i64> = dense<0>
-func.func @{_REFUEL}(%new: i64) -> i64 {{
+memref.global "private" @check.deadline : memref<f64> = dense<0.0>
+func.func private @{_CLOCK}() -> f64
+func.func @{_REFUEL}(%new: i64, %until: f64) -> i64 {{
+  %deadline = memref.get_global @check.deadline : memref<f64>
+  memref.store %until, %deadline[] : memref<f64>
   %fuel = memref.get_global @check.fuel : memref<i64>
   %old = memref.load %fuel[] : memref<i64>
   memref.store %new, %fuel[] : memref<i64>
@@ -45,8 +52,18 @@ func.func private @{_SPEND}(%cost: i64) {{
   %old = memref.load %fuel[] : memref<i64>
   %new = arith.subi %old, %cost : i64
   memref.store %new, %fuel[] : memref<i64>
-  %enough = arith.cmpi sge, %old, %cost : i64
-  cf.assert %enough, "out of fuel"
+  %changed = arith.xori %old, %new : i64
+  %period = arith.constant {_STEPS_BETWEEN_CLOCKS} : i64
+  %is_due = arith.cmpi uge, %changed, %period : i64
+  scf.if %is_due {{
+    %enough = arith.cmpi sge, %old, %cost : i64
+    cf.assert %enough, "out of fuel"
+    %deadline = memref.get_global @check.deadline : memref<f64>
+    %until = memref.load %deadline[] : memref<f64>
+    %now = func.call @{_CLOCK}() : () -> f64
+    %in_time = arith.cmpf ole, %now, %until : f64
+    cf.assert %in_time, "out of time"
+  }}
   return
 }}"""
 
@@ -60,6 +77,8 @@ class NativeMachine(CheckingMachine):
         self._results = function.function_type.outputs.data
         if PrintOp in program.summary(function).kinds:
             raise Unsupported("it prints")
+        if _CLOCK in map(symbol_name, program.callees(function)):
+            raise Unsupported("it reads the clock")
         try:
             compiled = jit(_with_fuel(program, function))
             self._entry, self._refuel = compiled[_ENTRY], compiled[_REFUEL]
@@ -69,12 +88,14 @@ class NativeMachine(CheckingMachine):
     def call(self, function: Operation, arguments: Sequence[RuntimeValue]) -> tuple[Any, ...]:
         if monotonic() > self.deadline:
             raise OutOfTime
-        self._refuel(MAX_NATIVE_STEPS)
+        self._refuel(MAX_NATIVE_STEPS, time() + self.deadline - monotonic())
         try:
             returned = self._entry(*(contents(value).data for value in arguments))
         except UndefinedBehaviour:
-            if self._refuel(0) < 0:
+            if self._refuel(0, 0.0) < 0:
                 raise OutOfSteps(f"the run takes more than {MAX_NATIVE_STEPS} ops in native code") from None
+            if monotonic() > self.deadline:
+                raise OutOfTime from None
             raise
         except (TypeError, ValueError) as error:
             raise TooLarge(f"it is too long for the interpreter, and in native code {error}") from None

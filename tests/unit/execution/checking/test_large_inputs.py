@@ -1,10 +1,13 @@
 """Testing reaches large sizes, indices and trip counts, in native code where the interpreter is too slow."""
 
+from time import monotonic
+
 import pytest
 
 from vecdialect import parse
 from vecdialect.execution.checking import native, testing
 from vecdialect.execution.checking.assumptions import Assumption
+from vecdialect.execution.checking.machines import OutOfTime
 from vecdialect.execution.checking.programs import Program
 from vecdialect.semantics.core.errors import Unsupported
 
@@ -93,3 +96,12 @@ def test_a_huge_allocation_is_not_made():
       return
     }"""
     assert "its dynamic sizes come to more than 16,777,216" in finding(text, text).detail
+
+
+def test_native_code_stops_at_the_time_limit(monkeypatch):
+    monkeypatch.setattr(native, "MAX_NATIVE_STEPS", 1 << 62)
+    function = parse("func.func @f() { cf.br ^again\n ^again: cf.br ^again }").body.block.first_op
+    machine = native.NativeMachine(Program(), function)
+    machine.deadline = monotonic() + 0.05
+    with pytest.raises(OutOfTime):
+        machine.call(function, [])
