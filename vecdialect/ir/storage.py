@@ -7,7 +7,15 @@ from typing import cast
 from xdsl.dialects.builtin import ComplexType, IntegerType, Signedness
 from xdsl.ir import Attribute
 
-from vecdialect.ir.types import bit_width, is_float, is_integer, per_attribute
+from vecdialect.ir.types import (
+    bit_width,
+    element_of,
+    is_float,
+    is_integer,
+    is_vector,
+    lane_count,
+    per_attribute,
+)
 
 _STRUCT_CODES = {1: "B", 2: "H", 4: "I", 8: "Q"}
 
@@ -15,6 +23,11 @@ _STRUCT_CODES = {1: "B", 2: "H", 4: "I", 8: "Q"}
 def signedness_of(type: Attribute) -> Signedness:
     """Of an integer type. An index is signed."""
     return cast(IntegerType, type).signedness.data if is_integer(type) else Signedness.SIGNED
+
+
+def keeps_sign(scalar: Attribute) -> bool:
+    """Whether padding repeats its top bit. As in NumPy, true is 1."""
+    return is_integer(scalar) and bit_width(scalar) > 1 and signedness_of(scalar) is not Signedness.UNSIGNED
 
 
 @per_attribute
@@ -44,6 +57,21 @@ def storage_bytes(element: Attribute) -> int:
         return 2 * storage_bytes(part_of(element))
     needed = (bit_width(element) + 7) // 8
     return next((size for size in _STRUCT_CODES if size >= needed), (needed + 7) // 8 * 8)
+
+
+@per_attribute
+def is_packed(type: Attribute) -> bool:
+    """Whether it is a vector whose lanes LLVM lays closer in memory than those of an array: bit after bit."""
+    lane = element_of(type)
+    return (
+        is_vector(type)
+        and (is_integer(lane) or is_float(lane))
+        and bit_width(lane) != 8 * storage_bytes(lane)
+    )
+
+
+def packed_bytes(vector: Attribute) -> int:
+    return (lane_count(vector) * bit_width(element_of(vector)) + 7) // 8
 
 
 def pack(patterns: Sequence[int], size: int) -> bytes:

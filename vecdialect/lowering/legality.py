@@ -2,11 +2,10 @@
 
 import math
 
-from xdsl.dialects.builtin import Signedness
 from xdsl.ir import Attribute, Operation
 
 from vecdialect.ir.internals import operands_of, type_of
-from vecdialect.ir.storage import signedness_of, storage_bytes
+from vecdialect.ir.storage import storage_bytes
 from vecdialect.ir.types import (
     bit_width,
     element_of,
@@ -46,11 +45,6 @@ def is_emulated(scalar: Attribute) -> bool:
 def is_padded(scalar: Attribute) -> bool:
     """Whether it is held as it lies in memory, in whole bytes. LLVM miscompiles vectors of, say, `i7`."""
     return is_number(scalar) and bit_width(scalar) not in (1, 8 * storage_bytes(scalar))
-
-
-def keeps_sign(scalar: Attribute) -> bool:
-    """Whether padding repeats its top bit. As in NumPy, true is 1."""
-    return is_integer(scalar) and bit_width(scalar) > 1 and signedness_of(scalar) is not Signedness.UNSIGNED
 
 
 @per_attribute

@@ -27,7 +27,7 @@ from vecdialect.backend.llvm.values import Value, constant, retyped, vector
 from vecdialect.definition.shaped import is_any_memref
 from vecdialect.ir.floats import F64, format_of
 from vecdialect.ir.layouts import row_major_strides, strides_and_offset
-from vecdialect.ir.storage import part_of, storage_bytes, wrap
+from vecdialect.ir.storage import keeps_sign, part_of, storage_bytes, wrap
 from vecdialect.ir.types import (
     DYNAMIC,
     bit_width,
@@ -48,7 +48,6 @@ from vecdialect.lowering.legality import (
     MAX_LANES,
     is_number,
     is_padded,
-    keeps_sign,
     vector_fault,
 )
 from vecdialect.text.attribute_printer import printed

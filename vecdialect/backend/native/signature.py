@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from xdsl.dialects.builtin import i8
 from xdsl.ir import Attribute, BlockArgument, Operation, SSAValue
 
 from vecdialect.backend.llvm.frames import is_plain
@@ -13,8 +14,9 @@ from vecdialect.dialects.func import CallOp, FuncOp
 from vecdialect.ir.diagnostics import Origin, origin_of
 from vecdialect.ir.effects import Effect, effects_of
 from vecdialect.ir.internals import blocks_in, operands_of, successors_of, users_of, walk
+from vecdialect.ir.storage import is_packed, packed_bytes
 from vecdialect.ir.structure import Symbols, structure_of
-from vecdialect.ir.types import element_of, is_tensor, lane_count
+from vecdialect.ir.types import element_of, is_tensor, lane_count, vector_type
 from vecdialect.rewriting.guard import integer_of
 
 
@@ -62,13 +64,19 @@ def _pointee(argument: BlockArgument) -> tuple[Attribute | None, int]:
     users = [
         op for op in users_of(argument) if op.name.startswith("llvm.") and op.name.endswith(("load", "store"))
     ]
-    moved = {op: (*op.result_types, *op.operand_types)[0] for op in users}
+    moved = {op: _moved_by(op) for op in users}
     elements = {element_of(type) if is_plain(type) else None for type in moved.values()}
     if len(elements) != 1 or None in elements or argument.type.name != "llvm.ptr":
         return None, 0
     return elements.pop(), max(
         (_extent(op, moved[op]) for op in users if op.parent is argument.block), default=0
     )
+
+
+def _moved_by(access: Operation) -> Attribute:
+    type = (*access.result_types, *access.operand_types)[0]
+    is_bytes = is_packed(type) and access.name in ("llvm.load", "llvm.store")
+    return vector_type(i8, [packed_bytes(type)]) if is_bytes else type
 
 
 def _extent(access: Any, type: Attribute) -> int:

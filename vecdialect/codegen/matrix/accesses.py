@@ -15,10 +15,11 @@ from vecdialect.dialects.llvm.memory import MAX_STATIC_INDEX
 from vecdialect.dialects.llvm.types import PTR, descriptor_type
 from vecdialect.ir.constants import bits_of
 from vecdialect.ir.layouts import strided_layout
-from vecdialect.ir.storage import storage_bytes
+from vecdialect.ir.storage import keeps_sign, storage_bytes
 from vecdialect.ir.types import DYNAMIC, bit_width, element_of, vector_type
 from vecdialect.rewriting.builder import Builder
 from vecdialect.rewriting.guard import integer_of
+from vecdialect.rewriting.whole_bytes import from_stored, stored_element, to_stored
 
 
 @dataclass(frozen=True)
@@ -77,15 +78,18 @@ class Access:
             yield pointer
 
     def load(self, b: Builder) -> list[SSAValue]:
-        type = vector_type(self.element, [self.grid.length])
+        type = vector_type(stored_element(self.element), [self.grid.length])
         return [
-            b.emit(LoadOp(pointer, type, self._line_alignment, self.volatile)).result
+            b.placed(
+                from_stored(b.emit(LoadOp(pointer, type, self._line_alignment, self.volatile)), self.element)
+            )
             for pointer in self._line_pointers(b)
         ]
 
     def store(self, b: Builder, lines: Sequence[SSAValue]) -> None:
         for pointer, line in zip(self._line_pointers(b), lines):
-            b.emit(llvm.StoreOp(line, pointer, self._line_alignment, volatile=self.volatile))
+            stored = to_stored(line, signed=keeps_sign(self.element))
+            b.emit(llvm.StoreOp(stored, pointer, self._line_alignment, volatile=self.volatile))
 
     def as_memref(self, b: Builder) -> SSAValue:
         lines, length, zero, one = (b.constant(number, i64) for number in (*self.grid, 0, 1))

@@ -10,7 +10,7 @@ from xdsl.ir import Attribute
 from vecdialect.definition.constraints import TypeConstraint, is_bool
 from vecdialect.dialects.memref.types import space_of
 from vecdialect.ir.constants import Refinement, bits_of
-from vecdialect.ir.storage import storage_bytes
+from vecdialect.ir.storage import is_packed, packed_bytes, storage_bytes
 from vecdialect.ir.types import (
     bit_width,
     dims_of,
@@ -169,6 +169,14 @@ def _rounded_up(size: int, alignment: int) -> int:
     return size + -size % alignment
 
 
+def store_size(type: Attribute) -> int:
+    """The bytes that an access to a scalar or vector touches."""
+    scalar = element_of(type)
+    if is_packed(type):
+        return packed_bytes(type)
+    return lane_count(type) * (8 if is_pointer(scalar) else storage_bytes(scalar))
+
+
 @per_attribute
 def _alignment(type: Attribute) -> int:
     if isinstance(type, stock.LLVMStructType):
@@ -181,8 +189,7 @@ def size_of(type: Attribute) -> int:
     """The bytes from one to the next in an array. A vector is padded to a power of two."""
     if is_aggregate(type):
         return _rounded_up(offset_of(type, member_count(type)), _alignment(type))
-    scalar = element_of(type)
-    return (8 if is_pointer(scalar) else storage_bytes(scalar)) << (lane_count(type) - 1).bit_length()
+    return 1 << (store_size(type) - 1).bit_length() if is_vector(type) else store_size(type)
 
 
 def offset_of(type: Attribute, index: int) -> int:

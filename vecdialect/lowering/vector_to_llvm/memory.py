@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from functools import cached_property
 
-from xdsl.dialects.builtin import IntegerType, Signedness, UnitAttr, i32, i64
+from xdsl.dialects.builtin import Signedness, UnitAttr, i32, i64
 from xdsl.ir import Attribute, SSAValue
 
 from vecdialect import ops
@@ -14,13 +14,12 @@ from vecdialect.dialects.llvm.memory import MAX_STATIC_INDEX, Access
 from vecdialect.dialects.llvm.types import array_of, descriptor_of
 from vecdialect.ir.constants import TRUE, int_attr
 from vecdialect.ir.layouts import row_major_strides, strides_and_offset
-from vecdialect.ir.storage import signedness_of, storage_bytes
+from vecdialect.ir.storage import keeps_sign, signedness_of, storage_bytes
 from vecdialect.ir.types import (
     DYNAMIC,
     INDEX,
     bit_width,
     element_of,
-    is_float,
     is_scalable,
     is_vector,
     mask_of,
@@ -29,7 +28,6 @@ from vecdialect.ir.types import (
     shape_of,
     with_element,
 )
-from vecdialect.lowering.legality import keeps_sign
 from vecdialect.lowering.vector.transfer_rows import active_lanes
 from vecdialect.lowering.vector_to_llvm.values import as_i64, as_llvm, cast, is_row, llvm_type, shared
 from vecdialect.rewriting.builder import Builder, Index
@@ -38,6 +36,7 @@ from vecdialect.rewriting.numbers import converted
 from vecdialect.rewriting.rows import from_rows, row_type
 from vecdialect.rewriting.rule import Rewritten, rule
 from vecdialect.rewriting.vectors import part_at, spread
+from vecdialect.rewriting.whole_bytes import from_stored, stored_element, to_stored
 
 _MAX_NATURAL_ALIGNMENT = 8
 
@@ -71,10 +70,8 @@ class _Memory:
 
     @cached_property
     def stored(self) -> Attribute:
-        """An element takes whole bytes, whereas LLVM would pack the lanes of a `vector<8xi1>` into one."""
-        if is_vector(self.element) or bit_width(self.element) == (bits := 8 * storage_bytes(self.element)):
-            return llvm_type(self.element)
-        return IntegerType(bits)
+        lane = llvm_type(self.element)
+        return lane if is_vector(self.element) else stored_element(lane)
 
     def address(self, indices: Sequence[SSAValue]) -> SSAValue:
         """One step for each axis, so that accesses to the same row share the steps that lead to it."""
@@ -134,10 +131,7 @@ class _Row(_Memory):
             kind = llvm.GatherOp if is_vector(self.pointer.type) else llvm.MaskedLoadOp
             fields = self._fields(mask, packed) | {"pass_thru": otherwise and self._to_memory(otherwise)}
             row = (llvm.ExpandLoadOp if packed else kind)(res=type, **fields)
-        lane = llvm_type(self.element)
-        if lane != self.stored:
-            row = converted(row, IntegerType(bit_width(lane)))
-            row = arith.BitcastOp(row, with_element(type, lane)) if is_float(lane) else row
+        row = from_stored(row, llvm_type(self.element))
         if is_row(self.type):
             return self.b.replacement(cast(row, self.type))
         return self.b.replacement(from_rows(self.type, [cast(row, row_type(self.type))]))
@@ -166,15 +160,7 @@ class _Row(_Memory):
         return as_llvm(part_at(value, leading) if leading else value)
 
     def _to_memory(self, value: ValueLike) -> SSAValue:
-        row = self._as_row(value)
-        if (lane := element_of(row.type)) == self.stored:
-            return row
-        bits = (
-            arith.BitcastOp(row, with_element(row.type, IntegerType(bit_width(lane))))
-            if is_float(lane)
-            else row
-        )
-        return converted(bits, self.stored, unsigned=not keeps_sign(self.element))
+        return to_stored(self._as_row(value), signed=keeps_sign(self.element))
 
 
 @rule

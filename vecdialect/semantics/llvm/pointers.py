@@ -3,20 +3,23 @@
 from collections.abc import Sequence
 
 import numpy as np
+from xdsl.dialects.builtin import i1, i8
 from xdsl.ir import Attribute
 
 from vecdialect.dialects import llvm as ops
 from vecdialect.dialects.llvm.memory import leaves
 from vecdialect.dialects.llvm.types import has_size, is_aggregate, is_pointer, size_of
-from vecdialect.ir.types import element_of, is_vector
+from vecdialect.ir.storage import is_packed, packed_bytes
+from vecdialect.ir.types import bit_width, element_of, is_vector, lane_count
 from vecdialect.semantics.core.buffers import Aggregate, Buffer, MemRef, Pointer, RuntimeValue, row_major
 from vecdialect.semantics.core.errors import UndefinedBehaviour, Unsupported
 from vecdialect.semantics.core.operands import Subscript
 from vecdialect.semantics.core.scalars import dtype_of, signed
 from vecdialect.semantics.core.scopes import next_moment
 from vecdialect.semantics.core.table import semantics
-from vecdialect.semantics.core.values import Lanes, checked_shape, lane_shape
+from vecdialect.semantics.core.values import Lanes, checked_shape, joined, lane_shape
 from vecdialect.semantics.llvm.values import member_of, with_member
+from vecdialect.semantics.vector.bitcast import recut_lanes
 
 
 def _require_size(type: Attribute) -> None:
@@ -69,16 +72,30 @@ def _pointees(ptr: Pointer, whole: Attribute) -> list[tuple[Sequence[int], Attri
     for position, type, offset in leaves(whole):
         if is_pointer(element_of(type)):
             raise Unsupported("a pointer cannot be kept in memory")
-        start, shape = Pointer(ptr.buffer, ptr.offset + offset), lane_shape(type)
-        found.append((position, type, start.as_memref(element_of(type), shape, row_major(shape))))
+        start = Pointer(ptr.buffer, ptr.offset + offset)
+        element, shape = (
+            (i8, (packed_bytes(type),)) if is_packed(type) else (element_of(type), lane_shape(type))
+        )
+        found.append((position, type, start.as_memref(element, shape, row_major(shape))))
     return found
+
+
+def _unpacked(raw: Lanes, type: Attribute) -> Lanes:
+    count = lane_count(type) * bit_width(element_of(type))
+    return recut_lanes(recut_lanes(raw, i8, i1).moved(lambda bits: bits[:count]), i1, element_of(type))
+
+
+def _packed(row: Lanes, type: Attribute) -> Lanes:
+    bits = recut_lanes(row, element_of(type), i1)
+    return recut_lanes(joined(np.concatenate, [bits, Lanes(np.zeros(-bits.data.size % 8, bool))]), i1, i8)
 
 
 @semantics
 def load(op: ops.LoadOp, ptr: Pointer) -> RuntimeValue:
     whole: RuntimeValue = Aggregate({})
-    for position, _, memory in _pointees(ptr, op.result.type):
-        whole = with_member(whole, position, memory.read())
+    for position, type, memory in _pointees(ptr, op.result.type):
+        member = memory.read()
+        whole = with_member(whole, position, _unpacked(member, type) if is_packed(type) else member)
     return whole
 
 
@@ -87,4 +104,4 @@ def store(op: ops.StoreOp, value: RuntimeValue, ptr: Pointer) -> None:
     for position, type, memory in _pointees(ptr, op.value.type):
         member = member_of(value, position, type)
         assert isinstance(member, Lanes)
-        memory.write((...,), member)
+        memory.write((...,), _packed(member, type) if is_packed(type) else member)

@@ -31,8 +31,11 @@ def recut(data: Array, source: Attribute, target: Attribute) -> Array:
 
 @semantics
 def bitcast(op: BitcastOp, source: Lanes) -> Lanes:
+    return recut_lanes(source, element_of(op.source.type), element_of(op.result.type))
+
+
+def recut_lanes(source: Lanes, old: Attribute, new: Attribute) -> Lanes:
     """A lane is poison if any of its bits comes from one that is."""
-    old, new = element_of(op.source.type), element_of(op.result.type)
     shape = (*source.data.shape[:-1], -1) if source.data.ndim else ()
     data = recut(source.data, old, new).reshape(shape)
     if source.poison is None:

@@ -20,13 +20,14 @@ from vecdialect.backend.llvm.types import (
     scalar_type,
     size_in_memory,
 )
-from vecdialect.backend.llvm.values import Parts, zero
+from vecdialect.backend.llvm.values import Parts, Value, element_in, vector, zero
 from vecdialect.dialects import llvm
 from vecdialect.dialects.llvm.memory import leaves
 from vecdialect.dialects.llvm.symbols import string_bytes
 from vecdialect.dialects.llvm.types import has_size, size_of
 from vecdialect.ir.constants import DenseConstant, ints, splat_element
-from vecdialect.ir.types import element_of, lane_count
+from vecdialect.ir.storage import is_packed, packed_bytes
+from vecdialect.ir.types import bit_width, element_of, lane_count
 
 
 @emits
@@ -121,11 +122,36 @@ def call(e: Emitter, op: llvm.CallOp) -> Parts:
     return func.call(e, op)
 
 
+def _unpacked(e: Emitter, raw: Value, type: Attribute) -> Value:
+    """Each lane's bits move to the low end of the integer that holds it."""
+    scalar, (held,), bits = (
+        element_of(type),
+        part_types(type),
+        e.cast("bitcast", raw, vector(8 * raw.lanes, "i1")),
+    )
+    width, room = bit_width(scalar), int(element_in(held)[1:])
+    picks = [lane * width + min(bit, width - 1) for lane in range(lane_count(type)) for bit in range(room)]
+    return padded(e, unpadded(e, e.cast("bitcast", e.shuffle(bits, picks), held), scalar), scalar)
+
+
+def _packed(e: Emitter, row: Value, type: Attribute) -> Value:
+    width, room, size = bit_width(element_of(type)), int(row.element[1:]), packed_bytes(type)
+    bits = e.cast("bitcast", e.frozen(row), vector(row.lanes * room, "i1"))
+    picks = [min(bit // width * room + bit % width, bits.lanes) for bit in range(8 * size)]
+    return e.cast("bitcast", e.shuffle(bits, picks, zero(bits.type)), vector(size, "i8"))
+
+
 @emits
 def load_from(e: Emitter, op: llvm.LoadOp) -> Parts:
     start, parts = e.parts(op.ptr)[0], Parts()
     for _, type, offset in leaves(_sized(op.result.type)):
-        parts += load(e, type, e.advance(start, offset), volatile=op.volatile)
+        pointer = e.advance(start, offset)
+        if is_packed(type):
+            parts.append(
+                _unpacked(e, e.load(vector(packed_bytes(type), "i8"), pointer, volatile=op.volatile), type)
+            )
+        else:
+            parts += load(e, type, pointer, volatile=op.volatile)
     return parts
 
 
@@ -133,5 +159,8 @@ def load_from(e: Emitter, op: llvm.LoadOp) -> Parts:
 def store_to(e: Emitter, op: llvm.StoreOp) -> None:
     start, parts = e.parts(op.ptr)[0], iter(e.parts(op.value))
     for _, type, offset in leaves(_sized(op.value.type)):
-        own = [next(parts) for _ in part_types(type)]
-        store(e, type, e.advance(start, offset), own, volatile=op.volatile)
+        pointer, own = e.advance(start, offset), [next(parts) for _ in part_types(type)]
+        if is_packed(type):
+            e.store(_packed(e, own[0], type), pointer, volatile=op.volatile)
+        else:
+            store(e, type, pointer, own, volatile=op.volatile)
