@@ -83,9 +83,13 @@ def _check_types(op: Operation, field: Field, values: Sequence[SSAValue], start:
             raise op_error(op, f"{field.role} #{index} must be {wanted}, but got '{printed(value.type)}'")
 
 
+def has_one_block(region: Region) -> bool:
+    return region.first_block is not None and region.first_block is region.last_block
+
+
 def _check_regions(op: Operation, field: Field, regions: Sequence[Region], start: int) -> None:
     for index, region in enumerate(regions, start):
-        if field.single_block and (region.first_block is None or region.first_block is not region.last_block):
+        if field.single_block and not has_one_block(region):
             constraint = "failed to verify constraint: region with 1 blocks"
             raise op_error(op, f"region #{index} ('{field.name}') {constraint}")
 

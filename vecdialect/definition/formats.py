@@ -9,12 +9,15 @@ A format is the text that follows the op's name, spaced as it is printed, with t
     attr-dict-with-keyword       the same, after `attributes`
     custom<name>                 whatever the op's `read_name` and `write_name` do
     (? ... ?)                    read if its first piece is next, printed if its first field is set
+
+The printer is one Python expression, such as `"".join([" ", printer.value(op.source), ...])`. A function for
+each piece would take twice as long.
 """
 
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from operator import attrgetter, methodcaller
+from operator import methodcaller
 from typing import Any
 
 from xdsl.dialects.builtin import UnitAttr
@@ -36,29 +39,28 @@ _PIECE = re.compile(
 @dataclass(eq=False, repr=False)
 class _Piece:
     read: Read | None
-    write: Write | str
+    write: str
+    """An expression in `op` and `printer`, as is `is_set`."""
     is_next: Callable[[Reader], bool] | None = None
-    is_set: Callable[[Any], bool] | None = None
+    is_set: str | None = None
 
 
-def _sequence(pieces: list[_Piece]) -> tuple[Read, Write]:
+def _sequence(pieces: list[_Piece]) -> tuple[Read, str]:
     reads = [piece.read for piece in pieces if piece.read is not None]
-    writes = [piece.write for piece in pieces if not isinstance(piece.write, str)]
-    template = "".join(piece.write if isinstance(piece.write, str) else "%s" for piece in pieces)
 
     def read(reader: Reader, state: State) -> None:
         for step in reads:
             step(reader, state)
 
-    return read, lambda op, printer: template % tuple([write(op, printer) for write in writes])
+    return read, f"''.join([{', '.join(piece.write for piece in pieces)}])"
 
 
 def _literal(text: str) -> _Piece:
     if text.isspace():
-        return _Piece(None, text)
+        return _Piece(None, repr(text))
     if text.isidentifier():
-        return _Piece(lambda r, _: r.expect_keyword(text), text, lambda r: r.peek_identifier() == text)
-    return _Piece(lambda r, _: r.accept(text) or r.expect(text), text, lambda r: r.at(text))
+        return _Piece(lambda r, _: r.expect_keyword(text), repr(text), lambda r: r.peek_identifier() == text)
+    return _Piece(lambda r, _: r.accept(text) or r.expect(text), repr(text), lambda r: r.at(text))
 
 
 def _optional(pieces: list[_Piece]) -> _Piece:
@@ -68,21 +70,16 @@ def _optional(pieces: list[_Piece]) -> _Piece:
         "an optional group must start with a piece that can be told by its first token"
     )
     read, write = _sequence(pieces)
-    return _Piece(
-        lambda reader, state: is_next(reader) and read(reader, state),
-        lambda op, printer: write(op, printer) if is_set(op) else "",
-    )
+    return _Piece(lambda r, state: is_next(r) and read(r, state), f"({write} if {is_set} else '')")
 
 
-def _as_list(field: Field) -> Callable[[Any], Any]:
-    get = attrgetter(field.name)
-    if field.count == "many":
-        return get
-    return lambda op: () if (item := get(op)) is None else (item,)
+def _as_list(field: Field) -> str:
+    item = f"op.{field.name}"
+    return item if field.count == "many" else f"(() if {item} is None else ({item},))"
 
 
 def _operand(field: Field) -> _Piece:
-    name, get, listed = field.name, attrgetter(field.name), _as_list(field)
+    name, listed = field.name, _as_list(field)
 
     def read(reader: Reader, state: State) -> None:
         if field.count == "many":
@@ -90,63 +87,49 @@ def _operand(field: Field) -> _Piece:
         elif field.count == "one" or reader.at("%"):
             state.operands[name] = (reader.operand(),)
 
-    write: Write = lambda op, printer: printer.values(listed(op))  # noqa: E731
-    if field.count == "one":
-        write = lambda op, printer: printer.value(get(op))  # noqa: E731
-    return _Piece(read, write, lambda reader: reader.at("%"), lambda op: bool(listed(op)))
+    write = f"printer.value(op.{name})" if field.count == "one" else f"printer.values({listed})"
+    return _Piece(read, write, lambda reader: reader.at("%"), listed)
 
 
 def _type(field: Field) -> _Piece:
-    name, get, listed = field.name, attrgetter(field.name), _as_list(field)
+    name, listed = field.name, _as_list(field)
 
     def read(reader: Reader, state: State) -> None:
         state.types[name] = reader.types() if field.count == "many" else (reader.type(),)
 
-    write: Write = lambda op, printer: printer.types_of(listed(op))  # noqa: E731
-    if field.count == "one":
-        write = lambda op, printer: printer.type_of(get(op))  # noqa: E731
-    return _Piece(read, write, None, lambda op: bool(listed(op)))
+    write = f"printer.type_of(op.{name})" if field.count == "one" else f"printer.types_of({listed})"
+    return _Piece(read, write, None, listed)
 
 
 def _functional_type(inputs: Field, outputs: Field) -> _Piece:
-    operands, results = _as_list(inputs), _as_list(outputs)
-
     def read(reader: Reader, state: State) -> None:
         signature = reader.function_type()
         state.types[inputs.name], state.types[outputs.name] = signature.inputs.data, signature.outputs.data
 
-    return _Piece(read, lambda op, printer: printer.signature(operands(op), results(op)))
+    return _Piece(read, f"printer.signature({_as_list(inputs)}, {_as_list(outputs)})")
 
 
 def _property(field: Field) -> _Piece:
-    key, kind, default = field.key, field.kind, field.default
+    key, kind = field.key, field.kind
     assert kind is not None
-    opening = kind.opening
 
     def read(reader: Reader, state: State) -> None:
         state.properties[key] = kind.read(reader)
 
-    def is_set(op: Any) -> bool:
-        value = op.properties.get(key)
-        return value is not default and value is not None and value != default
-
-    is_next = None if opening is None else methodcaller("at", opening)
-    return _Piece(read, lambda op, printer: kind.write(printer, op.properties[key]), is_next, is_set)
-
-
-def _region(field: Field) -> _Piece:
-    get = attrgetter(field.name)
+    write = f"fields[{field.name!r}].kind.write(printer, op.properties[{key!r}])"
+    is_next = None if kind.opening is None else methodcaller("at", kind.opening)
     return _Piece(
-        lambda reader, state: state.regions.append(reader.region()),
-        lambda op, printer: printer.region(get(op)),
+        read, write, is_next, f"op.properties.get({key!r}) not in (fields[{field.name!r}].default, None)"
     )
 
 
+def _region(field: Field) -> _Piece:
+    return _Piece(lambda r, state: state.regions.append(r.region()), f"printer.region(op.{field.name})")
+
+
 def _successor(field: Field) -> _Piece:
-    get = attrgetter(field.name)
     return _Piece(
-        lambda reader, state: state.successors.append(reader.successor()),
-        lambda op, printer: printer.successor(get(op)),
+        lambda r, state: state.successors.append(r.successor()), f"printer.successor(op.{field.name})"
     )
 
 
@@ -162,12 +145,8 @@ def _attributes(keyword: str, shown: set[str], properties: dict[str, Field]) -> 
         if reader.accept_keyword("attributes") if keyword else reader.at("{"):
             state.attributes |= reader.dictionary()
 
-    def write(op: Any, printer: Printer) -> str:
-        if not op.attributes and shown.issuperset(op.properties):
-            return ""
-        return printer.dictionary(op.unshown_attributes(shown), keyword)
-
-    return _Piece(read, write)
+    write = f"printer.dictionary(op.unshown_attributes(shown), {keyword!r})"
+    return _Piece(read, f"({write} if op.attributes or not shown.issuperset(op.properties) else '')")
 
 
 _VARIABLES = {"operand": _operand, "property": _property, "region": _region, "successor": _successor}
@@ -188,7 +167,7 @@ def compile_format(
             elif "attr-dict" in text:
                 yield _attributes(" attributes" if text.endswith("keyword") else "", shown, layout.properties)
             elif text.startswith("custom<"):
-                yield _Piece(getattr(kind, f"read_{text[7:-1]}"), getattr(kind, f"write_{text[7:-1]}"))
+                yield _Piece(getattr(kind, f"read_{text[7:-1]}"), f"op.write_{text[7:-1]}(printer)")
             elif text.startswith("functional-type("):
                 yield _functional_type(*fields)
             elif text.startswith("type("):
@@ -200,4 +179,5 @@ def compile_format(
                 yield _literal(text)
 
     spaced = format if format.startswith(("(", "[", "custom<")) else f" {format}"
-    return _sequence(list(pieces(iter(_PIECE.findall(spaced)))))
+    read, write = _sequence(list(pieces(iter(_PIECE.findall(spaced)))))
+    return read, eval(f"lambda op, printer: {write}", {"fields": layout.fields, "shown": shown})

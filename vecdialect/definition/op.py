@@ -1,6 +1,6 @@
 """The base class of every op that this package defines."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from collections.abc import Set as AbstractSet
 from functools import cache
 from typing import Any, ClassVar, Self, cast
@@ -174,6 +174,10 @@ class Op(CustomSyntaxOp):
 
     def write(self, printer: Printer) -> str | None:
         return None if self.format is None else _compiled(type(self))[1](self, printer)
+
+    @classmethod
+    def writer(cls) -> Callable[[Any, Printer], str | None]:
+        return _compiled(cls)[1] if cls.write is Op.write and cls.format is not None else cls.write
 
     def unshown_attributes(self, shown: Collection[str] = ()) -> dict[str, Attribute]:
         """What belongs in braces, once the properties in `shown` and those at their default are left out."""

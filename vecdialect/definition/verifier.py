@@ -1,12 +1,13 @@
 """Verifies a whole module in one linear walk: each op, each block's shape, symbols and dominance."""
 
+from collections.abc import Container, Iterable
 from functools import cache
 from typing import cast
 
 from xdsl.ir import Block, ErasedSSAValue, Operation, Region, SSAValue
 from xdsl.utils.exceptions import DiagnosticException
 
-from vecdialect.definition.conformance import check_fields, check_properties, check_values
+from vecdialect.definition.conformance import check_properties, check_values, has_one_block
 from vecdialect.definition.layout import SEGMENTS
 from vecdialect.definition.op import Op
 from vecdialect.ir.diagnostics import LocatedError, op_error
@@ -29,12 +30,14 @@ class Verifier:
     def __init__(self) -> None:
         # Keys are made of ids; the values keep the attributes alive, so that the ids stay theirs.
         self._valid: dict[tuple[object, ...], object] = {}
-        self._visible: set[int] = set()
+        self._conforming: dict[tuple[object, ...], object] = {}
+        self._visible: dict[int, int] = {}
+        """The id of each value that may be used here, in the order of definition, and the id of its type."""
         self._symbols = Symbols()
         self._faults: list[LocatedError] = []
 
     def verify(self, root: Operation) -> None:
-        self._visible, self._symbols, self._faults = set(), Symbols(), []
+        self._visible, self._symbols, self._faults = {}, Symbols(), []
         with bulk_work():
             self._isolated_op(root)
         if self._faults:
@@ -54,7 +57,7 @@ class Verifier:
 
     def _any_op(self, op: Operation) -> None:
         if isinstance(op, Op):
-            check_fields(op, op.layout)
+            self._fields(op)
         faults = len(self._faults)
         self._inside(op)
         if len(self._faults) > faults:
@@ -67,24 +70,20 @@ class Verifier:
         elif not structure_of(type(op)).unregistered:
             _xdsl_op(op)
 
-    def _plain_op(self, op: Operation) -> None:
-        """An op whose validity follows from its class, types and properties."""
-        properties = op.properties
-        types = (*map(type_of, operands_of(op) + op.results),)
-        signature = (type(op), len(op.results), id(properties.get(SEGMENTS)), *map(id, types))
-        key = (signature, *properties, *map(id, properties.values()))
-        if key not in self._valid:
-            ours = cast(Op, op)
-            check_properties(op, ours.layout)
-            if signature not in self._valid:
-                check_values(op, ours.layout)
-            ours.check()
-            self._valid[key] = self._valid[signature] = (types, *properties.values())
+    def _fields(self, op: Op) -> None:
+        check_properties(op, op.layout)
+        segments, types = op.properties.get(SEGMENTS), [*map(type_of, operands_of(op) + op.results)]
+        key = (type(op), len(op.results), len(successors_of(op)), id(segments), *map(id, types))
+        if op.regions:
+            key += (tuple(map(has_one_block, op.regions)),)
+        if key not in self._conforming:
+            check_values(op, op.layout)
+            self._conforming[key] = segments, types
 
     def _inside(self, op: Operation) -> None:
         structure, outer = structure_of(type(op)), self._visible
         if structure.isolated:
-            self._visible = set()
+            self._visible = {}
         for region in op.regions:
             self._region(region, structure.needs_terminators)
         self._visible = outer
@@ -99,7 +98,9 @@ class Verifier:
         if blocks[0].first_use is not None:
             raise LocatedError("entry block of region may not have predecessors", owner)
         if len(blocks) == 1 and not is_graph(region):
-            self._visible.difference_update(self._block(blocks[0]))
+            outer = len(self._visible)
+            self._block(blocks[0])
+            self._hide_after(outer)
         else:
             tree = dominator_tree(region) if len(blocks) > 1 else {}
             self._down_the_tree(blocks[0], tree)
@@ -109,44 +110,63 @@ class Verifier:
                 _ends_in_terminator(block, owner)
 
     def _down_the_tree(self, entry: Block, tree: dict[Block, list[Block]]) -> None:
-        pending: list[Block | list[int]] = [entry] if tree else []
+        pending: list[Block | int] = [entry] if tree else []
         while pending:
-            if isinstance(step := pending.pop(), Block):
-                pending += [self._block(step), *reversed(tree[step])]
+            if isinstance(step := pending.pop(), int):
+                self._hide_after(step)
             else:
-                self._visible.difference_update(step)
+                pending += [len(self._visible), *reversed(tree[step])]
+                self._block(step)
 
     def _in_any_order(self, unordered: list[Block], blocks: list[Block]) -> None:
         """Dominance says nothing in a graph region, or in a block that is never reached."""
         if unordered:
-            values = [argument for block in blocks for argument in block.args]
-            values += [result for block in blocks for op in ops_in(block) for result in op.results]
-            self._visible.update(map(id, values))
+            outer = len(self._visible)
+            self._show(argument for block in blocks for argument in block.args)
+            self._show(result for block in blocks for op in ops_in(block) for result in op.results)
             for block in unordered:
                 self._block(block)
-            self._visible.difference_update(map(id, values))
+            self._hide_after(outer)
 
-    def _block(self, block: Block) -> list[int]:
-        """Verify the block's ops, and return the values that it made visible."""
-        visible = self._visible
-        defined = list(map(id, block.args))
-        visible.update(defined)
+    def _show(self, values: Iterable[SSAValue]) -> None:
+        for value in values:
+            self._visible[id(value)] = id(type_of(value))
+
+    def _hide_after(self, count: int) -> None:
+        for _ in range(len(self._visible) - count):
+            self._visible.popitem()
+
+    def _block(self, block: Block) -> None:
+        """Verify the block's ops, and make its values visible."""
+        visible, valid = self._visible, self._valid
+        self._show(block.args)
         for op in ops_in(block):
-            if not visible.issuperset(map(id, operands_of(op))):
-                raise _invisible_operand(op, visible)
-            if _is_plain(type(op)) and not op.regions and not successors_of(op):
-                self._plain_op(op)
-            else:
+            key: list[object] = []
+            try:
+                for operand in operands_of(op):
+                    key.append(visible[id(operand)])
+            except KeyError:
+                raise _invisible_operand(op, visible) from None
+            if op.regions or successors_of(op) or not _is_plain(kind := type(op)):
                 _placement(op, block)
                 (self._isolated_op if structure_of(type(op)).isolated else self._any_op)(op)
+                self._show(op.results)
+                continue
+            key.append(kind)
             for result in op.results:
-                defined.append(id(result))
-                visible.add(id(result))
-        return defined
+                visible[id(result)] = type_id = id(type_of(result))
+                key.append(type_id)
+            for name, attribute in op.properties.items():
+                key += name, id(attribute)
+            if tuple(key) not in valid:
+                self._fields(ours := cast(Op, op))
+                ours.check()
+                valid[tuple(key)] = tuple(op.properties.values())  # `_conforming` has the types
 
 
 @cache
 def _is_plain(kind: type[Operation]) -> bool:
+    """Whether the validity of such an op follows from its types and properties."""
     if not issubclass(kind, Op) or structure_of(kind).terminator:
         return False
     return not kind.parents and kind.check_in_context is Op.check_in_context
@@ -182,7 +202,7 @@ def _unique_symbols(table: Operation) -> None:
             raise error.with_note("see existing symbol definition here", seen[name])
 
 
-def _invisible_operand(op: Operation, visible: set[int]) -> LocatedError:
+def _invisible_operand(op: Operation, visible: Container[int]) -> LocatedError:
     index, value = next((i, v) for i, v in enumerate(operands_of(op)) if id(v) not in visible)
     if isinstance(value, ErasedSSAValue):
         return op_error(op, f"operand #{index} was erased")

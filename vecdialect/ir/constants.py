@@ -1,5 +1,6 @@
 """Constants as xDSL attributes: exact to the bit, and cheap to build."""
 
+import struct
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, TypeVar, cast
@@ -281,20 +282,24 @@ def array_patterns(array: DenseArrayBase) -> Sequence[int]:
 @per_attribute
 def ints(attribute: Attribute) -> tuple[int, ...]:
     """The numbers in `array<i64: 1, 2>` or `[1, 2]`. As everywhere in xDSL, `true` is -1."""
-    if type(attribute) is DenseArrayBase:
-        return tuple(wrap(bits, attribute.elt_type) for bits in array_patterns(attribute))
-    return tuple(item.value.data for item in cast("ArrayAttr[IntegerAttr]", attribute).data)
+    if type(attribute) is not DenseArrayBase:
+        return tuple([item.value.data for item in cast("ArrayAttr[IntegerAttr]", attribute).data])
+    if attribute.elt_type is i64:
+        return struct.unpack(f"<{len(attribute.data.data) // 8}q", attribute.data.data)
+    return tuple([wrap(bits, attribute.elt_type) for bits in array_patterns(attribute)])
 
 
 @lru_cache(maxsize=1 << 12)
 def _int_array(width: int, values: tuple[int, ...]) -> DenseArrayBase[IntegerType]:
-    patterns = [int(value) % (1 << width) for value in values]
-    return cast("DenseArrayBase[IntegerType]", dense_array(i64 if width == 64 else i32, patterns))
+    mask = (1 << width) - 1
+    data = unchecked(BytesAttr, data=pack([int(value) & mask for value in values], width // 8))
+    array = unchecked(DenseArrayBase, elt_type=i64 if width == 64 else i32, data=data)
+    return cast("DenseArrayBase[IntegerType]", array)
 
 
 @lru_cache(maxsize=1 << 12)
 def _i64_list(values: tuple[int, ...]) -> ArrayAttr[IntegerAttr]:
-    return array_attr(int_attr(value, i64) for value in values)
+    return array_attr([int_attr(value, i64) for value in values])
 
 
 @lru_cache(maxsize=1 << 8)

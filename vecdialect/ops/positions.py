@@ -8,7 +8,7 @@ from vecdialect.definition.op import Op
 from vecdialect.definition.properties import I64_LIST
 from vecdialect.definition.state import State
 from vecdialect.ir.constants import i64_array, ints
-from vecdialect.ir.types import DYNAMIC, dims_of, element_of, shape_of, vector_or_scalar
+from vecdialect.ir.types import DYNAMIC, dims_of, element_of, per_attribute, shape_of, vector_or_scalar
 from vecdialect.ops.common import POISON_INDEX
 from vecdialect.text.printer import Printer
 from vecdialect.text.reader import Reader
@@ -19,8 +19,13 @@ def part_type(whole: Attribute, depth: int) -> Attribute:
     return vector_or_scalar(element_of(whole), dims_of(whole)[depth:])
 
 
+@per_attribute
+def _printed_if_static(position: Attribute) -> str | None:
+    return None if DYNAMIC in ints(position) else str(list(ints(position)))
+
+
 class PositionedOp(Op):
-    shown_by_hand = ("static_position",)
+    shown_by_hand = copied_properties = ("static_position",)
 
     static_position: DenseArrayBase
     dynamic_position: SSAValues[SSAValue[IndexType]]
@@ -42,7 +47,8 @@ class PositionedOp(Op):
         state.properties["static_position"] = i64_array(static)
 
     def write_position(self, printer: Printer) -> str:
-        return write_mixed(printer, ints(self.static_position), self.dynamic_position)
+        static = self.static_position
+        return _printed_if_static(static) or write_mixed(printer, ints(static), self.dynamic_position)
 
     def normalize(self) -> None:
         if "static_position" not in self.properties:  # it was `position` until 2023

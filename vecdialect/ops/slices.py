@@ -60,7 +60,7 @@ class ExtractStridedSliceOp(Op):
 
     name = "vector.extract_strided_slice"
     format = "$source attr-dict : type($source) to type($result)"
-    copied_properties = frozenset({"offsets", "sizes", "strides"})
+    copied_properties = ("offsets", "sizes", "strides")
     traits = PURE
 
     source = operand(RANKED_VECTOR)
@@ -115,7 +115,7 @@ class InsertStridedSliceOp(Op):
 
     name = "vector.insert_strided_slice"
     format = "$source, $dest attr-dict : type($source) into type($dest)"
-    copied_properties = frozenset({"offsets", "strides"})
+    copied_properties = ("offsets", "strides")
     traits = PURE
 
     source = operand(RANKED_VECTOR)

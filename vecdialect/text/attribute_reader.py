@@ -4,9 +4,8 @@ The reader is built in layers, each a class in its own file: tokens, affine expr
 aliases and dialect symbols, locations, and here the rest.
 """
 
-import re
 from collections.abc import Callable
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from xdsl.dialects.builtin import (
     AffineMapAttr,
@@ -21,7 +20,6 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute
 
 from vecdialect.ir.constants import FALSE, TRUE, array_attr, i64_list, unchecked
-from vecdialect.ir.patterns import regex
 from vecdialect.ir.verbatim import VerbatimAttr, set_blob
 from vecdialect.text.attribute_printer import printed, quote
 from vecdialect.text.location_reader import LocationReader
@@ -31,27 +29,11 @@ from vecdialect.text.type_reader import ABSENT
 UNIT = UnitAttr()
 
 _SHORT_INTEGERS = token(r"\[((?:-?\d{1,18}+(?:, ?-?\d{1,18}+)*+)?)\]")
-_LIST_ENTRY = r"[a-z_]++ = \[-?\d{1,18}+(?:, -?\d{1,18}+)*+"
-LISTS_BEFORE_TYPES = regex(rf" \{{({_LIST_ENTRY}(?:\], {_LIST_ENTRY})*+)\]\}} :", re.ASCII)
 _ASSIGNED_KEY = token(f"({IDENTIFIER}) =")
 _PLAIN_MAP = token(r"(<[^<>/]*+>[^<>/]*+>)")
 _WORDS: dict[str, Attribute] = {"true": TRUE, "false": FALSE, "unit": UNIT}
 
 _known_maps: dict[str, Attribute] = {}
-
-
-@lru_cache(maxsize=1 << 16)  # the offsets at which a vector was written come again when it is read
-def _integer_list_entry(text: str) -> tuple[str, Attribute]:
-    """`offsets = [1, 2`. Slices have dictionaries of nothing else, and a fresh one on each line."""
-    key, _, numbers = text.partition(" = [")
-    return key, i64_list(map(int, numbers.split(",")))
-
-
-def integer_lists(text: str) -> dict[str, Attribute] | None:
-    """The entries that `LISTS_BEFORE_TYPES` found, unless a key stands twice."""
-    listed = text.split("], ")
-    entries = dict(map(_integer_list_entry, listed))
-    return entries if len(entries) == len(listed) else None
 
 
 class AttributeReader(LocationReader):

@@ -1,5 +1,9 @@
 """Prints ops, blocks and regions as MLIR 22 does."""
 
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from vecdialect.ir.internals import blocks_in, ops_in
@@ -86,27 +90,30 @@ class ModulePrinter(Printer):
         return self.op(op, with_results=False)
 
     def op(self, op: Operation, *, with_results: bool = True) -> str:
-        text = None if self.generic and not isinstance(op, ScriptOp) else self._custom(op)
-        if text is None:
-            text = quote(name_of(op)) + self.generic_body(op)
-        if with_results and len(op.results) == 1:
-            (result,) = op.results
-            text = f"{self.value(result)} = {text}"
-        elif with_results and op.results:
-            text = f"{self.names.definitions.get(id(op)) or self.values(op.results)} = {text}"
-        if not self.debuginfo:
-            return text
-        location = self.attribute(op.location)
-        return f"{text} loc({location})" if location[0] == "#" else f"{text} {location}"
-
-    def _custom(self, op: Operation) -> str | None:
-        if isinstance(op, CustomSyntaxOp):
-            body = op.write(self)
-        elif type(op).print is Operation.print:
-            return None
-        else:
-            body = write_xdsl_op(self, op)
+        name, write = _custom_form(type(op), op.name, self._prefix, self.generic)
+        body = write(op, self)
         if body is None:
-            return None
-        short = op.name.removeprefix(self._prefix)
-        return (op.name if "." in short else short) + body
+            name, body = quote(name_of(op)), self.generic_body(op)
+        if self.debuginfo:
+            location = self.attribute(op.location)
+            body += f" loc({location})" if location[0] == "#" else f" {location}"
+        if not (with_results and op.results):
+            return name + body
+        if len(op.results) > 1:
+            return f"{self.names.definitions.get(id(op)) or self.values(op.results)} = {name}{body}"
+        (result,) = op.results
+        return f"{self.value(result)} = {name}{body}"
+
+
+@cache
+def _custom_form(
+    kind: type[Operation], name: str, prefix: str, generic: bool
+) -> tuple[str, Callable[[Any, Printer], str | None]]:
+    """The name that such an op has where `prefix` is left out, and what writes the rest."""
+    short = name.removeprefix(prefix)
+    name = name if "." in short else short
+    if generic and not issubclass(kind, ScriptOp):
+        return name, lambda op, printer: None
+    if issubclass(kind, CustomSyntaxOp):
+        return name, kind.writer()
+    return name, lambda op, printer: None if kind.print is Operation.print else write_xdsl_op(printer, op)

@@ -1,6 +1,5 @@
 """Reads ops, blocks and regions."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NoReturn
@@ -14,9 +13,8 @@ from vecdialect.ir.diagnostics import Origin, Source, inherit_location
 from vecdialect.ir.hints import did_you_mean
 from vecdialect.ir.internals import add_arguments, discard, link, replace_uses, successors_of, unlink
 from vecdialect.ir.limits import MAX_REGION_DEPTH, MAX_SCRIPT_RESULTS
-from vecdialect.text.attribute_reader import LISTS_BEFORE_TYPES, integer_lists
 from vecdialect.text.newer_properties import with_newer_properties
-from vecdialect.text.parse_cache import LINE, MAX_SEEN_ONCE, NAMES, ParsedLine, Template, template_of
+from vecdialect.text.parse_cache import LINE, NAMES, ParseCache, template_of
 from vecdialect.text.reader import Reader
 from vecdialect.text.scanner import GAP, SUFFIX, token
 from vecdialect.text.scope import Argument, Reference, Scope
@@ -34,8 +32,7 @@ class ModuleReader(Reader):
         self.scope = Scope(source)
         self._dialect = "builtin"
         self._kinds: dict[tuple[str, str], type[Operation]] = {}
-        self._templates = defaultdict[str, dict[str, Template | None]](dict)
-        self._seen_once = defaultdict[str, dict[str, ParsedLine]](dict)
+        self._caches = defaultdict[str, ParseCache](ParseCache)
         self._resolved: list[Reference] = []
         self._location: LocationAttr | None = None
         self._late_locations: list[tuple[Operation | BlockArgument, Reference]] = []
@@ -107,8 +104,7 @@ class ModuleReader(Reader):
             if argument.location is None:
                 vars(value)["origin"] = Origin(self.source, argument.reference.at)
             self._locate(value, argument.location)
-        text, scope, templates = self.text, self.scope, self._templates[self._dialect]
-        seen_once = self._seen_once[self._dialect]
+        text, scope, cache = self.text, self.scope, self._caches[self._dialect]
         while True:
             line = LINE.match(text, self.pos)
             if line is None:
@@ -118,40 +114,20 @@ class ModuleReader(Reader):
                 continue
             parts = NAMES.split(line[1])
             key = line[2][0] + "\n".join(parts[::2])
-            template = templates.get(key)
-            if template is None and key in seen_once:
-                template = templates[key] = template_of(*seen_once.pop(key))
+            template = cache.by_key.get(key) or cache.with_other_numbers(key)
             if template is not None and (op := template.instantiate(parts, scope, self.pos)) is not None:
                 self.pos = line.end()
-            elif "]} :" not in key or (op := self._with_other_lists(line, parts, key)) is None:
+            else:
                 op = self._operation()
-                repeats = key not in templates and self.cacheable and self.pos == line.end()
-                if repeats and isinstance(op, CustomSyntaxOp) and not (op.regions or successors_of(op)):
-                    if len(seen_once) >= MAX_SEEN_ONCE:
-                        seen_once.clear()
-                    seen_once[key] = op, parts, tuple(self._resolved), self._location
+                if template is None and self.cacheable and self.pos == line.end():
+                    self._remember(op, key, parts)
             link(op, block)
 
-    def _with_other_lists(self, line: re.Match[str], parts: list[str], key: str) -> Operation | None:
-        """Read a line that has `{offsets = [..]}` or the like by the template of one with other numbers."""
-        found = None if '"' in key or "/" in key else LISTS_BEFORE_TYPES.search(key)
-        if found is None or (lists := integer_lists(found[1])) is None:
-            return None
-        templates = self._templates[self._dialect]
-        outline = f"{key[: found.start()]}\0{[*lists]}{key[found.end() :]}"
-        if outline not in templates:
-            op = self._operation()
-            plain = self.cacheable and self.pos == line.end()
-            templates[outline] = None
-            if plain and isinstance(op, CustomSyntaxOp) and op.copied_properties.issuperset(lists):
-                templates[outline] = template_of(op, parts, self._resolved, self._location)
-            return op
-        template = templates[outline]
-        if template is None or (op := template.instantiate(parts, self.scope, self.pos)) is None:
-            return None
-        op.properties |= lists
-        self.pos = line.end()
-        return op
+    def _remember(self, op: Operation, key: str, parts: list[str]) -> None:
+        if not isinstance(op, CustomSyntaxOp) or op.regions or successors_of(op):
+            return
+        if (template := template_of(op, parts, self._resolved, self._location)) is not None:
+            self._caches[self._dialect].add(key, template)
 
     def _operation(self) -> Operation:
         names = self._result_names()

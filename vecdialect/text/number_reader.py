@@ -89,7 +89,7 @@ def _integer_bits(width: int, lowest: int, limit: int, text: str) -> int:
 
 
 @per_attribute
-def _bits_reader(type: Attribute) -> Callable[[str], int]:
+def bits_reader(type: Attribute) -> Callable[[str], int]:
     """The function from a literal to its bit pattern in an integer or float type."""
     if is_float(type):
         return partial(_float_bits, format_of(type))
@@ -145,7 +145,7 @@ class NumberReader(TypeReader):
         if not is_number_type(type):
             self.error("integer literal not valid for specified type", start)
         try:
-            return scalar_from_bits(_bits_reader(type)(text), type)
+            return scalar_from_bits(bits_reader(type)(text), type)
         except BadLiteralError as bad:
             self.error(str(bad).replace(f"{_OUT_OF_RANGE} type", f"{_OUT_OF_RANGE} attribute"), start)
 
@@ -250,7 +250,7 @@ class NumberReader(TypeReader):
 
     def _patterns(self, elements: Elements, part: Attribute) -> list[int]:
         self._check_width(part, elements.start)
-        bits_of = _bits_reader(part)
+        bits_of = bits_reader(part)
         patterns: list[int] = []
         try:
             for literal in elements.literals:

@@ -1,35 +1,49 @@
 """The parse cache remembers what a line parsed to, so that another like it needs no parsing.
 
-Most lines of real IR repeat an earlier one in all but their SSA names. The reader never looks more than
-one token ahead, so a line that held exactly one op holds the same op wherever the same kind of token
-follows it. Anything unusual, every error included, is left to the general path.
+Most lines of real IR repeat an earlier one in all but their SSA names, and perhaps a position or a constant.
+The reader never looks more than one token ahead, so a line that held exactly one op holds the same op
+wherever the same kind of token follows it. Anything unusual, every error included, is left to the reader.
+
+A line's key is the first character of that token, then the line with a line break in place of each name.
 """
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import lru_cache
 
-from xdsl.dialects.builtin import LocationAttr
+from xdsl.dialects.builtin import ArrayAttr, DenseArrayBase, IntegerAttr, LocationAttr
 from xdsl.ir import Attribute, SSAValue
 
+from vecdialect.ir.constants import i64_array, i64_list, scalar_from_bits
 from vecdialect.ir.diagnostics import Origin
 from vecdialect.ir.internals import initialize, operands_of, type_of
+from vecdialect.ir.patterns import regex
+from vecdialect.text.number_reader import BadLiteralError, bits_reader
 from vecdialect.text.scanner import GAP, SUFFIX
 from vecdialect.text.scope import Reference, Scope
 from vecdialect.text.syntax import CustomSyntaxOp
 
-# A short line, then the start of something that can be an op, a label or the end of a region.
-LINE = re.compile(rf'([^\n}}^][^\n]{{0,500}}+)\n{GAP}(?=([%}}^"]|\w+\.|return\s))', re.ASCII)
+# A short line that opens no region, then the start of an op, a label or the end of a region.
+LINE = re.compile(rf'([^\n}}^].{{0,500}}+)(?<!\{{)\n{GAP}(?=([%}}^"]|\w+\.|return\s))', re.ASCII)
 NAMES = re.compile(rf"(%{SUFFIX}(?:#\d++)?)", re.ASCII)
 
+_INTEGER = r"-?\d{1,18}+"
+_LIST = rf"\[{_INTEGER}(?:, {_INTEGER})*+\]"
+_ENTRY = rf"[a-z_]++ = {_LIST}"
+# In the key of `%r = op %a, %b LITERALS : ...`, one literal or a dictionary of lists.
+_LITERALS = regex(
+    rf".\n = [\w.]++ (?:\n(?:, \n)*+ ?)?+({_INTEGER}|{_LIST}|\{{{_ENTRY}(?:, {_ENTRY})*+\}}) : ", re.ASCII
+)
+_NO_DIGITS = str.maketrans("", "", "-0123456789")
+_MAX_TEMPLATES = 1 << 12
+
+_allocate = object.__new__
 _new_tuple = tuple[object, ...].__new__  # a named tuple's own constructor is a Python function
 
-ParsedLine = tuple[CustomSyntaxOp, list[str], Sequence[Reference], LocationAttr | None]
-"""The arguments of `template_of`. They wait until the line comes again, as in unrolled code few do."""
-MAX_SEEN_ONCE = 1 << 12
 
-
-class Template(NamedTuple):
+@dataclass(eq=False, repr=False, slots=True)
+class Template:
     """An op, less its names. A line is split by `NAMES`, so its names are the odd parts."""
 
     kind: type[CustomSyntaxOp]
@@ -41,24 +55,22 @@ class Template(NamedTuple):
 
     def instantiate(self, parts: list[str], scope: Scope, start: int) -> CustomSyntaxOp | None:
         """The op for a line that starts at `start`, or None if one of its names needs a closer look."""
-        kind, wanted, result_types, properties, attributes, location = self
-        values = scope.values
+        values, types = scope.values, self.result_types
         operands: list[SSAValue] = []
-        for part, type in wanted:
+        for part, type in self.operands:
             value = values.get(parts[part])
             if value is None or (type_of(value) is not type and type_of(value) != type):
                 return None
             operands.append(value)
-        if result_types and (parts[1] in values or "#" in parts[1] or scope.promised):
+        if types and (parts[1] in values or "#" in parts[1] or scope.promised):
             return None
-        op = initialize(object.__new__(kind), operands, result_types, properties.copy(), attributes.copy())
-        if result_types:
+        op = initialize(_allocate(self.kind), operands, types, self.properties.copy(), self.attributes.copy())
+        if types:
             (values[parts[1]],) = op.results
-            scope.regions[-1].defined.append(parts[1])
             start += len(parts[1]) + len(" = ")
         op.origin = _new_tuple(Origin, (scope.source, start))
-        if location is not None:
-            op.location = location
+        if self.location is not None:
+            op.location = self.location
         return op
 
 
@@ -78,3 +90,61 @@ def template_of(
     wanted = list(zip(indices, map(type_of, operands)))
     result_types = list(map(type_of, op.results))
     return Template(type(op), wanted, result_types, op.properties.copy(), op.attributes.copy(), location)
+
+
+class ParseCache:
+    def __init__(self) -> None:
+        self.by_key: dict[str, Template] = {}
+        self._by_outline: dict[str, Template] = {}
+
+    def add(self, key: str, template: Template) -> None:
+        _store(self.by_key, key, template)
+        if template.kind.copied_properties and (found := _LITERALS.match(key)):
+            _store(self._by_outline, _outline(found), template)
+
+    def with_other_numbers(self, key: str) -> Template | None:
+        """The template for `key`, made from that of a line that differs only in copied properties."""
+        found = _LITERALS.match(key)
+        model = found and self._by_outline.get(_outline(found))
+        if not found or not model:
+            return None
+        text, copied, properties = found[1], model.kind.copied_properties, model.properties.copy()
+        for entry in text[1:-2].split("], ") if text[0] == "{" else [f"{copied[0]} = {text}"]:
+            name, _, literal = entry.partition(" = ")
+            if name not in copied or (attribute := _read_like(properties[name], literal)) is None:
+                return None
+            properties[name] = attribute
+        template = Template(
+            model.kind, model.operands, model.result_types, properties, model.attributes, model.location
+        )
+        _store(self.by_key, key, template)
+        return template
+
+
+def _store(templates: dict[str, Template], key: str, template: Template) -> None:
+    if len(templates) >= _MAX_TEMPLATES:
+        templates.clear()
+    templates[key] = template
+
+
+def _outline(found: re.Match[str]) -> str:
+    """The key without its numbers. The commas stay, since types may follow from the length of a list."""
+    start, end = found.span(1)
+    return f"{found.string[:start]}\0{found[1].translate(_NO_DIGITS)}{found.string[end:]}"
+
+
+def _read_like(model: Attribute, literal: str) -> Attribute | None:
+    """`literal` as an attribute of the same kind as `model`, if it can be one."""
+    if type(model) is not IntegerAttr:
+        return _list_of(type(model), literal)
+    element = model.type
+    try:
+        return scalar_from_bits(bits_reader(element)(literal), element)
+    except BadLiteralError:
+        return None
+
+
+@lru_cache(maxsize=1 << 16)  # the offsets at which a vector was written come again when it is read
+def _list_of(kind: type[Attribute], literal: str) -> Attribute | None:
+    numbers = map(int, literal.strip("[]").split(","))
+    return i64_array(numbers) if kind is DenseArrayBase else i64_list(numbers) if kind is ArrayAttr else None

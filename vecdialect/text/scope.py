@@ -45,7 +45,8 @@ class _Promised(SSAValue):
 
 @dataclass(eq=False, repr=False)
 class _RegionNames:
-    defined: list[str] = field(default_factory=list[str])
+    outer_values: int
+    """How many values had a name when the region was entered."""
     blocks: dict[str, Block] = field(default_factory=dict[str, Block])
     awaited_blocks: dict[str, int] = field(default_factory=dict[str, int])
 
@@ -57,20 +58,20 @@ class Scope:
         self.source = source
         self.values: dict[str, SSAValue] = {}
         self.promised: dict[str, _Promised] = {}
-        self.regions = [_RegionNames()]
+        self.regions = [_RegionNames(0)]
 
     def _error(self, message: str, at: int) -> NoReturn:
         raise LocatedError(message, Origin(self.source, at))
 
     def enter(self) -> None:
-        self.regions.append(_RegionNames())
+        self.regions.append(_RegionNames(len(self.values)))
 
     def leave(self) -> None:
         region = self.regions.pop()
         for at in region.awaited_blocks.values():
             self._error("reference to an undefined block", at)
-        for name in region.defined:
-            del self.values[name]
+        for _ in range(len(self.values) - region.outer_values):
+            self.values.popitem()
         if not self.regions:
             for value in self.promised.values():
                 self._error("use of undeclared SSA value name", value.at)
@@ -98,7 +99,6 @@ class Scope:
         for index, value in enumerate(values):
             name = f"{reference.name}#{index}" if index else reference.name
             self.values[name] = value
-            self.regions[-1].defined.append(name)
             if self.promised and (promised := self.promised.pop(name, None)) is not None:
                 if promised.type != value.type:
                     self._error(

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from abc import ABCMeta
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from collections.abc import Set as AbstractSet
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from xdsl.dialects.builtin import LocationAttr, UnknownLoc
 from xdsl.ir import Attribute, Operation, Region, SSAValue
@@ -37,9 +37,10 @@ class _Nominal(ABCMeta):
 class CustomSyntaxOp(Operation, metaclass=_Nominal):
     default_dialect: ClassVar[str | None] = None
     """The dialect whose ops drop their prefix inside this op, as `return` does inside a function."""
-    copied_properties: ClassVar[frozenset[str]] = frozenset()
-    """Properties that `read` only copies from the dictionary in braces, so that nothing else in the op
-    depends on their values. The parse cache reuses a line for one that differs in these alone."""
+    copied_properties: ClassVar[tuple[str, ...]] = ()
+    """The integer or lists of i64 that `read` only copies from between the operands and the `:`, where they
+    stand alone or in braces. Nothing else in the op may depend on their numbers, since the parse cache reuses
+    a line for one that differs in these."""
     later_properties: ClassVar[tuple[str, ...]] = ()
     """Those that MLIR 22 lacks, and would drop. The generic form has them among the attributes."""
 
@@ -58,6 +59,11 @@ class CustomSyntaxOp(Operation, metaclass=_Nominal):
     def write(self, printer: Printer) -> str | None:
         """The text that follows the op's name, or None to have the generic form printed."""
         raise NotImplementedError
+
+    @classmethod
+    def writer(cls) -> Callable[[Any, Printer], str | None]:
+        """`write`, or a quicker function that does the same for ops of just this class."""
+        return cls.write
 
     @classmethod
     def from_parts(

@@ -30,6 +30,17 @@ func.func @f(%a: i32, %b: i32, %c: i1, %n: index, %m: memref<?xi32>) -> i32 {
   %s0 = vector.extract_strided_slice %v {offsets = [0], sizes = [2], strides = [1]} : !w to !n
   %s1 = vector.extract_strided_slice %v {offsets = [3], sizes = [2], strides = [1]} : !w to !n
   %s2 = vector.extract_strided_slice %v {offsets = [5], sizes = [2], strides = [1]} : !w to !n
+  %e0 = vector.extract %v[0] : i32 from !w
+  %e1 = vector.extract %v[7] : i32 from !w
+  %e2 = vector.extract %v[%n] : i32 from !w
+  %p0 = vector.insert %e0, %v [1] : i32 into !w
+  %p1 = vector.insert %e1, %p0 [-1] : i32 into !w
+  %h0 = vector.shuffle %s0, %s1 [0, 3] : !n, !n
+  %h1 = vector.shuffle %s1, %s2 [2, 1] : !n, !n
+  %h2 = vector.shuffle %s1, %s2 [2, 1, 0] : !n, !n
+  %k0 = arith.constant 0 : i8
+  %k1 = arith.constant 255 : i8
+  %k2 = arith.constant -128 : i8
   %t0 = arith.addi %s0, %s1 {note = [1]} : vector<2xi32>
   %t1 = arith.addi %s1, %s2 {note = [2]} : vector<2xi32>
   cf.cond_br %c, ^later, ^earlier
@@ -69,6 +80,27 @@ def test_remembered_lines_read_as_fresh_ones_do(text):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(module_reader, "template_of", lambda *_: None)
         assert outcome(text) == quick
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("arith.constant 1 : i8", "arith.constant 256 : i8"),
+        ("arith.constant 1 : i8", "arith.constant -129 : i8"),
+        ("arith.constant 0 : i1", "arith.constant 1 : i1"),
+        ("arith.constant - 0 : i8", "arith.constant - 5 : i8"),
+        ("arith.constant {a = [1]} 1 : i8", "arith.constant {a = [2]} 3 : i8"),
+        ("vector.extract %v[0] : vector<2x2xi8>", "vector.extract %v[0, 1] : vector<2x2xi8>"),
+        ("vector.extract %v[0] : vector<2x2xi8>", "vector.extract %v[2] : vector<2x2xi8>"),
+        ("vector.transpose %v, [0, 1] : !t to !t", "vector.transpose %v, [1, 0] : !t to !t"),
+        ("arith.addi %v, %v {a = [1]} : !t", "arith.addi %v, %v {a = [2]} : !t"),
+    ],
+)
+def test_a_line_with_other_numbers_reads_as_a_fresh_one_does(first, second, monkeypatch):
+    text = f"!t = vector<2x2xi8>\nfunc.func @f(%v: !t) {{\n%0 = {first}\n%1 = {second}\nreturn\n}}"
+    quick = outcome(text)
+    monkeypatch.setattr(module_reader, "template_of", lambda *_: None)
+    assert outcome(text) == quick
 
 
 @settings(max_examples=300)
