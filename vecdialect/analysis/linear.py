@@ -1,6 +1,6 @@
 """Sums of unknown integers, and conditions on them. The arithmetic is exact: nothing here wraps."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple, TypeAlias
@@ -73,6 +73,14 @@ class Junction:
 
 Condition: TypeAlias = bool | Linear | Junction
 """A sum stands for the condition that it is not negative."""
+
+
+def sums_in(condition: Condition) -> Iterator[Linear]:
+    if isinstance(condition, Linear):
+        yield condition
+    elif isinstance(condition, Junction):
+        for part in condition.parts:
+            yield from sums_in(part)
 
 
 def all_of(conditions: Iterable[Condition]) -> Condition:

@@ -8,16 +8,16 @@ Index arithmetic wraps, so an index equals its sum only modulo 2⁶⁴. They are
 as it does when it lies between 0 and a size.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from xdsl.ir import Block, Operation, OpResult, SSAValue
+from xdsl.ir.affine import AffineBinaryOpExpr, AffineDimExpr, AffineExpr, AffineSymExpr
 
 from vecdialect.analysis.linear import (
     GREATEST,
     LEAST,
     Bound,
-    Bounds,
     Condition,
     Linear,
     Variable,
@@ -27,6 +27,7 @@ from vecdialect.analysis.linear import (
 from vecdialect.definition.bodies import terminator_of
 from vecdialect.definition.shaped import Cast, Dim, is_ranked
 from vecdialect.dialects import arith, memref, scf, tensor
+from vecdialect.ir.affine import Kind, constant_of
 from vecdialect.ir.internals import defining_op, operands_of
 from vecdialect.ir.structure import integer_of
 from vecdialect.ir.types import DYNAMIC, is_index, shape_of
@@ -62,6 +63,11 @@ def is_defined_in(value: SSAValue, op: Operation) -> bool:
     return op.is_ancestor(value.owner)
 
 
+def _cannot_fail(op: Operation) -> bool:
+    is_division = isinstance(op, arith.DivUIOp | arith.RemUIOp)
+    return bool(integer_of(op.operands[1])) if is_division else isinstance(op, _CANNOT_FAIL)
+
+
 def _at_most(index: Linear, plus: int = 0) -> Bound:
     """An index is below its sum, unless that has wrapped from below."""
     return Bound(index + plus, [index - LEAST])
@@ -69,6 +75,14 @@ def _at_most(index: Linear, plus: int = 0) -> Bound:
 
 def _at_least(index: Linear) -> Bound:
     return Bound(index, [Linear(GREATEST) - index])
+
+
+def _minimum(value: SSAValue, sums: Sequence[Linear]) -> Linear:
+    return Linear.of(Index(value, lower=[list(map(_at_least, sums))], upper=[[_at_most(x)] for x in sums]))
+
+
+def _maximum(value: SSAValue, sums: Sequence[Linear]) -> Linear:
+    return Linear.of(Index(value, lower=[[_at_least(x)] for x in sums], upper=[list(map(_at_most, sums))]))
 
 
 class Ranges:
@@ -90,6 +104,14 @@ class Ranges:
             self._sums[value] = found or Linear.of(Index(value))
         return self._sums[value]
 
+    def exactly(self, value: int | SSAValue) -> Linear:
+        """A sum that equals the index, and not only modulo 2⁶⁴."""
+        sum = self.index(value)
+        return sum if isinstance(value, int) or self.fits(sum) else Linear.of(Index(value))
+
+    def fits(self, sum: Linear) -> bool:
+        return self.is_never_negative(sum - LEAST) and self.is_never_negative(Linear(GREATEST) - sum)
+
     def size(self, shaped: SSAValue, dim: int) -> Linear:
         """Of a ranked memref or tensor. Unlike an index, it equals its sum."""
         if (shaped, dim) not in self._sizes:
@@ -110,14 +132,20 @@ class Ranges:
 
     def ahead_of(self, loop: Operation, sum: Linear) -> Condition:
         """A condition, on variables that `loop` does not change, under which `sum` is never negative."""
-        return self.is_never_negative(sum) or self._eliminated(sum, loop, iter(range(_MAX_STEPS)))
+        return self._without(sum, lambda x: self.changes_in(x, loop))
+
+    def in_trip_of(self, loop: scf.ForOp, sum: Linear) -> Condition:
+        """The same for one trip, so the condition may also name the loop's counter."""
+        counter = self.index(loop.induction_variable).terms
+        return self._without(sum, lambda x: x not in counter and self.changes_in(x, loop))
 
     def is_invariant(self, value: SSAValue, loop: Operation, depth: int = 0) -> bool:
         """Whether it is defined ahead of `loop`, or by ops that may be repeated there."""
         if (value, loop) not in self._invariant:
             op = defining_op(value)
             self._invariant[value, loop] = not is_defined_in(value, loop) or (
-                isinstance(op, _CANNOT_FAIL)
+                op is not None
+                and _cannot_fail(op)
                 and depth < _MAX_DEPTH
                 and all(self.is_invariant(operand, loop, depth + 1) for operand in operands_of(op))
             )
@@ -141,29 +169,41 @@ class Ranges:
                 dim is not None and is_ranked(op.source.type) and 0 <= dim < len(shape_of(op.source.type))
             )
             return self.size(op.source, dim or 0) if exists else None
+        if op.dialect_name() == "affine":
+            return self._mapped(op)
         if len(op.operands) != 2 or not is_index(op.operands[0].type):
             return None
         lhs, rhs = map(self.index, operands_of(op))
-        lower: Bounds
-        upper: Bounds
         match op:
             case arith.AddiOp():
                 return lhs + rhs
             case arith.SubiOp():
                 return lhs - rhs
-            case arith.MuliOp() if not (lhs.terms and rhs.terms):
-                return rhs * lhs.constant if rhs.terms else lhs * rhs.constant
+            case arith.MuliOp():
+                return _product(lhs, rhs)
             case arith.MinSIOp():
-                lower, upper = [[_at_least(lhs), _at_least(rhs)]], [[_at_most(lhs)], [_at_most(rhs)]]
+                return _minimum(value, [lhs, rhs])
             case arith.MaxSIOp():
-                lower, upper = [[_at_least(lhs)], [_at_least(rhs)]], [[_at_most(lhs), _at_most(rhs)]]
+                return _maximum(value, [lhs, rhs])
             case arith.RemUIOp() | arith.MinUIOp() | arith.AndIOp() if (
                 not rhs.terms and 0 < rhs.constant <= GREATEST
             ):
-                lower, upper = [[Bound(Linear(0))]], [[Bound(rhs - int(isinstance(op, arith.RemUIOp)))]]
+                upper = [[Bound(rhs - int(isinstance(op, arith.RemUIOp)))], [Bound(lhs, [lhs])]]
+                return Linear.of(Index(value, lower=[[Bound(Linear(0))]], upper=upper))
             case _:
                 return None
-        return Linear.of(Index(value, lower=lower, upper=upper))
+
+    def _mapped(self, op: Operation) -> Linear | None:
+        from vecdialect.dialects import affine  # which takes a while to load
+
+        if not isinstance(op, affine.ApplyOp | affine.MinOp | affine.MaxOp):
+            return None
+        inputs, map = [self.index(x) for x in op.arguments], op.map.data
+        sums = [sum for expr in map.results if (sum := _substituted(expr, inputs, map.num_dims)) is not None]
+        if len(sums) < len(map.results):
+            return None
+        extreme = _maximum if isinstance(op, affine.MaxOp) else _minimum
+        return sums[0] if len(sums) == 1 else extreme(op.results[0], sums)
 
     def _counter(self, loop: scf.ForOp) -> Linear:
         first, end, step = self.index(loop.lb), self.index(loop.ub), integer_of(loop.step) or 0
@@ -190,36 +230,59 @@ class Ranges:
 
     # Elimination.
 
-    def _changes_in(self, variable: Variable, loop: Operation) -> bool:
+    def changes_in(self, variable: Variable, loop: Operation) -> bool:
         if isinstance(variable, Size):
             return is_defined_in(variable.shaped, loop)
         if isinstance(variable, LastTrip):
             return not all(self.is_invariant(bound, loop) for bound in operands_of(variable.loop)[:3])
         return not (isinstance(variable, Index) and self.is_invariant(variable.value, loop))
 
-    def _eliminated(self, sum: Linear, loop: Operation | None, steps: Iterator[int]) -> Condition:
-        """Of the variables that change in `loop`, or without one, of all."""
+    def _without(self, sum: Linear, changes: Callable[[Variable], bool]) -> Condition:
+        return self.is_never_negative(sum) or self._eliminated(sum, changes, iter(range(_MAX_STEPS)))
+
+    def _eliminated(
+        self, sum: Linear, changes: Callable[[Variable], bool] | None, steps: Iterator[int]
+    ) -> Condition:
+        """Of the variables that change, or with None, of all."""
         if sum.least() >= 0:
             return True
         if not sum.terms or next(steps, None) is None:
             return False
-        changing = [x for x in sum.terms if loop is None or self._changes_in(x, loop)]
+        changing = [x for x in sum.terms if changes is None or changes(x)]
         if not changing:
             is_small = max(abs(sum.constant) >> 64, *map(abs, sum.terms.values())) < _MAX_FACTOR
             return self.is_never_negative(sum) or (is_small and sum)
         latest = max(changing, key=lambda x: x.rank)
         rises = sum.terms[latest] > 0
         bounds = latest.lower if rises else latest.upper
-        if loop is None:
+        if changes is None:
             bounds = [*bounds, [Bound(Linear(latest.least if rises else GREATEST))]]
         elif isinstance(latest, LastTrip):  # its bound is so loose that the condition would seldom hold
             return False
 
         def holds_at(bound: Bound) -> Condition:
             sums = (sum.replaced(latest, bound.limit), *bound.provided)
-            return all_of(self._eliminated(each, loop, steps) for each in sums)
+            return all_of(self._eliminated(each, changes, steps) for each in sums)
 
         return any_of(all_of(map(holds_at, group)) for group in bounds)
+
+
+def _product(lhs: Linear, rhs: Linear) -> Linear | None:
+    if lhs.terms and rhs.terms:
+        return None
+    return rhs * lhs.constant if rhs.terms else lhs * rhs.constant
+
+
+def _substituted(expr: AffineExpr, inputs: Sequence[Linear], dims: int) -> Linear | None:
+    """None if it divides."""
+    if isinstance(expr, AffineDimExpr | AffineSymExpr):
+        return inputs[expr.position + dims * isinstance(expr, AffineSymExpr)]
+    if not isinstance(expr, AffineBinaryOpExpr):
+        return Linear(constant_of(expr) or 0)
+    lhs, rhs = (_substituted(side, inputs, dims) for side in (expr.lhs, expr.rhs))
+    if lhs is None or rhs is None or expr.kind not in (Kind.Add, Kind.Mul):
+        return None
+    return lhs + rhs if expr.kind is Kind.Add else _product(lhs, rhs)
 
 
 def _given_size(shaped: SSAValue, dim: int) -> int | SSAValue | None:

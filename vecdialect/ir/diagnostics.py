@@ -9,6 +9,8 @@ from typing import Literal, NamedTuple
 from xdsl.dialects.builtin import UNKNOWN_LOC, FileLineColLoc, IntAttr, LocationAttr, StringAttr
 from xdsl.ir import BlockArgument, Operation
 
+from vecdialect.ir.internals import walk
+
 Severity = Literal["error", "warning", "note", "remark"]
 
 _EXCERPT_WIDTH = 160
@@ -75,6 +77,14 @@ def inherit_location(new: Operation, old: Operation) -> None:
     new.origin = getattr(old, "origin", None)  # pyright: ignore[reportAttributeAccessIssue]
     if "location" in vars(old) or "location" in vars(new):
         new.location = old.location
+
+
+def located_copy(op: Operation) -> Operation:
+    """A clone, each op of which points where its original does."""
+    copy = op.clone()
+    for new, old in zip(walk(copy), walk(op)):
+        inherit_location(new, old)
+    return copy
 
 
 class Diagnostic(NamedTuple):

@@ -12,13 +12,13 @@ from xdsl.dialects.builtin import i32
 from xdsl.ir import Operation
 
 from vecdialect.definition.op_table import modules_about, modules_of
-from vecdialect.definition.traits import Approximate, Composite, Copy, MatrixIntrinsic
+from vecdialect.definition.traits import Approximate, Composite, Copy, Loop, MatrixIntrinsic
 from vecdialect.ir.internals import walk
 from vecdialect.ir.structure import structure_of, trait_of
 from vecdialect.ir.target import Target, TargetName
 from vecdialect.ir.types import element_of
 from vecdialect.lowering.legality import has_large_vector
-from vecdialect.ops.contract import ContractOp
+from vecdialect.ops import ContractOp, CreateMaskOp, TransferOp
 from vecdialect.rewriting.driver import rewrite
 from vecdialect.rewriting.ordered import rewrite_in_order
 from vecdialect.rewriting.rewriter import Listener
@@ -66,6 +66,18 @@ def expand_definitions(module: Operation, listeners: Iterable[Listener] = ()) ->
         decompose(module, listeners)
 
 
+def _split_loops(module: Operation, kinds: set[type[Operation]], listeners: Iterable[Listener]) -> None:
+    """This comes first, since generated loops have their own tails."""
+    from vecdialect.lowering.vector.tails import split_loops
+
+    loops = {rule for kind in kinds if trait_of(kind, Loop) for rule in _rules_about(kind)}
+    if loops:
+        rewrite_in_order(
+            module, RuleSet(loops), new_rewriter(fold_0d=True, listeners=listeners), keep_dead=True
+        )
+    split_loops(module, listeners)
+
+
 def _use_dot_products(module: Operation, target: Target, listeners: Iterable[Listener]) -> None:
     if any(isinstance(op, ContractOp) and element_of(op.result.type) == i32 for op in walk(module)):
         from vecdialect.lowering.vector.dot_products import use_dot_products  # which takes a while to load
@@ -76,6 +88,10 @@ def _use_dot_products(module: Operation, target: Target, listeners: Iterable[Lis
 def lower(module: Operation, cpu: str, listeners: Iterable[Listener] = ()) -> None:
     kinds = set(map(type, walk(module)))
     # These steps take a while to load. The copies that the later ones build need no guard.
+    if any(trait_of(kind, Loop) for kind in kinds) and any(
+        issubclass(kind, TransferOp | CreateMaskOp) for kind in kinds
+    ):
+        _split_loops(module, kinds, listeners)
     if any(trait_of(kind, Copy) for kind in kinds):
         from vecdialect.lowering.overlaps import isolate_inputs
 

@@ -85,6 +85,9 @@ class Builder(Scopes):
         """Rounded down. The size is not negative and the divisor is positive."""
         return size if divisor == 1 else self._binary(arith.DivUIOp, int.__floordiv__, size, divisor)
 
+    def rem(self, size: Index, divisor: Index) -> Index:
+        return 0 if divisor == 1 else self._binary(arith.RemUIOp, int.__mod__, size, divisor)
+
     def ceil_div(self, size: Index, divisor: Index) -> Index:
         return self.div(self.add(size, self.sub(divisor, 1)), divisor)
 

@@ -18,6 +18,7 @@ from vecdialect.lowering.vector import (
     packed,
     reduction,
     stages,
+    tails,
     transfer_loops,
     transfer_opt,
     transfer_rows,
@@ -86,6 +87,7 @@ def lower_to_registers(
 
     eliminate_common_subexpressions(root)
     rewrite(root, canonical_rules(rules_in(transfer_opt)), new_rewriter(listeners=listeners))
+    tails.split_loops(root, listeners)
     if any(map(any_size.has_large_vector, walk(root))):
         from vecdialect.lowering.large_vectors import keep_in_buffers  # it takes a while to load
 
