@@ -46,6 +46,11 @@ def _float_identity(kind: Kind, format: FloatFormat) -> float:
     return greatest if kind in (Kind.MINIMUMF, Kind.MINNUMF) else least
 
 
+def lacks_neutral_element(kind: Kind, element: Attribute) -> bool:
+    """f8E8M0FNU has no zero."""
+    return kind is Kind.ADD and is_float(element) and not format_of(element).signed
+
+
 def neutral_element(kind: Kind, element: Attribute) -> Scalar:
     """The `e` for which `x ∘ e` is `x`. For a float sum that is -0, since -0 + 0 is 0."""
     if is_float(element):

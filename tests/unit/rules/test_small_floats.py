@@ -3,9 +3,11 @@
 import numpy as np
 import pytest
 from special_values import SMALL
+from xdsl.context import Context
 
 import vecdialect
 from vecdialect.ir.floats import FORMATS
+from vecdialect.passes import LowerVectorPass
 from vecdialect.semantics.core.scalars import dtype_of
 
 NEGATED = "%p = arith.negf %x : T\n%q = arith.negf %y : T\n"
@@ -63,3 +65,15 @@ def test_a_lane_that_is_masked_off_changes_no_minimum_or_maximum(name):
     )
     module, lanes = vecdialect.parse(text), np.array([2, 1], dtype_named(name))
     assert [float(vecdialect.interpret(module, kind, lanes, [True, False])) for kind in kinds] == [2] * 4
+
+
+def test_a_masked_sum_without_a_zero_is_neither_run_nor_lowered():
+    module = vecdialect.parse("""func.func @f(%x: vector<2xf8E8M0FNU>, %on: vector<2xi1>) -> f8E8M0FNU {
+      %r = vector.mask %on { vector.reduction <add>, %x : vector<2xf8E8M0FNU> into f8E8M0FNU }
+        : vector<2xi1> -> f8E8M0FNU
+      return %r : f8E8M0FNU
+    }""")
+    with pytest.raises(vecdialect.LocatedError, match="has no zero"):
+        vecdialect.interpret(module, "f", [2.0**-127, 1.0], [True, False])
+    LowerVectorPass().apply(Context(), module)
+    assert "vector.mask" in vecdialect.to_text(module)

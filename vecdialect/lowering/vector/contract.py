@@ -20,6 +20,7 @@ from vecdialect.lowering.vector.options import Options
 from vecdialect.lowering.vector.reduction import is_reordered, reduced_row, register_lanes
 from vecdialect.ops.attributes import Kind
 from vecdialect.ops.contract import Promotion
+from vecdialect.ops.reduction import lacks_neutral_element
 from vecdialect.rewriting.builder import Builder, Index, Values
 from vecdialect.rewriting.numbers import combined, converted, neutral
 from vecdialect.rewriting.rows import Position, from_rows, positions, row_positions
@@ -162,6 +163,8 @@ def _lowered(op: ops.ContractOp, anchor: Operation, mask: SSAValue | None, optio
         return None
     b = Builder(anchor)
     contraction = Contraction(b, op, mask, options)
+    if (mask is not None or contraction.needs_loops) and lacks_neutral_element(op.kind.data, total):
+        return None
     if contraction.needs_loops:
         return b.replacement(contraction.in_memory())
     if contraction.is_long and not options.in_order and len(contraction.sizes) > 1:

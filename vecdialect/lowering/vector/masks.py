@@ -10,6 +10,7 @@ from vecdialect.lowering.vector.pieces import Pieces, cuts
 from vecdialect.lowering.vector.transfer import both, laid_out_as_result
 from vecdialect.lowering.vector.unroll import remaining
 from vecdialect.ops.attributes import Kind
+from vecdialect.ops.reduction import lacks_neutral_element
 from vecdialect.rewriting.builder import Builder, Condition
 from vecdialect.rewriting.guard import integer_of
 from vecdialect.rewriting.numbers import neutral, number
@@ -54,10 +55,14 @@ def masked_gather_to_gather(op: ops.MaskOp) -> Rewritten:
     return ops.GatherOp(gather.base, gather.indices, gather.index_vec, mask, gather.pass_thru)
 
 
+def _has_neutral_lane(op: ops.ReductionOp | ops.MultiReductionOp) -> bool:
+    return not lacks_neutral_element(op.kind.data, element_of(op.results[0].type))
+
+
 @rule
 def masked_reduction_to_select(op: ops.MaskOp) -> Rewritten:
     """mask(m) { reduce(x) } = reduce(select(m, x, the neutral element)), but a float sum of no lane is +0"""
-    if not isinstance(inner := op.masked, ops.ReductionOp):
+    if not isinstance(inner := op.masked, ops.ReductionOp) or not _has_neutral_lane(inner):
         return None
     kind, source, type = inner.kind.data, inner.vector, inner.result.type
     active = arith.SelectOp(op.mask, source, neutral(kind, source.type))
@@ -71,7 +76,7 @@ def masked_reduction_to_select(op: ops.MaskOp) -> Rewritten:
 @rule
 def masked_multi_reduction_to_select(op: ops.MaskOp) -> Rewritten:
     """mask(m) { multi_reduction(x, acc) } = multi_reduction(select(m, x, the neutral element), acc)"""
-    if not isinstance(inner := op.masked, ops.MultiReductionOp):
+    if not isinstance(inner := op.masked, ops.MultiReductionOp) or not _has_neutral_lane(inner):
         return None
     kind, source = inner.kind.data, inner.source
     if not inner.axes:

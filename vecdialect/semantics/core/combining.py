@@ -9,7 +9,7 @@ from xdsl.ir import Attribute
 
 from vecdialect.ir.types import is_float
 from vecdialect.ops.attributes import kind_applies
-from vecdialect.ops.reduction import neutral_element
+from vecdialect.ops.reduction import lacks_neutral_element, neutral_element
 from vecdialect.semantics.core.constants import stored_lanes
 from vecdialect.semantics.core.errors import Unsupported
 from vecdialect.semantics.core.scalars import Array, require_arithmetic, signed, unsigned, wrap
@@ -105,6 +105,8 @@ def reduce_lanes(
 ) -> Lanes:
     """Combine `acc` with the active lanes along `axes`."""
     if active is not None:
+        if lacks_neutral_element(kind, element):
+            raise Unsupported(f"'{printed(element)}' has no zero to stand for the lanes that are off")
         source = choose(active.data, source, Lanes(stored_lanes(neutral_element(kind, element))))
         source = poison_where(source.data, source.poison, active.poison)
     rows = source
