@@ -3,6 +3,12 @@
 from collections.abc import Mapping
 from itertools import count
 
+Resources = dict[tuple[str, str, str], str]
+"""Each value in a file's `{-# ... #-}`, by its section, owner and key. All are as they are printed."""
+
+BLOBS = ("dialect_resources", "builtin")
+"""The section and owner of the data of `dense_resource` attributes."""
+
 
 class Aliases:
     def __init__(self) -> None:
@@ -50,12 +56,21 @@ class Aliases:
         ours = {name: text for names in self._names.values() for text, name in names.items()}
         return "".join(f"{name} = {text}\n" for name, text in (ours | self._kept).items())
 
-    def trailer(self) -> str:
+    def trailer(self, others: Resources) -> str:
         """The lines that go after the module."""
-        if not self._blobs:
-            return ""
-        entries = ",\n".join(f'      {key}: "{blob}"' for key, blob in self._blobs.items())
-        return f"\n{{-#\n  dialect_resources: {{\n    builtin: {{\n{entries}\n    }}\n  }}\n#-}}\n"
+        sections: dict[str, dict[str, list[str]]] = {}
+        blobs = {(*BLOBS, key): f'"{blob}"' for key, blob in self._blobs.items()}
+        for (section, owner, key), text in (blobs | others).items():
+            sections.setdefault(section, {}).setdefault(owner, []).append(f"      {key}: {text}")
+        groups = (
+            _braced(section, [_braced(owner, entries, "    ") for owner, entries in owners.items()], "  ")
+            for section, owners in sections.items()
+        )
+        return "\n{-#\n" + ",\n".join(groups) + "\n#-}\n" if sections else ""
+
+
+def _braced(name: str, members: list[str], indent: str) -> str:
+    return f"{indent}{name}: {{\n" + ",\n".join(members) + f"\n{indent}}}"
 
 
 class NoAliases(Aliases):

@@ -21,7 +21,8 @@ from xdsl.ir import Attribute
 
 from vecdialect.ir.constants import FALSE, TRUE, array_attr, i64_list, unchecked
 from vecdialect.ir.verbatim import VerbatimAttr, set_blob
-from vecdialect.text.attribute_printer import printed, quote
+from vecdialect.text.aliases import BLOBS, Resources
+from vecdialect.text.attribute_printer import printed, printed_key, quote
 from vecdialect.text.location_reader import LocationReader
 from vecdialect.text.scanner import IDENTIFIER, token
 from vecdialect.text.type_reader import ABSENT
@@ -113,7 +114,7 @@ class AttributeReader(LocationReader):
         return unchecked(SymbolRefAttr, root_reference=names[0], nested_references=array_attr(names[1:]))
 
     def file_metadata(self) -> None:
-        """`{-# ... #-}`. The blobs of `dense_resource` attributes are kept with them; the rest is dropped."""
+        """`{-# ... #-}`. The blobs of `dense_resource` attributes are kept with them, the rest as text."""
         self.expect("{-#")
         if not self.at("#-}"):
             self.separated(self._metadata_section)
@@ -127,16 +128,19 @@ class AttributeReader(LocationReader):
         def group() -> None:
             owner = self._keyword_or_string("identifier key for 'resource' entry")
             self.expect(":")
-            self.bracketed("{}", lambda: self._resource((section, owner) == ("dialect_resources", "builtin")))
+            self.bracketed("{}", lambda: self._resource(section, owner))
 
         self.expect(":")
         self.bracketed("{}", group)
 
-    def _resource(self, is_blob: bool) -> None:
+    def _resource(self, section: str, owner: str) -> None:
         key = self._keyword_or_string("identifier key for 'resource' entry")
         self.expect(":")
         start, value = self.pos, self._keyword_or_string("resource value")
-        if is_blob:
+        if (section, owner) != BLOBS:
+            text = quote(value) if self.text[start] == '"' else value
+            self.resources[section, printed_key(owner), printed_key(key)] = text
+        else:
             digits = value.removeprefix("0x")
             # The first four bytes give the alignment.
             if (
@@ -147,6 +151,10 @@ class AttributeReader(LocationReader):
             ):
                 self.error(f"expected hex string blob for key '{quote(key)[1:-1]}'", start)
             set_blob(self._resource_handle(key), "0x" + digits.upper())
+
+    @cached_property
+    def resources(self) -> Resources:
+        return {}
 
     @cached_property
     def _resource_handles(self) -> dict[str, StringAttr]:

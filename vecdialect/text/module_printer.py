@@ -33,7 +33,9 @@ def to_text(
         if aliases is not None and aliases.refused:
             printer.aliases = aliases = aliases.with_users_first()
             body = printer.op(op)
-    return f"{body}\n" if aliases is None else f"{aliases.definitions()}{body}\n{aliases.trailer()}"
+    if aliases is None:
+        return f"{body}\n"
+    return f"{aliases.definitions()}{body}\n{aliases.trailer(vars(op).get('resources', {}))}"
 
 
 class ModulePrinter(Printer):

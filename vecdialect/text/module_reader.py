@@ -59,6 +59,11 @@ class ModuleReader(Reader):
             bind_aliases(script, lambda name: self._alias_value(name) if name in self.aliases else None)
         for op in self._outdated:
             upgrade(op)
+        module = self._as_module(block)
+        vars(module)["resources"] = self.resources
+        return module
+
+    def _as_module(self, block: Block) -> ModuleOp:
         if isinstance(only := block.first_op, ModuleOp) and only is block.last_op:
             unlink(only)
             return only

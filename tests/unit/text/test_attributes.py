@@ -24,6 +24,7 @@ from xdsl.dialects.builtin import (
 )
 from xdsl.ir.affine import AffineDimExpr, AffineSymExpr
 
+import vecdialect
 from vecdialect.ir.diagnostics import LocatedError, Source
 from vecdialect.ir.floats import FORMATS
 from vecdialect.text.affine_reader import MAX_AFFINE_OPERANDS, MAX_NESTING
@@ -400,7 +401,28 @@ def test_resources_that_are_used_are_printed():
     attribute, aliases = reader.attribute(), Aliases()
     reader.file_metadata()
     printed(attribute, aliases)
-    assert "".join(aliases.trailer().split()) == '{-#dialect_resources:{builtin:{used:"0x010000002A"}}#-}'
+    assert "".join(aliases.trailer({}).split()) == '{-#dialect_resources:{builtin:{used:"0x010000002A"}}#-}'
+
+
+def test_the_resources_of_others_are_kept():
+    text = """module {
+}
+
+{-#
+  dialect_resources: {
+    other: {
+      "a key": "0x0100000001"
+    }
+  },
+  external_resources: {
+    tool: {
+      flag: true,
+      note: "say \\22hi\\22"
+    }
+  }
+#-}
+"""
+    assert vecdialect.to_text(vecdialect.parse(text)) == text
 
 
 def test_a_given_type_replaces_the_suffix():
