@@ -11,16 +11,29 @@ from vecdialect.definition.layout import SEGMENTS, Layout, Run
 from vecdialect.definition.properties import I32_ARRAY
 from vecdialect.ir.constants import ints
 from vecdialect.ir.diagnostics import op_error
-from vecdialect.ir.internals import type_of
+from vecdialect.ir.internals import operands_of, successors_of, type_of
 from vecdialect.text.attribute_printer import printed
+
+_MAX_CONFORMING = 1 << 13
+
+# Keys are made of ids; the values keep the attributes alive, so that the ids stay theirs.
+_conforming: dict[tuple[object, ...], object] = {}
 
 
 def check_fields(op: Operation, layout: Layout) -> None:
-    check_properties(op, layout)
-    check_values(op, layout)
+    _check_properties(op, layout)
+    segments, types = op.properties.get(SEGMENTS), [*map(type_of, operands_of(op) + op.results)]
+    key = (layout, len(op.results), len(successors_of(op)), id(segments), *map(id, types))
+    if op.regions:
+        key += (tuple(map(_has_one_block, op.regions)),)
+    if key not in _conforming:
+        _check_values(op, layout)
+        if len(_conforming) >= _MAX_CONFORMING:
+            _conforming.clear()
+        _conforming[key] = segments, types
 
 
-def check_values(op: Operation, layout: Layout) -> None:
+def _check_values(op: Operation, layout: Layout) -> None:
     """The numbers and types of the operands, results, regions and successors."""
     groups: dict[str, Sequence[Any]] = {}
     for run in layout.runs.values():
@@ -40,7 +53,7 @@ def check_values(op: Operation, layout: Layout) -> None:
             _check_like(op, field, groups)
 
 
-def check_properties(op: Operation, layout: Layout) -> None:
+def _check_properties(op: Operation, layout: Layout) -> None:
     for key, field in layout.properties.items():
         value = op.properties.get(key)
         if value is None:
@@ -83,13 +96,13 @@ def _check_types(op: Operation, field: Field, values: Sequence[SSAValue], start:
             raise op_error(op, f"{field.role} #{index} must be {wanted}, but got '{printed(value.type)}'")
 
 
-def has_one_block(region: Region) -> bool:
+def _has_one_block(region: Region) -> bool:
     return region.first_block is not None and region.first_block is region.last_block
 
 
 def _check_regions(op: Operation, field: Field, regions: Sequence[Region], start: int) -> None:
     for index, region in enumerate(regions, start):
-        if field.single_block and not has_one_block(region):
+        if field.single_block and not _has_one_block(region):
             constraint = "failed to verify constraint: region with 1 blocks"
             raise op_error(op, f"region #{index} ('{field.name}') {constraint}")
 

@@ -1,6 +1,8 @@
 """Where each field lies in an op's flat lists of operands, results, regions and successors."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
+from itertools import accumulate, pairwise
 from operator import attrgetter
 from typing import Any, cast
 
@@ -34,11 +36,13 @@ class Run:
         self.segmented = role == "operand" and self.flexible > 1
         """Whether a property must say how many operands each field has."""
 
-    def sizes(self, op: Operation) -> Sequence[int]:
+    def sizes(self, op: Operation) -> tuple[int, ...]:
         if self.segmented:
             return ints(cast(DenseArrayBase, op.properties[SEGMENTS]))
-        share = (len(self.items(op)) - self.fixed) // (self.flexible or 1)
-        return [1 if field.count == "one" else share for field in self.fields]
+        if not self.flexible:
+            return (1,) * self.fixed
+        share = (len(self.items(op)) - self.fixed) // self.flexible
+        return tuple([1 if field.count == "one" else share for field in self.fields])
 
     def getter(self, field: Field) -> Callable[[Operation], Any]:
         index, items = self.fields.index(field), self.items
@@ -46,19 +50,19 @@ class Run:
         if field.count == "one" and all(other.count == "one" for other in before):
             quick = {"operand": operand_getter, "result": result_getter}.get(self.role)
             return quick(index) if quick else lambda op: items(op)[index]
+        middle = slice(index, -len(after) or None) if self.flexible == 1 and field.count != "one" else None
+        many: Any = SSAValues if self.role in ("operand", "result") else tuple
 
-        def segment(op: Operation) -> tuple[Any, ...]:
-            sizes = self.sizes(op)
-            start = sum(sizes[:index])
-            return _slice(items(op), slice(start, start + sizes[index]))
+        def get(op: Operation) -> Any:
+            group = _slice(items(op), middle or _spans(self.sizes(op))[index])
+            return many(group) if field.count == "many" else group[0] if group else None
 
-        middle = slice(index, -len(after) or None)
-        group: Callable[[Operation], tuple[Any, ...]] = segment
-        if self.flexible == 1 and field.count != "one":
-            group = lambda op: _slice(items(op), middle)  # noqa: E731
-        if field.count != "many":
-            return lambda op: next(iter(group(op)), None)
-        return (lambda op: SSAValues(group(op))) if self.role in ("operand", "result") else group
+        return get
+
+
+@lru_cache(maxsize=1 << 8)
+def _spans(sizes: tuple[int, ...]) -> list[slice]:
+    return [slice(*ends) for ends in pairwise(accumulate(sizes, initial=0))]
 
 
 class Layout:

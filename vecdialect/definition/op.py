@@ -181,12 +181,11 @@ class Op(CustomSyntaxOp):
 
     def unshown_attributes(self, shown: Collection[str] = ()) -> dict[str, Attribute]:
         """What belongs in braces, once the properties in `shown` and those at their default are left out."""
-        defaults = self.layout.defaults
-        return self.attributes | {
-            key: value
-            for key, value in self.properties.items()
-            if key not in shown and key != SEGMENTS and (key not in defaults or value != defaults[key])
-        }
+        defaults, unshown = self.layout.defaults, self.attributes.copy()
+        for key, value in self.properties.items():
+            if key not in shown and key != SEGMENTS and (key not in defaults or value != defaults[key]):
+                unshown[key] = value
+        return unshown
 
     # Verification.
 

@@ -45,7 +45,9 @@ def instance_of(kind: type[AttrT], summary: str) -> PropertyKind[AttrT]:
 
 
 def is_integer_of(attribute: Attribute, type: Attribute) -> bool:
-    return isinstance(attribute, IntegerAttr) and cast(IntegerAttr, attribute).type == type
+    return isinstance(attribute, IntegerAttr) and (
+        (own := cast(IntegerAttr, attribute).type) is type or own == type
+    )
 
 
 def is_array_of(attribute: Attribute, holds: Callable[[Attribute], bool]) -> bool:

@@ -7,8 +7,7 @@ from typing import cast
 from xdsl.ir import Block, ErasedSSAValue, Operation, Region, SSAValue
 from xdsl.utils.exceptions import DiagnosticException
 
-from vecdialect.definition.conformance import check_properties, check_values, has_one_block
-from vecdialect.definition.layout import SEGMENTS
+from vecdialect.definition.conformance import check_fields
 from vecdialect.definition.op import Op
 from vecdialect.ir.diagnostics import LocatedError, op_error
 from vecdialect.ir.dominance import dominator_tree
@@ -30,7 +29,6 @@ class Verifier:
     def __init__(self) -> None:
         # Keys are made of ids; the values keep the attributes alive, so that the ids stay theirs.
         self._valid: dict[tuple[object, ...], object] = {}
-        self._conforming: dict[tuple[object, ...], object] = {}
         self._visible: dict[int, int] = {}
         """The id of each value that may be used here, in the order of definition, and the id of its type."""
         self._symbols = Symbols()
@@ -57,9 +55,10 @@ class Verifier:
 
     def _any_op(self, op: Operation) -> None:
         if isinstance(op, Op):
-            self._fields(op)
+            check_fields(op, op.layout)
         faults = len(self._faults)
-        self._inside(op)
+        if op.regions:
+            self._inside(op)
         if len(self._faults) > faults:
             return
         if isinstance(op, Op):
@@ -69,16 +68,6 @@ class Verifier:
             op.check_in_context(self._symbols)
         elif not structure_of(type(op)).unregistered:
             _xdsl_op(op)
-
-    def _fields(self, op: Op) -> None:
-        check_properties(op, op.layout)
-        segments, types = op.properties.get(SEGMENTS), [*map(type_of, operands_of(op) + op.results)]
-        key = (type(op), len(op.results), len(successors_of(op)), id(segments), *map(id, types))
-        if op.regions:
-            key += (tuple(map(has_one_block, op.regions)),)
-        if key not in self._conforming:
-            check_values(op, op.layout)
-            self._conforming[key] = segments, types
 
     def _inside(self, op: Operation) -> None:
         structure, outer = structure_of(type(op)), self._visible
@@ -159,9 +148,9 @@ class Verifier:
             for name, attribute in op.properties.items():
                 key += name, id(attribute)
             if tuple(key) not in valid:
-                self._fields(ours := cast(Op, op))
+                check_fields(ours := cast(Op, op), ours.layout)
                 ours.check()
-                valid[tuple(key)] = tuple(op.properties.values())  # `_conforming` has the types
+                valid[tuple(key)] = (*map(type_of, operands_of(op) + op.results), *op.properties.values())
 
 
 @cache
@@ -182,8 +171,9 @@ def _xdsl_op(op: Operation) -> None:
 def _placement(op: Operation, block: Block) -> None:
     if op is not block.last_op and (successors_of(op) or structure_of(type(op)).terminator):
         raise op_error(op, "must be the last operation in the parent block")
-    if any(target.parent is not block.parent for target in successors_of(op)):
-        raise op_error(op, "branching to block of a different region")
+    for target in successors_of(op):
+        if target.parent is not block.parent:
+            raise op_error(op, "branching to block of a different region")
 
 
 def _ends_in_terminator(block: Block, owner: Operation) -> None:

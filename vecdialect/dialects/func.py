@@ -28,6 +28,7 @@ from vecdialect.text.attribute_printer import printed, printed_results, printed_
 from vecdialect.text.printer import Printer
 from vecdialect.text.reader import Reader
 from vecdialect.text.scope import Argument, Reference
+from vecdialect.text.type_reader import function_type_of
 
 _VISIBILITIES = ("public", "private", "nested")
 DICTIONARIES = array_of(instance_of(DictionaryAttr, "dictionary"), "Array of dictionary attributes")
@@ -98,7 +99,7 @@ class FuncOp(Op, stock.FuncOp):  # pyright: ignore[reportIncompatibleMethodOverr
             if any(parameter.attributes for parameter in listed):
                 state.properties[key] = ArrayAttr([DictionaryAttr(p.attributes) for p in listed])
         types = ([parameter.type for parameter in listed] for listed in (arguments, results))
-        return FunctionType.from_lists(*types)
+        return function_type_of(*types)
 
     @staticmethod
     def read_body(reader: Reader, state: State, arguments: Sequence[Argument]) -> None:
@@ -155,7 +156,7 @@ class FuncOp(Op, stock.FuncOp):  # pyright: ignore[reportIncompatibleMethodOverr
         if len(entry.args) != len(inputs):
             raise self.error(f"entry block must have {len(inputs)} arguments to match function signature")
         for argument, type in zip(entry.args, inputs):
-            if argument.type != type:
+            if argument.type is not type and argument.type != type:
                 raise self.error(
                     f"type of entry block argument #{argument.index}('{printed(argument.type)}') must match "
                     f"the type of the corresponding argument in function signature('{printed(type)}')"

@@ -5,6 +5,7 @@ from xdsl.irdl import traits_def
 from xdsl.traits import Pure
 
 from vecdialect.definition.op import Op
+from vecdialect.ir.internals import type_of
 from vecdialect.ir.types import element_of
 from vecdialect.text.attribute_printer import printed
 
@@ -15,13 +16,14 @@ PURE = traits_def(Pure())
 
 
 def require_same_element(op: Op, first: SSAValue, second: SSAValue, which: str) -> None:
-    if element_of(first.type) != element_of(second.type):
+    one, other = element_of(type_of(first)), element_of(type_of(second))
+    if one is not other and one != other:
         raise op.error(f"failed to verify that {which} have same element type")
 
 
 def require_inferred(op: Op, inferred: Attribute) -> None:
-    (actual,) = op.result_types
-    if actual != inferred:
+    (actual,) = map(type_of, op.results)
+    if actual is not inferred and actual != inferred:
         raise op.error(
             f"inferred type(s) '{printed(inferred)}' are incompatible with "
             f"return type(s) of operation '{printed(actual)}'"

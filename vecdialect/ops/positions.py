@@ -25,7 +25,8 @@ def _printed_if_static(position: Attribute) -> str | None:
 
 
 class PositionedOp(Op):
-    shown_by_hand = copied_properties = ("static_position",)
+    shown_by_hand = ("static_position",)
+    copied_property = "static_position"
 
     static_position: DenseArrayBase
     dynamic_position: SSAValues[SSAValue[IndexType]]

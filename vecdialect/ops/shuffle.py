@@ -31,7 +31,7 @@ class ShuffleOp(Op, stock.ShuffleOp):
 
     name = "vector.shuffle"
     format = "$v1, $v2 $mask attr-dict : type($v1), type($v2)"
-    copied_properties = ("mask",)
+    copied_property = "mask"
     traits = PURE
 
     v1 = operand(FIXED_VECTOR)

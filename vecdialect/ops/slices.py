@@ -60,7 +60,7 @@ class ExtractStridedSliceOp(Op):
 
     name = "vector.extract_strided_slice"
     format = "$source attr-dict : type($source) to type($result)"
-    copied_properties = ("offsets", "sizes", "strides")
+    copied_property = "offsets"
     traits = PURE
 
     source = operand(RANKED_VECTOR)
@@ -86,23 +86,25 @@ class ExtractStridedSliceOp(Op):
 
     def check(self) -> None:
         require_same_element(self, self.source, self.result, "operand and result")
-        offsets, sizes, shape = ints(self.offsets), ints(self.sizes), shape_of(self.source.type)
-        if not len(offsets) == len(sizes) == len(self.strides):
+        offsets, sizes, strides = ints(self.offsets), ints(self.sizes), ints(self.strides)
+        source, result = self.source.type, self.result.type
+        shape = shape_of(source)
+        if not len(offsets) == len(sizes) == len(strides):
             raise self.error("expected offsets, sizes and strides attributes of same size")
         if len(offsets) > len(shape):
             raise self.error("expected offsets attribute of rank no greater than vector rank")
-        if _is_plain_box(offsets, sizes, ints(self.strides), self.source.type) and (
-            shape_of(self.result.type) == sizes + shape[len(sizes) :] and not is_scalable(self.result.type)
+        if _is_plain_box(offsets, sizes, strides, source) and (
+            shape_of(result) == sizes + shape[len(sizes) :] and not is_scalable(result)
         ):
             return
         limits = [size + 1 for size in shape]
         _require_within(self, "offsets", offsets, 0, shape)
         _require_within(self, "sizes", sizes, 1, limits)
-        _require_unit_strides(self, ints(self.strides))
+        _require_unit_strides(self, strides)
         _require_within(self, "sum(offsets, sizes)", [a + b for a, b in zip(offsets, sizes)], 1, limits)
-        if self.result.type != (wanted := slice_type(self.source.type, sizes)):
+        if result != (wanted := slice_type(source, sizes)):
             raise self.error(f"expected result type to be '{printed(wanted)}'")
-        for index, (size, (whole, scalable)) in enumerate(zip(sizes, dims_of(self.source.type))):
+        for index, (size, (whole, scalable)) in enumerate(zip(sizes, dims_of(source))):
             if scalable and size != whole:
                 raise self.error(
                     f"expected size at idx={index} to match the corresponding base size "
@@ -115,7 +117,7 @@ class InsertStridedSliceOp(Op):
 
     name = "vector.insert_strided_slice"
     format = "$source, $dest attr-dict : type($source) into type($dest)"
-    copied_properties = ("offsets", "strides")
+    copied_property = "offsets"
     traits = PURE
 
     source = operand(RANKED_VECTOR)
@@ -140,28 +142,34 @@ class InsertStridedSliceOp(Op):
 
     def check(self) -> None:
         require_same_element(self, self.source, self.result, "operand #0 and result")
-        source, dest, shape = dims_of(self.source.type), dims_of(self.dest.type), shape_of(self.dest.type)
-        if len(self.offsets) != len(dest):
+        part, whole = self.source.type, self.dest.type
+        offsets, strides, sizes, shape = (
+            ints(self.offsets),
+            ints(self.strides),
+            shape_of(part),
+            shape_of(whole),
+        )
+        if len(offsets) != len(shape):
             raise self.error("expected offsets of same size as destination vector rank")
-        if len(self.strides) != len(source):
+        if len(strides) != len(sizes):
             raise self.error("expected strides of same size as source vector rank")
-        if len(source) > len(dest):
+        if len(sizes) > len(shape):
             raise self.error("expected source rank to be no greater than destination rank")
-        if _is_plain_box(self.start, self.extent, ints(self.strides), self.dest.type) and (
-            not is_scalable(self.source.type)
-        ):
+        extent = (1,) * (len(shape) - len(sizes)) + sizes
+        if _is_plain_box(offsets, extent, strides, whole) and not is_scalable(part):
             return
-        _require_within(self, "offsets", self.start, 0, shape)
-        _require_unit_strides(self, ints(self.strides))
-        ends = [offset + size for offset, size in zip(self.start, self.extent)]
+        _require_within(self, "offsets", offsets, 0, shape)
+        _require_unit_strides(self, strides)
+        ends = [offset + size for offset, size in zip(offsets, extent)]
         _require_within(self, "sum(offsets, source vector shape)", ends, 1, [size + 1 for size in shape])
-        for index, ((size, scalable), whole) in enumerate(zip(source, dest[len(dest) - len(source) :])):
-            if scalable != whole[1]:
+        trailing = dims_of(whole)[len(shape) - len(sizes) :]
+        for index, ((size, scalable), (base, base_scalable)) in enumerate(zip(dims_of(part), trailing)):
+            if scalable != base_scalable:
                 raise self.error(f"mismatching scalable flags (at source vector idx={index})")
-            if scalable and size != whole[0]:
+            if scalable and size != base:
                 raise self.error(
                     f"expected size at idx={index} to match the corresponding base size "
-                    f"from the input vector ({size} vs {whole[0]})"
+                    f"from the input vector ({size} vs {base})"
                 )
 
 

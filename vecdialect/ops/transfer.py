@@ -175,7 +175,7 @@ class TransferOp(MaskableOp):
         attributes = super().unshown_attributes(shown)
         if self.is_minor_identity:
             del attributes["permutation_map"]
-        if not any(self.inside):
+        if not any(ints(self.in_bounds)):
             del attributes["in_bounds"]
         return attributes
 

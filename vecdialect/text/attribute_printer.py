@@ -55,19 +55,20 @@ def remember_printed(attribute: Attribute, text: str) -> None:
 
 def printed_elided(attribute: Attribute, aliases: Aliases | None = None) -> str:
     """As inside `[...]`, where a number's type is left out if it would be read with that type anyway."""
-    text = printed(attribute, aliases)
-    if type(attribute) in (IntegerAttr, FloatAttr):
-        literal = printed_untyped(attribute)
-        if cast("IntegerAttr", attribute).type == (f64 if "." in literal else i64):
-            return literal
-    return text
+    if type(attribute) is IntegerAttr and (attribute.type is i64 or attribute.type == i64):
+        return printed_untyped(attribute)
+    if type(attribute) is FloatAttr and attribute.type == f64 and "." in printed_untyped(attribute):
+        return printed_untyped(attribute)
+    return printed(attribute, aliases)
 
 
 def printed_untyped(attribute: Attribute, aliases: Aliases | None = None) -> str:
     """A literal without its `: type`."""
+    if type(attribute) is IntegerAttr:
+        return literal_writer(attribute.type)(attribute.value.data)
+    if type(attribute) is FloatAttr:
+        return literal_writer(attribute.type)(bits_of(attribute))
     attribute = exact(attribute)
-    if type(attribute) in (IntegerAttr, FloatAttr):
-        return literal_writer(cast("IntegerAttr", attribute).type)(bits_of(attribute))
     if type(attribute) is DenseConstant:
         return dense_literal(attribute.type, attribute.stored_parts(), attribute.is_splat_value)
     if type(attribute) is builtin.DenseResourceAttr:
@@ -77,17 +78,18 @@ def printed_untyped(attribute: Attribute, aliases: Aliases | None = None) -> str
     return attribute.text.data if type(attribute) is VerbatimAttr else printed(attribute, aliases)
 
 
-def printed_stripped(attribute: Attribute, aliases: Aliases | None = None) -> str:
+@per_attribute
+def printed_stripped(attribute: Attribute) -> str:
     """A dialect's attribute without its name: `<add>` for `#vector.kind<add>`."""
-    text = printed(attribute, aliases)
+    text = printed(attribute)
     return text[1:].removeprefix(attribute.name) if text.startswith(f"{attribute.name}<", 1) else text
 
 
 def printed_dictionary(entries: Mapping[str, Attribute], aliases: Aliases | None = None) -> str:
-    items = [
-        printed_key(key) if type(value) is UnitAttr else f"{printed_key(key)} = {printed(value, aliases)}"
-        for key, value in sorted(entries.items())
-    ]
+    items: list[str] = []
+    for key in sorted(entries):
+        name, value = printed_key(key), entries[key]
+        items.append(name if type(value) is UnitAttr else f"{name} = {printed(value, aliases)}")
     return f"{{{', '.join(items)}}}"
 
 

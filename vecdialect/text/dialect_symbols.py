@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, cast
 
 from xdsl.context import Context
@@ -102,16 +102,25 @@ def is_plain_enum(cls: type[Attribute]) -> bool:
     return issubclass(cls, EnumAttribute | BitEnumAttribute) and not issubclass(cls, OpaqueSyntaxAttribute)
 
 
+@cache
+def _enum_members(cls: type[EnumAttribute[Any]]) -> dict[str | None, frozenset[Any]]:
+    members: dict[str | None, frozenset[Any]] = {str(case.value): frozenset([case]) for case in cls.enum_type}
+    if issubclass(cls, BitEnumAttribute):
+        members = {cls.none_value: frozenset(), **members, cls.all_value: frozenset(cls.enum_type)}
+        members.pop(None, None)
+    return members
+
+
+@cache
+def _enum_attribute(cls: type[EnumAttribute[Any]], cases: frozenset[Any]) -> Attribute:
+    """One object for each value, so that the verifier knows it again."""
+    return cls.new(cases if issubclass(cls, BitEnumAttribute) else next(iter(cases)))
+
+
 def read_enum(scanner: Scanner, cls: type[Attribute]) -> Attribute:
     """`<add>` or `<nnan, ninf>`, for a class that `is_plain_enum`."""
     enum = cast(type[EnumAttribute[Any]], cls)
-    members: dict[str | None, frozenset[Any]] = {
-        str(case.value): frozenset([case]) for case in enum.enum_type
-    }
-    is_flags = issubclass(cls, BitEnumAttribute)
-    if issubclass(cls, BitEnumAttribute):
-        members = {cls.none_value: frozenset(), **members, cls.all_value: frozenset(enum.enum_type)}
-        members.pop(None, None)
+    members, is_flags = _enum_members(enum), issubclass(cls, BitEnumAttribute)
 
     def word() -> frozenset[Any]:
         start, name = scanner.pos, scanner.optional_identifier()
@@ -124,4 +133,4 @@ def read_enum(scanner: Scanner, cls: type[Attribute]) -> Attribute:
     while is_flags and (scanner.accept(",") or scanner.accept("|")):
         cases |= word()
     scanner.expect(">")
-    return enum.new(cases if is_flags else next(iter(cases)))
+    return _enum_attribute(enum, cases)

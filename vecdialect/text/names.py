@@ -1,7 +1,7 @@
 """Names for values and blocks, chosen as MLIR chooses them, so that users' CHECK lines hold."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 
 from xdsl.ir import Operation, Region
@@ -44,7 +44,7 @@ class Names:
         start = self._counters
         for region in reversed(regions):
             if not self._generic:
-                self._counters = replace(start)
+                self._counters = _Counters(start.value, start.argument, start.conflict)
             added: list[str] = []
             self._name_regions(self._name_region(region, added))
             self._taken.difference_update(added)
@@ -66,11 +66,11 @@ class Names:
                     uses[id(argument)] = self._unique(f"arg{counters.argument}", added)
                     counters.argument += 1
             for op in ops_in(block):
-                if len(op.results) == 1 and not _suggests_names(type(op)):
-                    (result,) = op.results
+                if len(results := op.results) == 1 and not _suggests_names(type(op)):
+                    (result,) = results
                     uses[id(result)] = f"%{counters.value}"
                     counters.value += 1
-                else:
+                elif results:
                     self._name_results(op, added)
                 if op.regions:
                     inner += op.regions

@@ -11,6 +11,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import TypeVar
 
 from xdsl.dialects.builtin import ArrayAttr, DenseArrayBase, IntegerAttr, LocationAttr
 from xdsl.ir import Attribute, SSAValue
@@ -24,18 +25,19 @@ from vecdialect.text.scanner import GAP, SUFFIX
 from vecdialect.text.scope import Reference, Scope
 from vecdialect.text.syntax import CustomSyntaxOp
 
+K = TypeVar("K")
+
 # A short line that opens no region, then the start of an op, a label or the end of a region.
 LINE = re.compile(rf'([^\n}}^].{{0,500}}+)(?<!\{{)\n{GAP}(?=([%}}^"]|\w+\.|return\s))', re.ASCII)
 NAMES = re.compile(rf"(%{SUFFIX}(?:#\d++)?)", re.ASCII)
 
 _INTEGER = r"-?\d{1,18}+"
 _LIST = rf"\[{_INTEGER}(?:, {_INTEGER})*+\]"
-_ENTRY = rf"[a-z_]++ = {_LIST}"
-# In the key of `%r = op %a, %b LITERALS : ...`, one literal or a dictionary of lists.
-_LITERALS = regex(
-    rf".\n = [\w.]++ (?:\n(?:, \n)*+ ?)?+({_INTEGER}|{_LIST}|\{{{_ENTRY}(?:, {_ENTRY})*+\}}) : ", re.ASCII
+# The key of `%r = op %a, %b 4 : ...`, cut around the 4. That may also be `[4, 2]`, or `{offsets = [4, 2], `.
+_AROUND_NUMBERS = regex(
+    rf"(.\n = [\w.]++ (?:\n(?:, \n)*+ ?)?+(?:\{{(\w++) = )?+)({_INTEGER}|{_LIST})((?(2), | : )(?s:.*+))",
+    re.ASCII,
 )
-_NO_DIGITS = str.maketrans("", "", "-0123456789")
 _MAX_TEMPLATES = 1 << 12
 
 _allocate = object.__new__
@@ -95,56 +97,54 @@ def template_of(
 class ParseCache:
     def __init__(self) -> None:
         self.by_key: dict[str, Template] = {}
-        self._by_outline: dict[str, Template] = {}
+        self._by_outline: dict[tuple[str, int, str], Template] = {}
+        """By the key without its numbers. Their count stays, since types may follow from it."""
 
     def add(self, key: str, template: Template) -> None:
         _store(self.by_key, key, template)
-        if template.kind.copied_properties and (found := _LITERALS.match(key)):
-            _store(self._by_outline, _outline(found), template)
+        copied = template.kind.copied_property
+        if copied and not template.attributes and (found := _AROUND_NUMBERS.match(key)):
+            head, name, numbers, tail = found.groups()
+            if name in (None, copied):
+                _store(self._by_outline, (head, numbers.count(","), tail), template)
 
     def with_other_numbers(self, key: str) -> Template | None:
-        """The template for `key`, made from that of a line that differs only in copied properties."""
-        found = _LITERALS.match(key)
-        model = found and self._by_outline.get(_outline(found))
-        if not found or not model:
+        """The template for `key`, made from that of a line that differs only in its op's copied property."""
+        if (found := _AROUND_NUMBERS.match(key)) is None:
             return None
-        text, copied, properties = found[1], model.kind.copied_properties, model.properties.copy()
-        for entry in text[1:-2].split("], ") if text[0] == "{" else [f"{copied[0]} = {text}"]:
-            name, _, literal = entry.partition(" = ")
-            if name not in copied or (attribute := _read_like(properties[name], literal)) is None:
-                return None
-            properties[name] = attribute
-        template = Template(
-            model.kind, model.operands, model.result_types, properties, model.attributes, model.location
-        )
+        head, _, numbers, tail = found.groups()
+        if (model := self._by_outline.get((head, numbers.count(","), tail))) is None:
+            return None
+        kind, properties = model.kind, model.properties.copy()
+        if (attribute := _read_like(properties[kind.copied_property], numbers)) is None:
+            return None
+        properties[kind.copied_property] = attribute
+        template = Template(kind, model.operands, model.result_types, properties, {}, model.location)
         _store(self.by_key, key, template)
         return template
 
 
-def _store(templates: dict[str, Template], key: str, template: Template) -> None:
+def _store(templates: dict[K, Template], key: K, template: Template) -> None:
     if len(templates) >= _MAX_TEMPLATES:
         templates.clear()
     templates[key] = template
 
 
-def _outline(found: re.Match[str]) -> str:
-    """The key without its numbers. The commas stay, since types may follow from the length of a list."""
-    start, end = found.span(1)
-    return f"{found.string[:start]}\0{found[1].translate(_NO_DIGITS)}{found.string[end:]}"
-
-
-def _read_like(model: Attribute, literal: str) -> Attribute | None:
-    """`literal` as an attribute of the same kind as `model`, if it can be one."""
-    if type(model) is not IntegerAttr:
-        return _list_of(type(model), literal)
-    element = model.type
+def _read_like(model: Attribute, numbers: str) -> Attribute | None:
+    """`numbers` as an attribute of the same kind as `model`, if they can be one."""
+    if numbers[0] == "[":
+        return _list_of(type(model), numbers)
     try:
-        return scalar_from_bits(bits_reader(element)(literal), element)
+        return (
+            scalar_from_bits(bits_reader(model.type)(numbers), model.type)
+            if type(model) is IntegerAttr
+            else None
+        )
     except BadLiteralError:
         return None
 
 
-@lru_cache(maxsize=1 << 16)  # the offsets at which a vector was written come again when it is read
-def _list_of(kind: type[Attribute], literal: str) -> Attribute | None:
-    numbers = map(int, literal.strip("[]").split(","))
-    return i64_array(numbers) if kind is DenseArrayBase else i64_list(numbers) if kind is ArrayAttr else None
+@lru_cache(maxsize=1 << 15)  # the offsets at which a vector was written come again when it is read
+def _list_of(kind: type[Attribute], numbers: str) -> Attribute | None:
+    values = map(int, numbers[1:-1].split(","))
+    return i64_array(values) if kind is DenseArrayBase else i64_list(values) if kind is ArrayAttr else None

@@ -37,10 +37,10 @@ class _Nominal(ABCMeta):
 class CustomSyntaxOp(Operation, metaclass=_Nominal):
     default_dialect: ClassVar[str | None] = None
     """The dialect whose ops drop their prefix inside this op, as `return` does inside a function."""
-    copied_properties: ClassVar[tuple[str, ...]] = ()
-    """The integer or lists of i64 that `read` only copies from between the operands and the `:`, where they
-    stand alone or in braces. Nothing else in the op may depend on their numbers, since the parse cache reuses
-    a line for one that differs in these."""
+    copied_property: ClassVar[str] = ""
+    """An integer or list of i64 that `read` only copies from after the operands, where it stands alone or
+    first in braces. Nothing else in the op may depend on its numbers, since the parse cache reuses a line for
+    one that differs in these."""
     later_properties: ClassVar[tuple[str, ...]] = ()
     """Those that MLIR 22 lacks, and would drop. The generic form has them among the attributes."""
 

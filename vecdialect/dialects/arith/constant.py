@@ -48,7 +48,7 @@ def _names_for(value: Attribute) -> dict[int, str]:
 
 class ConstantOp(Constant, stock.ConstantOp):
     name = "arith.constant"
-    copied_properties = ("value",)
+    copied_property = "value"
 
     value = fields.prop(PropertyKind[Attribute]("TypedAttr instance", lambda a: _type_of(a) is not None))
     result = fields.result()
