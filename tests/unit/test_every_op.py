@@ -32,7 +32,6 @@ NEVER_RUN = {
 }
 NO_LOWERING_OF_ITS_OWN = {
     "linalg.index": "lowered with the op around it",
-    "tensor.parallel_insert_slice": "lowered with the scf.forall around it",
     "llvm.intr.matrix.column.major.load": "lowered by --lower-matrix-intrinsics",
     "llvm.intr.matrix.column.major.store": "lowered by --lower-matrix-intrinsics",
     "llvm.intr.matrix.multiply": "lowered by --lower-matrix-intrinsics",

@@ -17,11 +17,13 @@ from vecdialect.backend.llvm.functions import emit_module, functions_in
 from vecdialect.backend.native.effort import has_products, has_scalar_loops
 from vecdialect.backend.native.engine import Code, target_machine
 from vecdialect.backend.native.library import Function, Library
+from vecdialect.backend.native.pool import thread_count
 from vecdialect.backend.native.signature import Draft, Signature, written_values
 from vecdialect.backend.platforms import HOST, Platform
 from vecdialect.definition.verifier import verify
 from vecdialect.dialects.func import FuncOp
 from vecdialect.dialects.registry import as_ir
+from vecdialect.dialects.scf import ForallOp, ParallelOp, TasksOp
 from vecdialect.ir.diagnostics import Diagnostic, inherit_location
 from vecdialect.ir.hints import did_you_mean
 from vecdialect.ir.internals import walk
@@ -60,23 +62,28 @@ class CompiledModule:
         return list(self._names)
 
 
-def jit(source: str | Operation, *, cpu: str = "host", bounds_checks: bool = True) -> CompiledModule:
+def jit(
+    source: str | Operation, *, cpu: str = "host", bounds_checks: bool = True, threads: int | None = None
+) -> CompiledModule:
     """Compile MLIR text, or a module, which is left as it is.
 
     Args:
         cpu: `host`, or the name of a narrower instruction set that this machine also runs, such as `avx2`.
         bounds_checks: Whether an access outside its buffer, or to freed or read-only memory, stops the call.
+        threads: The most that a parallel loop or a product runs on. By default, one for each core that this
+            process may use. Results do not depend on it.
     """
     target_machine(cpu)
+    threads = thread_count(threads)
     with bulk_work():
         module = _own_copy(source)
         # Where modules nest, the outermost function of a name wins.
         functions = sorted(functions_in(module), key=lambda function: function.parent_op() is module)
         drafts = {function.sym_name.data: Draft(function) for function in functions}
-        tuned = _lower(module, cpu, (), bounds_checks=bounds_checks)
+        tuned = _lower(module, cpu, (), bounds_checks=bounds_checks, threads=threads)
         written = written_values(module, Symbols())
         signatures = {name: draft.completed(written) for name, draft in drafts.items()}
-        unit, code = _generate(module, tuned, cpu, (), bounds_checks=bounds_checks)
+        unit, code = _generate(module, tuned, cpu, (), bounds_checks=bounds_checks, threads=threads)
         exports = {name: (unit.name_of(draft.function), signatures[name]) for name, draft in drafts.items()}
     return CompiledModule(Library(unit, code, [export for export, _ in exports.values()]), exports)
 
@@ -142,13 +149,25 @@ def _tile_large_checks(module: Operation) -> None:
 
 
 def _lower(
-    module: Operation, cpu: str, listeners: Iterable[Listener], *, bounds_checks: bool = True
+    module: Operation,
+    cpu: str,
+    listeners: Iterable[Listener],
+    *,
+    bounds_checks: bool = True,
+    threads: int | None = None,
 ) -> set[FuncOp] | None:
-    """Returns the functions that LLVM need not optimise, or None if it need optimise none."""
+    """Returns the functions that LLVM need not optimise, or None if it need optimise none.
+
+    Code for linking has no `threads`, and its parallel loops stay whole.
+    """
     expand_definitions(module, listeners)
     functions = functions_in(module)
     tuned = set(filter(has_products, functions))
     optimize = any(has_scalar_loops(function) for function in functions if function not in tuned)
+    if threads and any(isinstance(op, ParallelOp | ForallOp) for op in walk(module)):
+        from vecdialect.backend.parallel.tiling import split_parallel_loops  # which takes a while to load
+
+        split_parallel_loops(module, threads)
     if bounds_checks:
         insert_checks(module)
         _tile_large_checks(module)
@@ -167,10 +186,14 @@ def _generate(
     exports: Exports | None = None,
     *,
     bounds_checks: bool = True,
+    threads: int = 1,
 ) -> tuple[Unit, Code]:
     convert_vector_ops(module, listeners)
-    unit = emit_module(module, bounds_checks=bounds_checks, linkable=exports is not None)
-    spared = list(map(unit.name_of, tuned or ()))
+    unit = emit_module(module, bounds_checks=bounds_checks, linkable=exports is not None, threads=threads)
+    outlined = [
+        op for function in tuned or () for op in walk(function) if isinstance(op, TasksOp) and threads > 1
+    ]
+    spared = list(map(unit.name_of, [*(tuned or ()), *outlined]))
     if exports is not None:
         exports.emit(unit)
         spared += [export.symbol for export in exports.symbols]  # or each would get a copy of its function

@@ -23,6 +23,9 @@ def _parser() -> CommandParser:
         help="the next argument: a number, a list such as [[1, 2], [3, 4]], or a .npy file",
     )
     parser.add_argument("--print-memrefs", action="store_true", help="also print each memref argument")
+    parser.add_argument(
+        "--threads", type=positive_integer, metavar="N", help="for --engine=jit; default: one for each core"
+    )
     parser.add_argument("--vscale", type=positive_integer, default=1, metavar="N", help="default 1")
     parser.add_argument(
         "--max-steps", type=positive_integer, metavar="N", help="stop with an error after N ops"
@@ -45,6 +48,8 @@ def run(words: Sequence[str]) -> int:
     options = _parser().read(_joined(words))
     if options.engine == "jit" and (options.vscale != 1 or options.max_steps):
         raise LocatedError("--vscale and --max-steps need --engine=interpreter")
+    if options.engine != "jit" and options.threads:
+        raise LocatedError("--threads needs --engine=jit")
     source = read_source(options.file)
     module = as_ir(source.text, source.name, allow_unregistered=True)
     from vecdialect.cli.run_engines import run_entry  # loads NumPy

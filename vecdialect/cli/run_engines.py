@@ -38,13 +38,14 @@ def _native(value: Any, type: Attribute) -> Any:
     return value.data.item() if element_of(type) is type else value.data
 
 
-def _run_compiled(module: Operation, function: FuncOp, values: Sequence[RuntimeValue]) -> list[Lanes]:
+def _run_compiled(
+    module: Operation, function: FuncOp, values: Sequence[RuntimeValue], threads: int | None
+) -> list[Lanes]:
     from vecdialect.backend.jit import jit  # loads LLVM
 
-    compiled = jit(module)[function.sym_name.data]
     arguments = list(map(_native, values, function.function_type.inputs))
     try:
-        results = compiled(*arguments)
+        results = jit(module, threads=threads)[function.sym_name.data](*arguments)
     except LocatedError:
         raise
     except (TypeError, ValueError, ArithmeticError, AssertionError, MemoryError) as error:
@@ -67,7 +68,7 @@ def run_entry(module: Operation, options: Namespace) -> list[Diagnostic]:
     with using_vscale(options.vscale):
         values = _arguments(function, options.arg)
         results = (
-            _run_compiled(module, function, values)
+            _run_compiled(module, function, values, options.threads)
             if options.engine == "jit"
             else machine.call(function, values)
         )

@@ -18,7 +18,7 @@ from xdsl.traits import (
 )
 
 from vecdialect.ir.constants import exact
-from vecdialect.ir.internals import children_of, defining_op, previous_op
+from vecdialect.ir.internals import children_of, defining_op, operands_of, previous_op, walk
 from vecdialect.ir.stock import is_unchecked
 
 TraitT = TypeVar("TraitT", bound=OpTrait)
@@ -126,6 +126,13 @@ class Symbols:
             if found is not None:
                 found = self.inside(found, name.data)
         return found
+
+
+def captured_by(op: Operation) -> list[SSAValue]:
+    """The values from outside `op` that its regions use."""
+    inside = list(walk(op))[1:]
+    owners = {owner for inner in inside for owner in (inner, inner.parent)}
+    return list(dict.fromkeys(x for inner in inside for x in operands_of(inner) if x.owner not in owners))
 
 
 def constant_of(value: SSAValue) -> Attribute | None:

@@ -1,4 +1,4 @@
-"""Parallel loops run their iterations in order."""
+"""The parallel loops that have not been cut into tasks run their iterations in order."""
 
 from collections.abc import Sequence
 
@@ -14,6 +14,8 @@ from vecdialect.rewriting.rule import Rewritten, rule
 @rule
 def parallel_to_loops(op: scf.ParallelOp) -> Rewritten:
     """scf.parallel = a nest of scf.for that carries each reduction"""
+    if isinstance(op, scf.TasksOp):
+        return None
     b, reduce = Builder(op), terminator_of(op.body)
 
     def body(indices: Sequence[Index], totals: Values) -> Values:

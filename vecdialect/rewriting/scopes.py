@@ -141,14 +141,15 @@ class Scopes:
         return scope.block
 
     @contextmanager
-    def _inside(self, block: Block, *, is_loop: bool) -> Generator[list[ValueLike]]:
+    def _inside(
+        self, block: Block, *, is_loop: bool, terminator: Callable[..., Operation] = scf.YieldOp
+    ) -> Generator[list[ValueLike]]:
         """Fill `block`, which then yields what the caller has put in the list."""
         self._depths.update(dict.fromkeys(block.args, len(self._scopes)))
         self._scopes.append(_Scope(block, is_loop))
         yielded: list[ValueLike] = []
         yield yielded
-        terminator = scf.YieldOp(*map(self.placed, yielded))
-        link(terminator, self._close())
+        link(terminator(*map(self.placed, yielded)), self._close())
 
     # The two endings. Until one of them takes effect, the IR is as it was.
 
@@ -193,6 +194,18 @@ class Scopes:
         loop = scf.ForOp(self.index(start), self.index(stop), self.index(step))
         with self._inside(loop.body.block, is_loop=True):
             yield loop.induction_variable
+        self._append(loop, len(self._scopes) - 1)
+
+    def tasks(self, count: Index) -> Iterator[Index]:
+        """Like `range(0, count)`, for iterations that threads take. Each has its own scratch buffers."""
+        if count == 1:
+            yield 0
+            return
+        loop = scf.TasksOp([self.index(0)], [self.index(count)], [self.index(1)])
+        shared, self.stack = self.stack, Stack(loop)
+        with self._inside(loop.body.block, is_loop=False, terminator=scf.ReduceOp):
+            yield loop.body.block.args[0]
+        self.stack = shared
         self._append(loop, len(self._scopes) - 1)
 
     def nest(self, sizes: Sequence[Index]) -> Iterator[tuple[Index, ...]]:

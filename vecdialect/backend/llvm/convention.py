@@ -26,12 +26,12 @@ def _stored(type: str) -> str:
     return retyped(type, "i8") if element_in(type) == "i1" else type
 
 
-class _Places:
+class Places:
     """Where each of a function's arguments, or each of its results, goes."""
 
-    def __init__(self, types: Sequence[str]) -> None:
+    def __init__(self, types: Sequence[str], registers: int = _MAX_IN_REGISTERS) -> None:
         self._types = types
-        self._in_registers = [i for i, type in enumerate(types) if _fits_register(type)][:_MAX_IN_REGISTERS]
+        self._in_registers = [i for i, type in enumerate(types) if _fits_register(type)][:registers]
         self.register_types = [types[i] for i in self._in_registers]
         others = [i for i in range(len(types)) if i not in self._in_registers]
         *offsets, self.size = accumulate((size_of(types[i]) for i in others), initial=0)
@@ -55,7 +55,7 @@ class Convention:
     """For a function that takes the call's context and then `inputs`."""
 
     def __init__(self, inputs: Sequence[str], outputs: Sequence[str]) -> None:
-        self._arguments, self._results = _Places(inputs), _Places(outputs)
+        self._arguments, self._results = Places(inputs), Places(outputs)
         self._area_bytes = max(self._arguments.size, self._results.size)
         self.inputs = self._arguments.register_types + ["ptr"] * bool(self._area_bytes)
         self.outputs = self._results.register_types

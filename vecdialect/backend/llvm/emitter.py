@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
@@ -63,6 +63,8 @@ class Unit:
     has_calls: bool = False
     is_linkable: bool = False
     """Whether the code is to run without Python."""
+    threads: int = 1
+    """The most that one parallel loop runs on."""
     traces_addresses: bool = False
     """Whether a pointer that is made from an integer must find its allocation."""
     symbols: Symbols = field(default_factory=Symbols)
@@ -107,6 +109,12 @@ class Emitter(Writer):
         self.unit.definitions[self.name] = self.render(linkage)
         self.unit.frame_bytes[self.name] = self.frame_bytes
 
+    def outlined(self, name: str, inputs: Iterable[str]) -> Self:
+        """For a function without results that runs a region of this one."""
+        inner = type(self)(self.unit, name, inputs, [])
+        inner.op, inner.frame, inner.scratch_scopes = self.op, self.frame, self.scratch_scopes
+        return inner
+
     # Values.
 
     def parts(self, *values: SSAValue) -> Parts:
@@ -134,6 +142,10 @@ class Emitter(Writer):
             end = start + len(part_types(value.type))
             self._parts[value], start = list(parts[start:end]), end
         assert start == len(parts)
+
+    def borrow(self, value: SSAValue, parts: Parts) -> None:
+        """Like `bind`, for a value that another function owns."""
+        self._parts[value] = parts
 
     # Ops.
 

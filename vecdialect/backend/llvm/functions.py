@@ -18,9 +18,11 @@ def functions_in(module: Operation) -> list[FuncOp]:
     return [op for op in walk(module) if isinstance(op, FuncOp) and op.body.first_block is not None]
 
 
-def emit_module(module: Operation, *, bounds_checks: bool = True, linkable: bool = False) -> Unit:
+def emit_module(
+    module: Operation, *, bounds_checks: bool = True, linkable: bool = False, threads: int = 1
+) -> Unit:
     unit = Unit(traces_addresses=bounds_checks and any(op.name == "llvm.inttoptr" for op in walk(module)))
-    unit.is_linkable = linkable
+    unit.is_linkable, unit.threads = linkable, threads
     for function in functions_in(module):
         try:
             _emit_function(unit, function)

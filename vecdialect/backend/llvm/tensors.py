@@ -7,6 +7,7 @@ its last use, or else when the owner is defined again or the function ends.
 """
 
 from collections.abc import Iterable, Sequence
+from typing import Self
 
 from xdsl.dialects.builtin import UnrealizedConversionCastOp
 from xdsl.ir import Block, Operation, SSAValue
@@ -34,6 +35,11 @@ class TensorEmitter(Emitter):
         self._cells: dict[SSAValue, Value] = {}
         self._pending: dict[SSAValue, list[Operation]] = {}
         """The users of each owner that has not been freed, but for some that have been written."""
+
+    def outlined(self, name: str, inputs: Iterable[str]) -> Self:
+        inner = super().outlined(name, inputs)
+        inner._emitted = self._emitted
+        return inner
 
     def bind(self, values: Iterable[SSAValue], parts: Sequence[Value]) -> None:
         values = list(values)

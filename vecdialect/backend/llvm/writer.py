@@ -212,6 +212,10 @@ class Writer:
         self._slot_bytes += size + alignment
         return pointer
 
+    def reserve(self, size: int) -> None:
+        """Count as part of this frame that of a function which is called without a check of the stack."""
+        self._slot_bytes += size
+
     def null_slot(self) -> Value:
         """Room for a pointer, which is null when the function starts."""
         pointer = self.slot(8)

@@ -12,11 +12,13 @@ from vecdialect.backend.llvm.emitter import Unit
 from vecdialect.backend.llvm.frames import Frame
 from vecdialect.backend.llvm.heap import uses_heap
 from vecdialect.backend.llvm.services import SERVE, Service
+from vecdialect.backend.llvm.tasks import RUN
 from vecdialect.backend.llvm.types import CannotCompile
 from vecdialect.backend.native.arrays import decode, encode
 from vecdialect.backend.native.cpython import new_builtin
 from vecdialect.backend.native.engine import Code
 from vecdialect.backend.native.entry import ENTRY, QuickEntry, general_entry, has_quick_entry, service_entry
+from vecdialect.backend.native.pool import pool_entry
 from vecdialect.backend.native.signature import Signature
 from vecdialect.backend.native.stacks import STACK_TOO_SMALL, StackNeeds
 from vecdialect.execution.interpreter.arguments import from_value
@@ -81,6 +83,8 @@ class Library:
             self._server = _Server(unit.services)
             self._serve = Code(service_entry(self._server), code.cpu).link([ENTRY], {})
             imports[SERVE] = self._serve[ENTRY]
+        if f"@{RUN}" in unit.definitions:
+            imports[RUN] = pool_entry()
         self.addresses = code.link(exports, imports)
 
 

@@ -19,7 +19,7 @@ STACK_TOO_SMALL = -2
 _C_BYTES, _PYTHON_BYTES = 16 << 10, 32 << 10
 _LLVM_BYTES = 64 << 10
 # A stack without a limit would let endless recursion take all memory.
-_MAX_NESTING_BYTES = 64 << 20
+MAX_NESTING_BYTES = 64 << 20
 
 
 def _bounds() -> tuple[int, int]:
@@ -92,6 +92,6 @@ def guard_stack(w: Writer, context: Value, need: StackNeed, failed: Label) -> No
     (lowest,) = w.start(known)
     room = w.binary("sub", w.cast("ptrtoint", context, "i64"), lowest)
     w.require(w.compare("uge", room, need.to_start), failed, [index(STACK_TOO_SMALL)])
-    usable = w.intrinsic("umin", room, index(_MAX_NESTING_BYTES + need.to_call))
+    usable = w.intrinsic("umin", room, index(MAX_NESTING_BYTES + need.to_call))
     limit = w.advance(context, w.binary("sub", index(need.to_call), usable))
     w.store(limit, w.advance(context, STACK_LIMIT))

@@ -2,7 +2,14 @@
 
 from vecdialect.dialects.scf.branches import ExecuteRegionOp, IfOp, IndexSwitchOp, YieldOp
 from vecdialect.dialects.scf.loops import ConditionOp, ForOp, WhileOp
-from vecdialect.dialects.scf.parallel import ForallOp, InParallelOp, ParallelOp, ReduceOp, ReduceReturnOp
+from vecdialect.dialects.scf.parallel import (
+    ForallOp,
+    InParallelOp,
+    ParallelOp,
+    ReduceOp,
+    ReduceReturnOp,
+    TasksOp,
+)
 
 __all__ = [
     "ConditionOp",
@@ -15,6 +22,7 @@ __all__ = [
     "ParallelOp",
     "ReduceOp",
     "ReduceReturnOp",
+    "TasksOp",
     "WhileOp",
     "YieldOp",
 ]

@@ -34,7 +34,7 @@ from vecdialect.definition.mixed import join_mixed, read_mixed, split_mixed, wri
 from vecdialect.definition.op import Op, ValueLike, value_of
 from vecdialect.definition.properties import ATTRIBUTE, I64_ARRAY, array_of
 from vecdialect.definition.state import State
-from vecdialect.definition.traits import Loop
+from vecdialect.definition.traits import AllocationScope, Loop
 from vecdialect.ir.constants import i64_array, ints
 from vecdialect.ir.internals import children_of, defining_op, operands_of
 from vecdialect.ir.structure import Symbols, structure_of
@@ -177,6 +177,19 @@ class ParallelOp(Op, stock.ParallelOp):
             value = step.properties.get("value") if step and structure_of(type(step)).constant else None
             if isinstance(value, IntegerAttr) and value.value.data <= 0:
                 raise self.error("constant step operand must be positive")
+
+
+class TasksOp(ParallelOp):
+    """The form in which native code hands a loop to its threads: each iteration is worth a thread's while.
+
+    It counts from 0 in steps of 1 and has no results. Its body does not print or free what others use.
+    """
+
+    traits = traits_def(RecursiveMemoryEffect(), Loop(), AllocationScope())
+
+    @property
+    def count(self) -> SSAValue:
+        return self.upperBound[0]
 
 
 class InParallelOp(Op):

@@ -1,5 +1,5 @@
 from vecdialect.backend.checks.insertion import Site, checks
-from vecdialect.dialects import tensor
+from vecdialect.dialects import scf, tensor
 
 
 @checks
@@ -14,6 +14,6 @@ def extract_slice(site: Site, op: tensor.ExtractSliceOp) -> None:
 
 @checks
 def insert_slice(site: Site, op: tensor.InsertSliceOp | tensor.ParallelInsertSliceOp) -> None:
-    if isinstance(op, tensor.ParallelInsertSliceOp):  # the op around it holds nothing but insertions
-        site.anchor = op.parent_op() or op
+    if isinstance(parent := op.parent_op(), scf.InParallelOp):  # it holds nothing but insertions
+        site.anchor = parent
     site.slice(op.dest, op)

@@ -1,12 +1,14 @@
 """Structured control flow as blocks and branches."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from xdsl.ir import Region
 
 from vecdialect.backend.llvm.buffers import padded, unpadded
 from vecdialect.backend.llvm.emitter import Emitter, emits, types_of_parts
 from vecdialect.backend.llvm.heap import allocation_scope
+from vecdialect.backend.llvm.tasks import run_task, run_tasks
 from vecdialect.backend.llvm.tensors import owned_parts
 from vecdialect.backend.llvm.values import Parts, Value, index
 from vecdialect.backend.llvm.writer import Label
@@ -25,6 +27,14 @@ def counted_loop(e: Emitter, op: scf.ForOp) -> Parts:
     if (step.number or 0) <= 0:
         e.check(e.compare("sgt" if op.unsigned is None else "ne", step, 0), "the step is not positive")
     return e.loop([first, end, step], owned_parts(e, op, op.iter_args), iteration, below)
+
+
+@emits
+def tasks(e: Emitter, op: scf.TasksOp) -> None:
+    if e.unit.threads > 1:
+        run_tasks(e, op)
+    else:
+        e.for_each([e[op.count]], partial(run_task, e, op))
 
 
 @emits

@@ -115,12 +115,13 @@ def extract_slice(e: Emitter, op: tensor.ExtractSliceOp) -> Parts:
 
 
 @emits
-def insert_slice(e: Emitter, op: tensor.InsertSliceOp) -> Parts:
-    source, view = view_of(e, op.source), writable(e, op, op.dest)
+def insert_slice(e: Emitter, op: tensor.InsertSliceOp | tensor.ParallelInsertSliceOp) -> Parts:
+    """A parallel insertion changes its destination, which the tasks of a loop share."""
+    source, view = view_of(e, op.source), writable(e, op, op.dest) if op.results else view_of(e, op.dest)
     target = view.box(e, *map(e.all, op.box)).dims(op.kept)
     check_same_sizes(e, source.sizes, target.sizes)
     copy(e, source, target)
-    return view.parts(e, op.result.type)
+    return view.parts(e, op.dest.type) if op.results else []
 
 
 def _for_each_slice(

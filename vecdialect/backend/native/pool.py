@@ -1,0 +1,224 @@
+"""The threads that run the tasks of parallel loops. A process has one pool, which has one loop at a time.
+
+The caller offers its loop to some workers, and takes tasks itself from the counter that they share. When none
+is left, it withdraws the offers that were not taken up, and waits for the other workers. So no loop waits for
+a worker to start or wake. One that finds the pool busy, as a nested one does, runs its tasks in order.
+
+Workers are native threads that never run Python. They are started when a loop first has tasks for them, and
+last as long as the process. Threads and locks are those of CPython's C interface, which every platform has.
+"""
+
+import ctypes
+import operator
+import os
+import platform
+from collections.abc import Callable
+from functools import cache
+
+from vecdialect.backend.llvm import heap
+from vecdialect.backend.llvm.emitter import FAULT, STACK_LIMIT, Unit, new_context
+from vecdialect.backend.llvm.values import NULL, IntOrValue, Parts, Value, constant, index
+from vecdialect.backend.llvm.writer import Writer
+from vecdialect.backend.native.cpython import call_api, pointer
+from vecdialect.backend.native.engine import Code
+from vecdialect.backend.native.stacks import MAX_NESTING_BYTES
+
+_MAX_THREADS = 1024
+
+# A worker can nest calls as deeply as any caller, and has room for the last frame.
+_STACK_BYTES = MAX_NESTING_BYTES + (8 << 20)
+# Some 0.1 ms, which is about what it costs to sleep and wake.
+_SPINS = 4096
+_PAUSES = {
+    **dict.fromkeys(("x86_64", "amd64"), "x86.sse2.pause()"),
+    **dict.fromkeys(("aarch64", "arm64"), "aarch64.isb(i32 15)"),
+}
+
+# The words of the pool. `_ROOM` is the stack that the caller has left for calls. `_FAULT` is the least of
+# `task << 32 | fault`, which is the fault that one thread would meet first.
+_BUSY, _STARTED, _TASK, _CLOSURE, _COUNT, _ROOM, _FAULT, _NEXT = range(0, 64, 8)
+_NO_FAULT = -1
+
+# The words of each worker follow, in a cache line of their own. Each side has a lock to sleep on.
+_STATE, _WORKER_LOCK, _CALLER_LOCK = range(0, 24, 8)
+_LINE = 128
+_IDLE, _OFFERED, _WORKING = range(3)
+_AWAITED = 4
+"""Is added to a state by the thread that sleeps until that changes."""
+
+
+def thread_count(asked: int | None) -> int:
+    """By default, one for each core that this process may use."""
+    if asked is None:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        return min(cores or 1, _MAX_THREADS)
+    if not 1 <= operator.index(asked) <= _MAX_THREADS:
+        raise ValueError(f"threads must be from 1 to {_MAX_THREADS}, not {asked}")
+    return int(asked)
+
+
+@cache
+def pool_entry() -> int:
+    """The address of `tasks.RUN`."""
+    memory = ctypes.create_string_buffer(_LINE * (_MAX_THREADS + 2))
+    address = ctypes.addressof(memory) + -ctypes.addressof(memory) % _LINE
+    linked = Code(_Pool(address).unit.text(), "host").link(["run"], {})
+    # Workers use both until the process is gone, which is after Python has cleared its modules.
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object((memory, linked)))
+    if hasattr(os, "register_at_fork"):  # a child has neither the workers nor a caller that was busy
+        os.register_at_fork(after_in_child=lambda: ctypes.memset(memory, 0, len(memory)))
+    return linked["run"]
+
+
+def _atomic(w: Writer, operation: str, word: Value, value: IntOrValue) -> Value:
+    """Gives what the word held."""
+    return w.make("i64", f"atomicrmw {operation} {word}, {index(value)} acq_rel")
+
+
+def _changes(w: Writer, word: Value, old: IntOrValue, new: IntOrValue) -> Value:
+    """Whether the word held `old`. If so, it holds `new`."""
+    outcome = w.make("{i64, i1}", f"cmpxchg {word}, {index(old)}, {index(new)} acq_rel acquire")
+    return w.members(outcome, ["i64", "i1"])[1]
+
+
+def _wait_while(w: Writer, worker: Value, state: int, lock: int) -> None:
+    """Spin, and then sleep, until `_set_state` ends that state."""
+    word, changed = w.advance(worker, _STATE), w.label()
+
+    def spin(_: Parts) -> None:
+        w.require(w.compare("eq", w.make("i64", f"load atomic i64, {word} acquire, align 8"), state), changed)
+        if pause := _PAUSES.get(platform.machine().lower()):
+            w.do(f"call void @llvm.{pause}")
+
+    w.for_each([_SPINS], spin)
+    with w.when(_changes(w, word, state, state + _AWAITED)):
+        call_api(
+            w, "i32", "PyThread_acquire_lock", w.load("ptr", w.advance(worker, lock)), constant("i32", 1)
+        )
+    w.jump(changed)
+    w.start(changed)
+
+
+def _set_state(w: Writer, worker: Value, state: int, lock: int) -> None:
+    with w.when(w.compare("uge", _atomic(w, "xchg", w.advance(worker, _STATE), state), _AWAITED)):
+        call_api(w, "void", "PyThread_release_lock", w.load("ptr", w.advance(worker, lock)))
+
+
+class _Pool:
+    """Writes the code of a pool whose words lie at `address`."""
+
+    def __init__(self, address: int) -> None:
+        self.unit, self._address = Unit(), address
+        self._define("@run", ["ptr", "ptr", "ptr", "i64", "i64"], self._run)
+        self._define("@work", ["ptr"], self._work)
+
+    def _define(self, name: str, inputs: list[str], write: Callable[..., None]) -> None:
+        w = Writer(name, inputs, "void")
+        write(w, *w.arguments)
+        self.unit.definitions[name] = w.render()
+
+    def _word(self, offset: int) -> Value:
+        return pointer(self._address + offset)
+
+    def _worker(self, w: Writer, number: Value) -> Value:
+        return w.advance(self._word(_LINE), w.mul(number, _LINE))
+
+    def _run(
+        self, w: Writer, context: Value, task: Value, closure: Value, count: Value, threads: Value
+    ) -> None:
+        alone, done, fault = w.label(), w.label(), w.advance(context, FAULT)
+        w.require(_changes(w, self._word(_BUSY), 0, 1), alone)
+        helpers = self._start_workers(w, w.add(w.intrinsic("umin", count, threads), -1))
+        here = w.cast("ptrtoint", w.call("ptr", "@llvm.stacksave"), "i64")
+        room = w.binary("sub", here, w.load("i64", w.advance(context, STACK_LIMIT)))
+        loop = {_TASK: task, _CLOSURE: closure, _COUNT: count, _ROOM: room, _FAULT: _NO_FAULT, _NEXT: 0}
+        for offset, value in loop.items():
+            w.store(index(value), self._word(offset))
+        w.for_each([helpers], lambda at: _set_state(w, self._worker(w, *at), _OFFERED, _WORKER_LOCK))
+        self._take_tasks(w, context)
+        w.for_each([helpers], lambda at: self._dismiss(w, self._worker(w, *at)))
+        first = w.load("i64", self._word(_FAULT))
+        with w.when(w.compare("ne", first, _NO_FAULT)):
+            w.store(w.binary("and", first, 2**32 - 1), fault)
+        _atomic(w, "xchg", self._word(_BUSY), 0)
+        w.jump(done)
+
+        def run_task(number: Parts) -> None:
+            w.call("{}", task.text, context, closure, *number)
+            w.require(w.compare("eq", w.load("i64", fault), 0), done)
+
+        w.start(alone)
+        w.for_each([count], run_task)
+        w.jump(done)
+        w.start(done)
+        w.do("ret void")
+
+    def _dismiss(self, w: Writer, worker: Value) -> None:
+        _changes(w, w.advance(worker, _STATE), _OFFERED, _IDLE)
+        _wait_while(w, worker, _WORKING, _CALLER_LOCK)
+
+    def _work(self, w: Writer, worker: Value) -> None:
+        idle = w.label()
+        w.jump(idle)
+        w.start(idle)
+        _wait_while(w, worker, _IDLE, _WORKER_LOCK)
+        w.require(_changes(w, w.advance(worker, _STATE), _OFFERED, _WORKING), idle)
+        context = new_context(w)
+        limit = w.advance(context, w.mul(w.load("i64", self._word(_ROOM)), -1))
+        w.store(limit, w.advance(context, STACK_LIMIT))
+        self._take_tasks(w, context)
+        heap.release_all(w, self.unit, context)
+        _set_state(w, worker, _IDLE, _CALLER_LOCK)
+        w.jump(idle)
+
+    def _take_tasks(self, w: Writer, context: Value) -> None:
+        """They are taken in order, so each one before a task that fails runs to its end."""
+        task, closure = (w.load("ptr", self._word(offset)) for offset in (_TASK, _CLOSURE))
+        count, following, done = w.load("i64", self._word(_COUNT)), w.label(), w.label()
+        w.jump(following)
+        w.start(following)
+        number = _atomic(w, "add", self._word(_NEXT), 1)
+        w.require(w.compare("ult", number, count), done)
+        w.call("{}", task.text, context, closure, number)
+        fault = w.load("i64", w.advance(context, FAULT))
+        w.require(w.compare("ne", fault, 0), following)
+        _atomic(w, "xchg", self._word(_NEXT), count)
+        _atomic(w, "umin", self._word(_FAULT), w.binary("or", w.binary("shl", number, 32), fault))
+        w.jump(done)
+        w.start(done)
+
+    def _start_workers(self, w: Writer, wanted: Value) -> Value:
+        """How many of them there are. The system may refuse some."""
+        started = self._word(_STARTED)
+        with w.when(w.compare("ult", w.load("i64", started), wanted)):
+            # The size of new stacks is a setting of the interpreter, which the GIL guards.
+            gil, done = call_api(w, "i32", "PyGILState_Ensure"), w.label()
+            usual = call_api(w, "i64", "PyThread_get_stacksize")
+            call_api(w, "i32", "PyThread_set_stacksize", index(_STACK_BYTES))
+
+            def start(number: Value, _: Parts) -> Parts:
+                w.require(self._start_worker(w, self._worker(w, number)), done)
+                w.store(w.add(number, 1), started)
+                return []
+
+            w.loop([w.load("i64", started), wanted, index(1)], [], start)
+            w.jump(done)
+            w.start(done)
+            call_api(w, "i32", "PyThread_set_stacksize", usual)
+            call_api(w, "void", "PyGILState_Release", gil)
+        return w.intrinsic("umin", w.load("i64", started), wanted)
+
+    def _start_worker(self, w: Writer, worker: Value) -> Value:
+        """Whether it has started. Its locks are held, so whoever takes one sleeps until it is released."""
+        done = w.label(["i1"])
+        w.store(index(_IDLE), w.advance(worker, _STATE))
+        for place in (w.advance(worker, offset) for offset in (_WORKER_LOCK, _CALLER_LOCK)):
+            with w.when(w.compare("eq", w.load("ptr", place), NULL)):  # a failed start has left one
+                lock = call_api(w, "ptr", "PyThread_allocate_lock")
+                w.require(w.compare("ne", lock, NULL), done, [constant("i1", 0)])
+                call_api(w, "i32", "PyThread_acquire_lock", lock, constant("i32", 0))
+                w.store(lock, place)
+        type = f"i{8 * ctypes.sizeof(ctypes.c_ulong)}"
+        thread = call_api(w, type, "PyThread_start_new_thread", Value("ptr", "@work"), worker)
+        w.jump(done, [w.compare("ne", thread, -1)])
+        return w.start(done)[0]
