@@ -55,9 +55,21 @@ def fits(precision: int) -> dict[str, Fit]:
             lambda x: (mp.expm1(x) - x) / x**2,
             lambda x: x**2 / abs(mp.expm1(x)),
         ),
+        "QUICK_EXP": Fit(
+            "exp(x) = 1 + x P(x) for |x| ≤ 0.3466",
+            (-0.3466, 0.3466),
+            lambda x: mp.expm1(x) / x,
+            lambda x: abs(x) / mp.exp(x),
+            1.6 if precision == 24 else 0.3,
+        ),
         "SINH": odd("sinh", mp.sinh, 1),
         "TANH": odd("tanh", mp.tanh, 0.174)._replace(tolerance=1, precisions=(24,)),
-        "ATANH": odd("atanh", mp.atanh, 0.172),
+        "LOG": Fit(
+            "2 atanh(x) = 2x + x³ P(x²) for |x| ≤ 0.172",
+            (0, 0.172**2),
+            lambda t: 2 * (mp.atanh(mp.sqrt(t)) / mp.sqrt(t) - 1) / t,
+            lambda t: t / 2,
+        ),
         "LONG_ATANH": Fit(
             "atanh(x) = x + x³/3 + x⁵ P(x²) for |x| ≤ 0.172, to ten bits more than the type has",
             (0, 0.172**2),
@@ -79,7 +91,7 @@ def fits(precision: int) -> dict[str, Fit]:
             (0, 1),
             lambda t: mp.erf(mp.sqrt(t)) / mp.sqrt(t) - 1,
             lambda t: mp.sqrt(t) / mp.erf(mp.sqrt(t)),
-            0.6,
+            0.8,
         ),
         "ERF_TAIL": Fit(
             f"erf(x) = 1 - P(x - 1)⁴ for 1 ≤ x ≤ {erf_is_one}",

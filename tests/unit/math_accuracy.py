@@ -1,6 +1,7 @@
 """Kernels for the math functions, hard inputs for them, and their errors in units of the last place."""
 
 import math
+from functools import cache
 
 import numpy as np
 
@@ -12,7 +13,8 @@ BINARY = ("atan2", "powf")
 ULPS = 3
 
 
-def kernel(name, dtype, cpu="host"):
+@cache
+def kernel(name, dtype, cpu):
     """A function from arrays, whose length is a multiple of 8, to an array."""
     element = f"f{np.finfo(dtype).bits}"
     buffer, lanes = f"memref<?x{element}>", f"vector<8x{element}>"
@@ -30,6 +32,7 @@ def kernel(name, dtype, cpu="host"):
           return
         }}""",
         cpu=cpu,
+        bounds_checks=False,
     ).f
 
     def run(*inputs):

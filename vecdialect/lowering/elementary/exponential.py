@@ -1,8 +1,10 @@
 """exp and the functions that are made of it. Each starts from x = n ln 2 + r, with |r| ≤ ln 2 / 2."""
 
-from vecdialect.lowering.elementary.coefficients import ERF, ERF_TAIL, ERFC, EXP, LN2, SINH, TANH
+from collections.abc import Callable
+
+from vecdialect.lowering.elementary.coefficients import ERF, ERF_TAIL, ERFC, EXP, LN2, QUICK_EXP, SINH, TANH
 from vecdialect.lowering.elementary.double_words import DoubleWord, exact_sum, product, quotient
-from vecdialect.lowering.elementary.expressions import Expr, nearest, odd_terms, polynomial, split
+from vecdialect.lowering.elementary.expressions import Expr, Number, nearest, odd_terms, polynomial, split
 
 
 def ln2_parts(x: Expr) -> list[float]:
@@ -21,19 +23,33 @@ def scaled(x: Expr, exponent: Expr) -> Expr:
     return x * x.from_bits(first) * x.from_bits((exponent << x.format.fraction_bits) - first)
 
 
-def exp(x: Expr, doublings: int = 0) -> Expr:
-    """exp(x) = 2^n exp(r)"""
-    x = x.within(_exponent_limit(x) * LN2)
-    n, exponent = nearest(x, 1 / LN2, 2 * x.format.bias + doublings)
+def _remainder(x: Expr, n: Expr) -> Expr:
     high, low = ln2_parts(x)
-    return scaled(polynomial(n.fma(-low, n.fma(-high, x)), EXP, after=(1, 1)), exponent)
+    return n.fma(-low, n.fma(-high, x))
+
+
+def _power(x: Expr, log2_of_base: Number, remainder: Callable[[Expr, Expr], Expr]) -> Expr:
+    """base^x = 2^n exp(r), where `remainder` gives r from x and n"""
+
+    def normal() -> Expr:
+        n, exponent = nearest(x, log2_of_base)
+        power = polynomial(remainder(x, n), QUICK_EXP, after=[1])
+        return x.from_bits(power.bits + (exponent << x.format.fraction_bits))
+
+    def general() -> Expr:
+        bounded = x.within(_exponent_limit(x) / log2_of_base)
+        n, exponent = nearest(bounded, log2_of_base, 2 * x.format.bias)
+        return scaled(polynomial(remainder(bounded, n), QUICK_EXP, after=[1]), exponent)
+
+    return (abs(x) < (x.format.bias - 2) / log2_of_base).allows(normal, general)
+
+
+def exp(x: Expr) -> Expr:
+    return _power(x, 1 / LN2, _remainder)
 
 
 def exp2(x: Expr) -> Expr:
-    """2^x = 2^n exp((x - n) ln 2)"""
-    x = x.within(_exponent_limit(x))
-    n, exponent = nearest(x, 1, 2 * x.format.bias)
-    return scaled(polynomial((x - n) * LN2, EXP, after=(1, 1)), exponent)
+    return _power(x, 1, lambda x, n: (x - n) * LN2)
 
 
 def _expm1_of_remainder(x: Expr, n: Expr, extra: Expr | None = None) -> tuple[Expr, Expr]:
@@ -66,16 +82,23 @@ def expm1(x: Expr) -> Expr:
     return unless_tiny(2 * s.fma(second, s.fma(first, s - 0.5)), x)
 
 
+def _half_exp(x: Expr) -> Expr:
+    """exp(x) / 2 for x ≥ 0, which is finite for a little longer than exp(x)."""
+    x = x.at_most(_exponent_limit(x) * LN2)
+    n, exponent = nearest(x, 1 / LN2, 2 * x.format.bias - 1)
+    return scaled(polynomial(_remainder(x, n), EXP, after=[1, 1]), exponent)
+
+
 def cosh(x: Expr) -> Expr:
     """cosh(x) = h + 1 / 4h, where h = exp(|x|) / 2"""
-    half = exp(abs(x), doublings=-1)
+    half = _half_exp(abs(x))
     return half + 0.25 / half
 
 
 def sinh(x: Expr) -> Expr:
     """sinh(x) = h - 1 / 4h, but a polynomial where that would cancel"""
     size = abs(x)
-    half = exp(size, doublings=-1)
+    half = _half_exp(size)
     return (half - 0.25 / half).unless(size < 1, odd_terms(size, SINH, size)).negated_if(x.bits)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from math import frexp
 
 from xdsl.dialects.builtin import IntegerType
@@ -17,6 +17,7 @@ from vecdialect.ir.floats import FloatFormat, format_of
 from vecdialect.ir.types import bit_width, element_of, is_float, is_vector, with_element
 from vecdialect.lowering.elementary.coefficients import Polynomial
 from vecdialect.rewriting.builder import Builder
+from vecdialect.rewriting.numbers import combined
 from vecdialect.rewriting.rows import row_positions
 from vecdialect.rewriting.vectors import part_at
 
@@ -34,8 +35,12 @@ def _operator(
     return apply
 
 
-def _comparison(predicate: str) -> Callable[[Expr, Expr | Number], Expr]:
-    return _operator(lambda lhs, rhs: arith.CmpfOp(lhs, rhs, predicate))
+def _comparison(on_floats: str, on_integers: str = "") -> Callable[[Expr, Expr | Number], Expr]:
+    def compare(lhs: SSAValue, rhs: SSAValue) -> Operation:
+        is_integer = not is_float(element_of(lhs.type))
+        return arith.CmpiOp(lhs, rhs, on_integers) if is_integer else arith.CmpfOp(lhs, rhs, on_floats)
+
+    return _operator(compare, compare)
 
 
 @dataclass(frozen=True)
@@ -73,8 +78,8 @@ class Expr:
     __xor__ = _operator(None, arith.XOrIOp)
     __lshift__ = _operator(None, arith.ShLIOp)
     __rshift__ = _operator(None, arith.ShRUIOp)
-    __lt__ = _comparison("olt")
-    __gt__ = _comparison("ogt")
+    __lt__ = _comparison("olt", "slt")
+    __gt__ = _comparison("ogt", "sgt")
     equals = _comparison("oeq")
     is_unordered_with = _comparison("uno")
     with_sign_of = _operator(math.CopySignOp)
@@ -125,21 +130,24 @@ class Expr:
         """Where the top bit of `bits` is set."""
         return self.from_bits(self.bits ^ (bits & self.format.sign_bit))
 
-    def has_top_bit(self) -> Expr:
-        return self.like(self.b.pure(arith.CmpiOp, self.value, self.like(0).value, "slt"))
-
     def unless_rarely(self, condition: Expr, other: Callable[[], Expr]) -> Expr:
         """As `unless`, but `other` is computed only if some lane needs it."""
-        needed = condition.value
-        if is_vector(needed.type):
-            rows = [part_at(needed, position) for position in row_positions(needed.type)]
-            needed = reduce(lambda first, second: arith.OrIOp(first, second).result, rows)
-        if is_vector(needed.type):  # the row of a 0-D vector is a scalar
-            needed = ops.ReductionOp(ops.Kind.OR, needed).dest
-        (value,) = self.b.branch(
-            needed, lambda: [self.unless(condition, other()).value], lambda: [self.value]
-        )
-        return self.like(value)
+        return condition._branch(ops.Kind.OR, lambda: self.unless(condition, other()), lambda: self)
+
+    def allows(self, shortcut: Callable[[], Expr], general: Callable[[], Expr]) -> Expr:
+        """`general()`, which equals `shortcut()` where this condition holds.
+
+        A scalar takes no shortcut, since LLVM would compute both in a loop that it vectorizes.
+        """
+        return self._branch(ops.Kind.AND, shortcut, general) if is_vector(self.value.type) else general()
+
+    def _branch(self, kind: ops.Kind, then: Callable[[], Expr], otherwise: Callable[[], Expr]) -> Expr:
+        """On any or all of the lanes of this condition."""
+        rows = (part_at(self.value, position) for position in row_positions(self.value.type))
+        condition = reduce(partial(combined, kind), rows)
+        if is_vector(condition.type):
+            condition = ops.ReductionOp(kind, condition).dest
+        return self.like(*self.b.branch(condition, lambda: [then().value], lambda: [otherwise().value]))
 
 
 def polynomial(x: Expr, table: Polynomial, *, after: Sequence[float] = ()) -> Expr:

@@ -1,10 +1,11 @@
 """log and the functions that are made of it. Each starts from x = 2^e (1 + f), with √½ ≤ 1 + f < √2."""
 
+from collections.abc import Callable
 from fractions import Fraction
 from math import inf, nan
 
 from vecdialect.dialects import math
-from vecdialect.lowering.elementary.coefficients import ATANH, CBRT, LN2, LN10, LONG_ATANH
+from vecdialect.lowering.elementary.coefficients import CBRT, LN2, LN10, LOG, LONG_ATANH
 from vecdialect.lowering.elementary.double_words import (
     DoubleWord,
     constant,
@@ -17,49 +18,55 @@ from vecdialect.lowering.elementary.exponential import ln2_parts, long_exp, scal
 from vecdialect.lowering.elementary.expressions import Expr, nearest, polynomial, split
 
 
-def _decomposed(x: Expr) -> tuple[Expr, Expr]:
+def _decomposed(x: Expr, *, is_normal: bool = False) -> tuple[Expr, Expr]:
     """e and 1 + f, for a positive x that is finite."""
-    format = x.format
-    width, least, is_denormal = (
-        format.fraction_bits,
-        format.from_float(0.5**0.5),
-        x < 2.0 ** (1 - format.bias),
-    )
-    bits = x.unless(is_denormal, x * 2.0**width).bits + (format.from_float(1.0) - least)
+    format, width = x.format, x.format.fraction_bits
+    least, offset = format.from_float(0.5**0.5), x.like(2**width + format.bias)
+    if not is_normal:
+        is_denormal = x < 2.0 ** (1 - format.bias)
+        x, offset = x.unless(is_denormal, x * 2**width), offset.unless(is_denormal, offset + width)
+    bits = x.bits + (format.from_float(1.0) - least)
     # The exponent field becomes the fraction of 2^width, since AVX2 cannot convert an i64.
     field = x.from_bits(bits >> width | format.from_float(2.0**width))
-    offset = x.like(2**width + format.bias).unless(is_denormal, 2**width + format.bias + width)
     return field - offset, x.from_bits((bits & (1 << width) - 1) + least)
 
 
-def _log_parts(x: Expr) -> tuple[Expr, Expr, Expr]:
-    """e, f and log(1 + f) - f. That logarithm is 2 atanh(s), where s = f / (2 + f), and 2s = f - s f."""
-    e, significand = _decomposed(x)
-    f = significand - 1
-    s = f / (significand + 1)
-    doubled = {precision: tuple(2 * c for c in terms) for precision, terms in ATANH.items()}
-    return e, f, s * (s * s).fma(polynomial(s * s, doubled), -f)
+def _logarithm(x: Expr, combine: Callable[[Expr, Expr, Expr], Expr]) -> Expr:
+    """`combine(e, f, log(1 + f) - f)`, but for the special cases.
 
+    log(1 + f) = 2 atanh(s), where s = f / (2 + f), and 2s = f - s f.
+    """
 
-def _on_all_inputs(result: Expr, x: Expr) -> Expr:
-    """Takes a logarithm that is right where x is positive and finite."""
-    special = x.unless(x < 0, nan).unless(x.equals(0), -inf)
-    return special.unless((x > 0) & (x < inf), result)
+    def positive(*, is_normal: bool = True) -> Expr:
+        e, significand = _decomposed(x, is_normal=is_normal)
+        f = significand - 1
+        s = f / (significand + 1)
+        return combine(e, f, s * (s * s).fma(polynomial(s * s, LOG), -f))
+
+    def general() -> Expr:
+        special = x.unless(x < 0, nan).unless(x.equals(0), -inf)
+        return special.unless((x > 0) & (x < inf), positive(is_normal=False))
+
+    least_normal = 1 << x.format.fraction_bits
+    # The sum carries into the sign of an infinity or a NaN.
+    return (x.bits + least_normal > 2 * least_normal).allows(positive, general)
 
 
 def log(x: Expr) -> Expr:
     """log(x) = e ln 2 + log(1 + f)"""
-    e, f, rest = _log_parts(x)
-    return _on_all_inputs(e.fma(LN2, f + rest), x)
+    return _logarithm(x, lambda e, f, rest: e.fma(LN2, f + rest))
 
 
 def _log_to_base(x: Expr, log_of_base: Fraction) -> Expr:
     """It rounds little but the last sum, so that a power of the base gives an integer."""
-    (e, f, rest), format = _log_parts(x), x.format
-    high, low = split(LN2 / log_of_base, format.precision - format.exponent_bits, format.precision)
-    first = product(constant(x, 1 / log_of_base), f)
-    total = exact_sum(e * high, first.high).plus_small(rest.fma(1 / log_of_base, e.fma(low, first.low)))
-    return _on_all_inputs(total.rounded(), x)
+    high, low = split(LN2 / log_of_base, x.format.precision - x.format.exponent_bits, x.format.precision)
+
+    def combine(e: Expr, f: Expr, rest: Expr) -> Expr:
+        first = product(constant(x, 1 / log_of_base), f)
+        others = rest.fma(1 / log_of_base, e.fma(low, first.low))
+        return exact_sum(e * high, first.high).plus_small(others).rounded()
+
+    return _logarithm(x, combine)
 
 
 def log2(x: Expr) -> Expr:
@@ -73,8 +80,9 @@ def log10(x: Expr) -> Expr:
 def _log1p(x: Expr, doublings: Expr | None = None) -> Expr:
     """log(1 + x) = log(u) + d / u, where u is the rounded sum and d its error"""
     u, error = exact_sum(x.like(1), x)
-    e, f, rest = _log_parts(u)
-    return _on_all_inputs((e if doublings is None else e + doublings).fma(LN2, f + (rest + error / u)), u)
+    return _logarithm(
+        u, lambda e, f, rest: (e + doublings if doublings else e).fma(LN2, f + (rest + error / u))
+    )
 
 
 def log1p(x: Expr) -> Expr:

@@ -32,7 +32,7 @@ def _sine(x: Expr, quarter_turns: int) -> tuple[Expr, Expr, float]:
     n, quadrant = nearest(r, 2 / PI, quarter_turns)
     for part in parts:
         r = n.fma(-part, r)
-    is_odd = (quadrant << width - 1).has_top_bit()
+    is_odd = (quadrant << width - 1) < 0
     return (
         odd_terms(r, SIN, r).unless(is_odd, polynomial(r * r, COS, after=[1])),
         quadrant << width - 2,
@@ -58,7 +58,7 @@ def tan(x: Expr) -> Expr:
     for part in others[1:]:
         r = exact_sum(r.high, n * -part).plus_small(r.low)
     t = exact_sum(r.high, odd_terms(r.high, TAN, (r.high * r.high).fma(r.low, r.low)))
-    is_odd = (quadrant << x.format.width - 1).has_top_bit()
+    is_odd = (quadrant << x.format.width - 1) < 0
     result = t.high.unless(is_odd, quotient(x.like(-1), t).rounded())
     return _unless_huge(result.negated_if(x.bits), x, limit, math.TanOp)
 
@@ -104,4 +104,4 @@ def atan2(y: Expr, x: Expr) -> Expr:
     less, more = rise.unless(is_steep, run), run.unless(is_steep, rise)
     ratio = (less / more).unless(less.equals(inf) & more.equals(inf), 1).unless((rise + run).equals(0), 0)
     angle, pi = _arctangent(ratio, is_steep), constant(x, PI)
-    return angle.unless(x.bits.has_top_bit(), pi.high - (angle - pi.low)).negated_if(y.bits)
+    return angle.unless(x.bits < 0, pi.high - (angle - pi.low)).negated_if(y.bits)
