@@ -64,8 +64,12 @@ def test_the_examples_print_what_the_page_shows(page, tmp_path, monkeypatch, cap
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     prose = re.sub(r"(?s)```.*?```|``.*?``|`[^`]*`", "", page.read_text())
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)", prose):
+        path = page.parent / target if target else page
+        assert path.exists()
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", path.read_text())
+            assert anchor in [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings]
 
 
 def test_the_readme_lists_every_page():

@@ -1,4 +1,4 @@
-// Inputs that a pass of MLIR 22 gets wrong. Each piece names the pass, and has a row in docs/checking.md.
+// Inputs that a pass of MLIR 22 gets wrong. Each piece names the pass, and has a row in docs/differences.md.
 
 // pass: --canonicalize
 func.func @masked_copy(%from: tensor<2xi8>, %to: tensor<2xi8>, %on: vector<2xi1>) -> tensor<2xi8> {

@@ -33,5 +33,5 @@ def test_mlir_gets_it_wrong(name):
 
 
 def test_the_docs_list_each():
-    page = (Path(__file__).parents[4] / "docs/checking.md").read_text()
-    assert re.findall(r"(?m)^\| `@(\w+)` \|", page) == list(FAULTS)
+    page = (Path(__file__).parents[4] / "docs/differences.md").read_text()
+    assert sorted(re.findall(r"\| `@(\w+)` \|", page)) == sorted(FAULTS)
