@@ -26,6 +26,8 @@ class Target:
     has_fma: bool = True
     has_mask_registers: bool = False
     """Whether a masked load or store costs no more than a plain one."""
+    has_float_extremes: bool = False
+    """Whether `maximumf` and `minimumf` are one instruction."""
     dot_products: tuple[str, ...] = ()
     """Its instructions that add up products of 8-bit or 16-bit integers in 32 bits."""
 
@@ -42,7 +44,7 @@ TARGETS = {
     "avx512": Target(512, 32, 32 * _KIB, 1024 * _KIB, has_mask_registers=True, dot_products=("pmaddwd",)),
     "avx2": Target(256, 16, 32 * _KIB, 512 * _KIB, dot_products=("pmaddwd",)),
     "sse": Target(128, 16, 32 * _KIB, 256 * _KIB, has_fma=False, dot_products=("pmaddwd",)),
-    "neon": Target(128, 32, 64 * _KIB, 1024 * _KIB),
+    "neon": Target(128, 32, 64 * _KIB, 1024 * _KIB, has_float_extremes=True),
 }
 
 # NumPy's names for the instruction sets, best first. It renamed the x86 ones in release 2.4.

@@ -18,6 +18,7 @@ from vecdialect.ir.structure import structure_of, trait_of
 from vecdialect.ir.target import Target, TargetName
 from vecdialect.ir.types import element_of
 from vecdialect.lowering.legality import has_large_vector
+from vecdialect.lowering.vector.recurrences import recurrence_rules
 from vecdialect.ops import ContractOp, CreateMaskOp, TransferOp
 from vecdialect.rewriting.driver import rewrite
 from vecdialect.rewriting.ordered import rewrite_in_order
@@ -113,7 +114,7 @@ def lower(module: Operation, cpu: str, listeners: Iterable[Listener] = ()) -> No
         keep_in_tensors(module, listeners)
     rewrite(
         module,
-        RuleSet(discover=_rules_about),
+        RuleSet(recurrence_rules(Target.named(cpu)), discover=_rules_about),
         new_rewriter(fold_0d=True, listeners=listeners),
         max_iterations=1,
     )

@@ -1,17 +1,68 @@
-"""Scans. Floats are combined in the order in which the interpreter combines them."""
+"""Scans. Floats are added and multiplied in the order in which the interpreter combines them."""
 
+from collections.abc import Iterator
 from itertools import accumulate
 
 from xdsl.ir import SSAValue
 
 from vecdialect import ops
 from vecdialect.definition.op import ValueLike
-from vecdialect.ir.types import rank_of, row_length, scalable_of, shape_of
+from vecdialect.ir.types import (
+    bit_width,
+    element_of,
+    is_float,
+    is_scalable,
+    lane_count,
+    rank_of,
+    row_length,
+    scalable_of,
+    shape_of,
+)
+from vecdialect.ops.attributes import Kind
 from vecdialect.rewriting.builder import Builder, Index, Values
-from vecdialect.rewriting.numbers import combined
+from vecdialect.rewriting.numbers import can_combine, combined, neutral
 from vecdialect.rewriting.rows import assembled, from_rows, positions, row_positions
 from vecdialect.rewriting.rule import Rewritten, rule
 from vecdialect.rewriting.vectors import inverse, part_at, reshaped, spread, transposed
+
+_BLOCK_BITS = 128
+
+
+def _partners(lanes: int, block: int) -> Iterator[list[int | None]]:
+    """For each step, the earlier lane that each lane takes in.
+
+    Lanes shift within a block, which is the cheapest shuffle. Then each second run of blocks takes the
+    total of the run before it.
+    """
+    for distance in (1 << step for step in range((lanes - 1).bit_length())):
+        if distance < block:
+            yield [i - distance if i % block >= distance else None for i in range(lanes)]
+        else:
+            yield [i - i % distance - 1 if i & distance else None for i in range(lanes)]
+
+
+@rule(priority=1)
+def associative_scan_to_shuffles(op: ops.ScanOp) -> Rewritten:
+    """scan(x) along rows of n lanes = log₂ n times, x ∘ shuffle(x, the neutral element)"""
+    kind, type = op.kind.data, op.source.type
+    element, lanes, is_sum = element_of(type), row_length(type), kind in (Kind.ADD, Kind.MUL, Kind.XOR)
+    if op.axis != rank_of(type) - 1 or is_scalable(type) or (is_sum and is_float(element)):
+        return None
+    # Many short rows are better transposed, and combined with each other.
+    if lanes < 4 or lane_count(type) > lanes * lanes or not can_combine(kind, type):
+        return None
+    block, rows = 1 << max((_BLOCK_BITS // bit_width(element)).bit_length() - 1, 0), list[SSAValue]()
+    for at in row_positions(type):
+        row = part_at(op.source, at)
+        if not op.inclusive.value.data:
+            first = spread(part_at(op.initial_value, at), row.type)
+            row = ops.ShuffleOp(row, first, [lanes, *range(lanes - 1)]).result
+        for partners in _partners(lanes, block):
+            picks = [lanes + i if partner is None else partner for i, partner in enumerate(partners)]
+            row = combined(kind, ops.ShuffleOp(row, neutral(kind, row.type) if is_sum else row, picks), row)
+        rows.append(row)
+    totals = [part_at(row, [lanes - 1]) for row in rows]
+    return [from_rows(type, rows), ops.FromElementsOp(totals, op.initial_value.type)]
 
 
 @rule

@@ -63,6 +63,7 @@ SUMS = (
     *AHEAD_OF_LOOPS,
     outerproduct.outerproduct_to_rows,
     reduction.multi_reduction_to_steps,
+    scan.associative_scan_to_shuffles,
     scan.scan_to_steps,
 )
 
