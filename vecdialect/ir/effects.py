@@ -15,7 +15,7 @@ from xdsl.traits import (
     RecursiveMemoryEffect,
 )
 
-from vecdialect.ir.internals import children_of
+from vecdialect.ir.internals import children_backwards, children_of
 from vecdialect.ir.structure import structure_of
 
 
@@ -82,8 +82,9 @@ def effects_of(op: Operation) -> Effect:
 
 
 def _is_harmless(op: Operation) -> bool:
+    """A body that is kept for its effect mostly ends with one, so the search starts there."""
     effects, recursive = _own_effects(op)
-    return effects in _HARMLESS and (not recursive or all(map(_is_harmless, children_of(op))))
+    return effects in _HARMLESS and (not recursive or all(map(_is_harmless, children_backwards(op))))
 
 
 def is_removable(op: Operation) -> bool:

@@ -9,7 +9,7 @@ import sys
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from xdsl.context import Context
 from xdsl.dialect_interfaces import DialectInterface
@@ -133,6 +133,12 @@ def users_of(value: SSAValue) -> list[Operation]:
     return users
 
 
+def parent_of(op: Operation) -> Operation | None:
+    block = op.parent
+    region = None if block is None else block.parent
+    return None if region is None else region.parent
+
+
 def operand_count(op: Operation) -> int:
     return len(op._operand_uses)
 
@@ -165,6 +171,16 @@ def blocks_in(region: Region) -> list[Block]:
 def children_of(op: Operation) -> list[Operation]:
     """The ops directly inside `op`'s regions."""
     return [child for region in op.regions for block in blocks_in(region) for child in ops_in(block)]
+
+
+def children_backwards(op: Operation) -> Iterator[Operation]:
+    """Like `children_of`, but each block from its end, and only as far as the caller goes."""
+    for region in op.regions:
+        for block in blocks_in(region):
+            child = block._last_op
+            while child is not None:
+                yield child
+                child = child._prev_op
 
 
 def walk(root: Operation) -> Iterator[Operation]:
@@ -225,6 +241,26 @@ def discard(op: Operation) -> None:
         op.successors = ()
 
 
+class _EditedOperands:
+    """Makes the tuple of operands anew when it is next read, so that many edits cost one copy."""
+
+    def __get__(self, op: Operation | None, owner: type) -> Any:
+        if op is None:
+            return self
+        op._operands = operands = cast(Any, tuple(vars(op).pop("_edited_operands", ())))
+        return operands
+
+
+class WithManyOperands(Operation):
+    """A base for ops whose operands can be replaced one by one in linear time."""
+
+    if not TYPE_CHECKING:
+        _operands = _EditedOperands()
+
+
+MANY_OPERANDS = 64
+
+
 def replace_uses(old: SSAValue, new: SSAValue) -> None:
     """Make every user of `old` use `new`."""
     if old is new:
@@ -232,10 +268,16 @@ def replace_uses(old: SSAValue, new: SSAValue) -> None:
     use = old.first_use
     old.first_use = None
     while use is not None:
-        following, user = use._next_use, use._operation
-        operands = list(user._operands)
-        operands[use._index] = new
-        user._operands = SSAValues(operands)
+        following, user, index = use._next_use, use._operation, use._index
+        if len(user._operand_uses) > MANY_OPERANDS and isinstance(user, WithManyOperands):
+            fields = vars(user)
+            if "_operands" in fields:
+                fields["_edited_operands"] = list(fields.pop("_operands"))
+            fields["_edited_operands"][index] = new
+        else:
+            operands = list(user._operands)
+            operands[index] = new
+            user._operands = cast(Any, tuple(operands))
         new.add_use(use)
         use = following
 

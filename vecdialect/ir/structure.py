@@ -5,7 +5,7 @@ from functools import cache
 from typing import TypeVar
 
 from xdsl.dialects.builtin import IntegerAttr, ModuleOp, StringAttr, SymbolRefAttr, UnregisteredOp
-from xdsl.ir import Attribute, Operation, Region, SSAValue
+from xdsl.ir import Attribute, Operation, OpResult, Region, SSAValue
 from xdsl.traits import (
     Commutative,
     ConstantLike,
@@ -18,7 +18,7 @@ from xdsl.traits import (
 )
 
 from vecdialect.ir.constants import exact
-from vecdialect.ir.internals import children_of, defining_op, operands_of, previous_op, walk
+from vecdialect.ir.internals import children_of, operands_of, parent_of, previous_op, walk
 from vecdialect.ir.stock import is_unchecked
 
 TraitT = TypeVar("TraitT", bound=OpTrait)
@@ -44,6 +44,8 @@ class Structure:
     isolated: bool
     sealed: bool
     """The op is isolated from above, or may be: nothing moves out of its regions, or is reused in them."""
+    graph: bool
+    """In a region of one block, an op may use a value that is defined further down."""
     symbol: bool
     symbol_table: bool
     constant: bool
@@ -69,6 +71,7 @@ def structure_of(kind: type[Operation]) -> Structure:
         needs_terminators=not unregistered and not has(NoTerminator),
         isolated=has(IsolatedFromAbove),
         sealed=opaque or has(IsolatedFromAbove),
+        graph=unregistered or issubclass(kind, ModuleOp),
         symbol=has(SymbolOpInterface),
         symbol_table=has(SymbolTable),
         constant=not opaque and has(ConstantLike),
@@ -93,13 +96,14 @@ def name_of(op: Operation) -> str:
 
 
 def is_masked(op: Operation) -> bool:
-    parent = op.parent_op() if previous_op(op) is None else None
+    parent = parent_of(op) if previous_op(op) is None else None
     return parent is not None and structure_of(type(parent)).masking
 
 
 def is_graph(region: Region) -> bool:
     """Whether the region's ops may use values that are defined further down."""
-    return region.first_block is region.last_block and isinstance(region.parent, ModuleOp | UnregisteredOp)
+    owner = region.parent
+    return owner is not None and structure_of(type(owner)).graph and region.first_block is region.last_block
 
 
 def symbol_name(op: Operation) -> str | None:
@@ -137,9 +141,10 @@ def captured_by(op: Operation) -> list[SSAValue]:
 
 def constant_of(value: SSAValue) -> Attribute | None:
     """The attribute that `value` is, if it is a constant or poison."""
-    op = defining_op(value)
-    constant = None if op is None else op.properties.get("value")
-    return exact(constant) if constant is not None and structure_of(type(op)).constant else None
+    if type(value) is not OpResult or not structure_of(type(value.op)).constant:
+        return None
+    constant = value.op.properties.get("value")
+    return exact(constant) if constant is not None else None
 
 
 def integer_of(value: SSAValue) -> int | None:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from xdsl.ir import Operation, SSAValue
 
-from vecdialect.ir.internals import defining_op, operands_of
+from vecdialect.ir.internals import defining_op, operands_of, users_of
 from vecdialect.rewriting.boxes import Anchors, Box, BoxTable
 from vecdialect.rewriting.guard import active_guard
 from vecdialect.rewriting.rewriter import Listener, Rewriter
@@ -55,13 +55,11 @@ def link_of(value: SSAValue) -> Link | None:
 
 def is_continued(value: SSAValue) -> bool:
     """Whether some link updates `value`."""
-    use = value.first_use
-    return use is not None and any(
-        (describe := _describers.get(type(use.operation))) is not None
-        and (link := describe(use.operation)) is not None
-        and link.dest is value
-        for use in value.uses
-    )
+    for user in users_of(value):
+        describe = _describers.get(type(user))
+        if describe is not None and (link := describe(user)) is not None and link.dest is value:
+            return True
+    return False
 
 
 def last_write(value: SSAValue, box: Box) -> tuple[SSAValue, Link | None]:

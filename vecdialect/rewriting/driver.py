@@ -8,12 +8,14 @@ from xdsl.ir import Operation, Region, SSAValue
 from vecdialect.ir.diagnostics import LocatedError
 from vecdialect.ir.effects import is_removable
 from vecdialect.ir.internals import (
+    MANY_OPERANDS,
     blocks_in,
     defining_op,
     is_unused,
     operand_count,
     operands_of,
     ops_in,
+    parent_of,
     users_of,
 )
 from vecdialect.ir.limits import bulk_work
@@ -29,8 +31,6 @@ from vecdialect.rewriting.rule_set import RuleSet
 # than this in a set of rules that terminates, however many ops a rule has to look through one by one.
 _GENERATIONS = 1000
 _GENERATIONS_PER_OP = 4
-
-_MANY_OPERANDS = 64
 
 
 def rewrite(root: Operation, rules: RuleSet, rewriter: Rewriter, *, max_iterations: int = 10) -> bool:
@@ -139,12 +139,13 @@ class _Driver(Listener):
 
     def _collect(self, owner: Operation, ops: list[Operation], constants: ConstantPool) -> None:
         for region in owner.regions:
-            if region.first_block is not region.last_block:
+            if len(blocks := blocks_in(region)) > 1:
                 erase_unreachable_blocks(region, self.rewriter)
+                blocks = blocks_in(region)
                 self.branching.append(region)
             elif is_graph(region):
                 self.rewriter.guard.cyclic.update(unordered_ops(region))
-            for block in blocks_in(region):
+            for block in blocks:
                 for op in ops_in(block):
                     if not structure_of(type(op)).pooled or constants.keep(op):
                         ops.append(op)
@@ -202,7 +203,7 @@ class _Driver(Listener):
     def changed(self, op: Operation) -> None:
         if not self.worklist.get(op):
             self.changed_late.append(op)
-            queue = self.deferred if operand_count(op) > _MANY_OPERANDS else self.worklist
+            queue = self.deferred if operand_count(op) > MANY_OPERANDS else self.worklist
             queue[op] = False
         self._body_changed(op)
 
@@ -211,7 +212,5 @@ class _Driver(Listener):
         self._body_changed(op)
 
     def _body_changed(self, op: Operation) -> None:
-        region = op.parent.parent if op.parent is not None else None
-        parent = region.parent if region is not None else None
-        if parent is not None and parent is not self.root:
+        if (parent := parent_of(op)) is not None and parent is not self.root:
             self.deferred[parent] = False

@@ -29,9 +29,10 @@ class Guard:
     refusals: int = 0
 
     def admits(self, op: Operation) -> bool:
-        if not self.fold_0d and any(map(is_zero_d, map(type_of, operands_of(op) + op.results))):
-            self.refusals += 1
-            return False
+        for value in () if self.fold_0d else operands_of(op) + op.results:
+            if is_zero_d(type_of(value)):
+                self.refusals += 1
+                return False
         return not self.cyclic or op not in self.cyclic
 
 
@@ -46,7 +47,7 @@ def producer(value: SSAValue | None, kind: tuple[type[OpT], type[OtherT]]) -> Op
 def producer(value: SSAValue | None, kind: tuple[type[OpT], ...]) -> OpT | None: ...
 def producer(value: SSAValue | None, kind: type | tuple[type, ...]) -> Operation | None:
     """The op of that kind that defines `value`, if the guard lets a rule look through it."""
-    op = None if value is None else defining_op(value)
+    op = defining_op(value)
     return op if op is not None and isinstance(op, kind) and active_guard.get().admits(op) else None
 
 

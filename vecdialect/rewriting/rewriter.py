@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 
 from xdsl.dialects.builtin import IntegerAttr
-from xdsl.ir import Attribute, Block, Operation, SSAValue
+from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue
 
 from vecdialect.definition.op import Op
 from vecdialect.dialects.registry import adopt_new
@@ -168,14 +168,15 @@ class Rewriter:
             return result.ops, result
         tops: list[Operation | None] = []
         values: list[SSAValue] = []
-        for item in cast(Sequence[Result], result if isinstance(result, list | tuple) else [result]):
-            if isinstance(item, SSAValue):
+        items: Sequence[Any] = cast(Any, result) if isinstance(result, (list, tuple)) else [result]
+        for item in items:
+            if hasattr(item, "first_use"):  # much quicker than isinstance on xDSL's abstract classes
                 tops.append(defining_op(item))
                 values.append(item)
             else:
                 op = (
                     item
-                    if isinstance(item, Operation)
+                    if hasattr(item, "results")
                     else self.materialize(item, root.results[len(values)].type)
                 )
                 tops.append(op)
@@ -186,7 +187,7 @@ class Rewriter:
         if new_ops and root.attributes and new_ops[-1].name == root.name:
             new_ops[-1].attributes = root.attributes | new_ops[-1].attributes
         # A masking op holds one op, so what feeds the replacement goes ahead of it.
-        outside = cast(Operation, root.parent_op()) if is_masked(root) else root
+        outside = cast(Operation, root.parent_op()) if new_ops[1:] and is_masked(root) else root
         for op in new_ops:
             self._place(op, root if op is new_ops[-1] else outside, root)
         for old, new in zip(root.results, values):
@@ -264,13 +265,17 @@ def _has_sign(op: Operation) -> bool:
     return type(value) is IntegerAttr and is_integer(value.type) and not is_signless(value.type)
 
 
+def _is_in_place(value: SSAValue) -> bool:
+    return type(value) is not OpResult or value.op.parent is not None
+
+
 def detached(tops: Sequence[Operation | None]) -> list[Operation]:
     """The ops among `tops` that are in no block and all such ops that feed them, definitions first."""
-    if len(tops) == 1 and (op := tops[0]) is not None and op.parent is None and not op.regions:
-        for value in operands_of(op):
-            if (source := defining_op(value)) is not None and source.parent is None:
-                break
-        else:  # the usual case: one new op on values that are in place
+    if len(tops) == 1:  # the usual cases: a value that is in place, or one new op on such values
+        op = tops[0]
+        if op is None or op.parent is not None:
+            return []
+        if not op.regions and all(map(_is_in_place, operands_of(op))):
             return [op]
     ordered: list[Operation] = []
     seen: set[Operation] = set()
@@ -289,5 +294,5 @@ def detached(tops: Sequence[Operation | None]) -> list[Operation]:
                 if op.regions
                 else operands_of(op)
             )
-            pending += [(defining_op(value), False) for value in reversed(used)]
+            pending += [(defining_op(value), False) for value in reversed(used) if not _is_in_place(value)]
     return ordered

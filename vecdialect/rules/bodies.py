@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from xdsl.ir import Operation, Region, SSAValue
 
 from vecdialect.definition.bodies import terminator_of, types_of, yielded
+from vecdialect.definition.op import Op
 from vecdialect.rewriting import ERASE, Rewriter, Rewritten
 
 
@@ -26,23 +27,16 @@ def is_empty(region: Region) -> bool:
     return region.first_block is not None and region.first_block.first_op is region.first_block.last_op
 
 
-def rebuilt(op: Operation, operands: Sequence[SSAValue], rewriter: Rewriter) -> Operation:
+def rebuilt(op: Op, operands: Sequence[SSAValue], rewriter: Rewriter) -> Operation:
     """An op ahead of `op` that takes over its regions, with a result for each value that they yield."""
-    new = type(op).create(
-        operands=operands,
-        result_types=types_of(yielded(op.regions[0])),
-        properties=dict(op.properties),
-        attributes=dict(op.attributes),
-    )
+    new = op.from_parts(operands, types_of(yielded(op.regions[0])), dict(op.properties), dict(op.attributes))
     rewriter.insert(new, op)
     for region in op.regions:
         new.add_region(op.detach_region(region))
     return new
 
 
-def keep_results(
-    op: Operation, kept: Sequence[int], operands: Sequence[SSAValue], rewriter: Rewriter
-) -> None:
+def keep_results(op: Op, kept: Sequence[int], operands: Sequence[SSAValue], rewriter: Rewriter) -> None:
     """Replace `op` by one with these operands, whose regions yield only the results in `kept`."""
     for region in op.regions:
         values = yielded(region)

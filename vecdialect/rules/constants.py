@@ -17,6 +17,7 @@ from vecdialect.ir.constants import DenseConstant, Scalar, bits_of, ints, splat_
 from vecdialect.ir.internals import operands_of
 from vecdialect.ir.structure import trait_of
 from vecdialect.ir.types import (
+    DYNAMIC,
     element_of,
     is_index,
     is_scalable,
@@ -58,10 +59,8 @@ def _is_poison(constant: Attribute | None) -> bool:
 def _constants(op: Operation) -> list[Attribute] | None:
     """What the operands are, if each is a constant or poison. Positions do not count."""
     operands = operands_of(op)
-    if constant_of(next(iter(operands))) is None:  # the usual case; xDSL's `operands[0]` is slow
-        return None
     constants: list[Attribute] = []
-    for value in operands[: len(operands) - len(getattr(op, "dynamic_position", ()))]:
+    for value in operands[: len(operands) - _static_position(op).count(DYNAMIC)]:
         if (constant := constant_of(value)) is None:
             return None
         constants.append(constant)

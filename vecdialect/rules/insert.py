@@ -65,14 +65,15 @@ def insert_run_of_constants(op: InsertOp, dest: Update) -> Rewritten:
 @rule(priority=-1, local=False)
 def inserts_of_every_lane(op: InsertOp) -> Rewritten:
     """A chain of inserts that writes every lane is from_elements, if nothing else uses its links."""
-    type = op.dest.type
+    result = op.result
+    for user in users_of(result):
+        if isinstance(user, InsertOp) and user.dest is result:
+            return None
+    type, chain = result.type, _private_chain(op)
     lanes = lane_count(type)
-    if lanes > 1 and producer(op.dest, InsertOp) is None:
+    if (lanes > 1 and len(chain) < 2) or is_scalable(type) or lanes > MAX_FOLDED_LANES:
         return None
-    if any(isinstance(user, InsertOp) and user.dest is op.result for user in users_of(op.result)):
-        return None
-    chain = _private_chain(op)
-    if is_scalable(type) or lanes > MAX_FOLDED_LANES or sum(lane_count(s.type) for _, s in chain) < lanes:
+    if sum(lane_count(source.type) for _, source in chain) < lanes:
         return None
     open_lanes, visible = bytearray(b"\1" * lanes), list[tuple[slice, SSAValue]]()
     for position, source in chain:

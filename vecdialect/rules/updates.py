@@ -58,7 +58,7 @@ def fold_constant_run(op: Update, previous: Update) -> Attribute | Operation | N
     if constant_of(previous.source) is None:
         return None
     type = op.dest.type
-    if constant_of(op.source) is not None and not op.operands[2:]:
+    if constant_of(op.source) is not None and len(operands_of(op)) == 2:
         return None if is_continued(op.result) else _constant_run(op.result)
     is_shared = lane_count(type) > MAX_COPIED_LANES and not op.dest.has_one_use()
     if is_shared or (dest := _constant_run(op.dest)) is None:

@@ -6,20 +6,20 @@ from vecdialect.definition.bodies import terminator_of, yielded
 from vecdialect.dialects.scf import ConditionOp, ForOp, ParallelOp, WhileOp
 from vecdialect.ir.types import bit_width
 from vecdialect.rewriting import Rewriter, Rewritten, integer_of, rule
-from vecdialect.rules.bodies import inlined, keep_results, only_yielded
+from vecdialect.rules.bodies import inlined, is_empty, keep_results, only_yielded
 
 
 def _trips(lower: SSAValue, upper: SSAValue, step: SSAValue, *, unsigned: bool = False) -> int | None:
     """How often a loop runs, if that is known: 0, 1, or 2 for anything more."""
     if lower is upper:
         return 0
-    start, end, stride = integer_of(lower), integer_of(upper), integer_of(step)
-    if start is None or end is None:
+    if (start := integer_of(lower)) is None or (end := integer_of(upper)) is None:
         return None
     if unsigned:
         start, end = (bound % (1 << bit_width(lower.type)) for bound in (start, end))
     if end <= start:
         return 0
+    stride = integer_of(step)
     return None if stride is None or stride <= 0 else len(range(start, end, stride)[:2])
 
 
@@ -39,12 +39,14 @@ def short_for(op: ForOp) -> Rewritten:
 @rule(local=False)
 def empty_for(op: ForOp) -> Rewritten:
     """for {yield x} = x, for x from outside, if the loop is known to run"""
-    return only_yielded(op.body, op.iter_args, runs=bool(_trips_of(op)))
+    return only_yielded(op.body, op.iter_args, runs=bool(_trips_of(op))) if is_empty(op.body) else None
 
 
 @rule(local=False)
 def needless_iter_args(op: ForOp) -> Rewritten:
     """A loop does not carry a value that never changes, that nothing uses, or that it carries already"""
+    if not op.results:
+        return None
     kept: dict[tuple[int, int], int] = {}
     stand_ins: dict[int, tuple[SSAValue, SSAValue]] = {}
     initial, carried = tuple(op.iter_args), op.carried

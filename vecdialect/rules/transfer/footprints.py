@@ -1,5 +1,7 @@
 """The part of its source that a transfer touches."""
 
+from functools import lru_cache
+
 from xdsl.ir import SSAValue
 
 from vecdialect.definition.traits import Offset
@@ -7,7 +9,7 @@ from vecdialect.dialects.arith import AddiOp
 from vecdialect.ir.internals import defining_op
 from vecdialect.ir.structure import is_masked, trait_of
 from vecdialect.ir.types import UNIT, Dim, dims_of, element_of, rank_of, shape_of
-from vecdialect.ops.transfer import TransferOp, TransferWriteOp
+from vecdialect.ops.transfer import Axes, TransferOp, TransferWriteOp
 from vecdialect.rewriting.boxes import UNBOUNDED, Box
 from vecdialect.rewriting.chains import Link, describes
 from vecdialect.rewriting.guard import integer_of
@@ -26,11 +28,17 @@ def moves_whole_elements(op: TransferOp) -> bool:
 
 def spans(op: TransferOp) -> list[Dim]:
     """How far the transfer reaches along each dimension of its source."""
-    reach = [UNIT] * rank_of(op.source.type)
-    for axis, dim in zip(op.axes, dims_of(op.vector.type)):
-        if axis is not None:
-            reach[axis] = dim
-    return reach
+    return _spans(op.axes, dims_of(op.vector.type), rank_of(op.source.type))
+
+
+def _spans(axes: Axes, dims: tuple[Dim, ...], rank: int) -> list[Dim]:
+    along = dict(zip(axes, dims))
+    return [along.get(axis, UNIT) for axis in range(rank)]
+
+
+@lru_cache(maxsize=256)
+def _extent(axes: tuple[int | None, ...], dims: tuple[Dim, ...], rank: int) -> tuple[int, ...]:
+    return tuple(UNBOUNDED if scalable else size for size, scalable in _spans(axes, dims, rank))
 
 
 def covers_source(op: TransferOp) -> bool:
@@ -67,7 +75,7 @@ def box_of(op: TransferOp) -> Box:
                 anchor, start = index, 0
         starts.append(start)
         anchors.append(anchor)
-    extent = tuple([UNBOUNDED if scalable else size for size, scalable in spans(op)])
+    extent = _extent(op.axes, dims_of(op.vector.type), len(starts))
     return Box(tuple(starts), extent, tuple(anchors) if anchors.count(None) < len(anchors) else ())
 
 
