@@ -42,6 +42,7 @@ _OF_TRAIT: dict[type[MemoryEffect], Effect] = {
     MemoryFreeEffect: Effect.FREE,
 }
 _OF_KIND = {kind: Effect[kind.name] for kind in MemoryEffectKind}
+_NONE = Effect.NONE  # a member is slow to look up, and a union slower to build
 _HARMLESS = (Effect.NONE, Effect.READ, Effect.ALLOC, Effect.READ | Effect.ALLOC)
 
 
@@ -72,13 +73,21 @@ def _own_effects(op: Operation) -> tuple[Effect, bool]:
     return effects, recursive
 
 
-def effects_of(op: Operation) -> Effect:
-    """Everything that running `op`, its regions included, may do."""
+def effects_of(op: Operation, known: dict[Operation, Effect] | None = None) -> Effect:
+    """Everything that running `op`, its regions included, may do.
+
+    `known` keeps the answers for ops with a body, for a caller that asks at each level of a nest.
+    """
     effects, recursive = _own_effects(op)
-    if recursive:
+    if not recursive:
+        return effects
+    known = {} if known is None else known
+    if op not in known:
         for child in children_of(op):
-            effects |= effects_of(child)
-    return effects
+            if (more := effects_of(child, known)) is not _NONE:
+                effects |= more
+        known[op] = effects
+    return known[op]
 
 
 def _is_harmless(op: Operation) -> bool:

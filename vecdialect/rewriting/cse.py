@@ -26,46 +26,51 @@ _Known = dict[Hashable, Operation]
 
 def eliminate_common_subexpressions(root: Operation) -> None:
     """Replace each op by an equal one that dominates it, and erase ops that nothing uses."""
-    redundant: list[Operation] = []
+    search = _Search()
     with bulk_work():
         for region in root.regions:
-            _visit_region(region, {}, redundant)
+            search.visit_region(region, {})
         # Keys hold the ids of values, so no op may be freed until the walk is over.
-        for inner in {inner: None for op in redundant for inner in walk(op)}:
+        for inner in {inner: None for op in search.redundant for inner in walk(op)}:
             discard(inner)
 
 
-def _visit_region(region: Region, known: _Known, redundant: list[Operation]) -> None:
-    tree = dominator_tree(region) if region.first_block is not region.last_block else {}
-    pending: list[Block | int] = [*blocks_in(region)[:1]]
-    while pending:
-        if isinstance(step := pending.pop(), Block):
-            pending += [len(known), *reversed(tree.get(step, ()))]
-            _visit_block(step, known, redundant)
-        else:
-            while len(known) > step:
-                known.popitem()
+class _Search:
+    def __init__(self) -> None:
+        self.redundant: list[Operation] = []
+        self._effects: dict[Operation, Effect] = {}
 
+    def visit_region(self, region: Region, known: _Known) -> None:
+        tree = dominator_tree(region) if region.first_block is not region.last_block else {}
+        pending: list[Block | int] = [*blocks_in(region)[:1]]
+        while pending:
+            if isinstance(step := pending.pop(), Block):
+                pending += [len(known), *reversed(tree.get(step, ()))]
+                self._visit_block(step, known)
+            else:
+                while len(known) > step:
+                    known.popitem()
 
-def _visit_block(block: Block, known: _Known, redundant: list[Operation]) -> None:
-    # Two reads are equal only in one block, with no write between them.
-    known_reads: _Known = {}
-    for op in ops_in(block):
-        for region in op.regions:
-            _visit_region(region, {} if _is_sealed(op) else known, redundant)
-        if is_unused(op) and is_removable(op):
-            redundant.append(op)
-            continue
-        effects = effects_of(op)
-        if effects is Effect.NONE or effects is Effect.READ:
-            key = _key(op) if op.results and not structure_of(type(op)).terminator else None
-            table = known if effects is Effect.NONE else known_reads
-            if key is not None and (first := table.setdefault(key, op)) is not op:
-                for old, new in zip(op.results, first.results):
-                    replace_uses(old, new)
-                redundant.append(op)
-        elif effects & (Effect.WRITE | Effect.FREE):
-            known_reads.clear()
+    def _visit_block(self, block: Block, known: _Known) -> None:
+        # Two reads are equal only in one block, with no write between them.
+        known_reads: _Known = {}
+        pure, reading = Effect.NONE, Effect.READ
+        for op in ops_in(block):
+            for region in op.regions:
+                self.visit_region(region, {} if _is_sealed(op) else known)
+            if is_unused(op) and is_removable(op):
+                self.redundant.append(op)
+                continue
+            effects = effects_of(op, self._effects)
+            if effects is pure or effects is reading:
+                key = _key(op) if op.results and not structure_of(type(op)).terminator else None
+                table = known if effects is pure else known_reads
+                if key is not None and (first := table.setdefault(key, op)) is not op:
+                    for old, new in zip(op.results, first.results):
+                        replace_uses(old, new)
+                    self.redundant.append(op)
+            elif Effect.WRITE in effects or Effect.FREE in effects:
+                known_reads.clear()
 
 
 def _is_sealed(op: Operation) -> bool:
@@ -99,10 +104,14 @@ def _key(op: Operation) -> Hashable | None:
 def _head(op: Operation, number: Callable[[SSAValue], int]) -> Hashable:
     """Attributes count by their text: unlike xDSL's equality, it tells every two floats apart."""
     operands = map(number, operands_of(op))
-    return (
+    parts: list[Hashable] = [
         type(op),
-        tuple(sorted(operands) if structure_of(type(op)).commutative else operands),
-        tuple(map(printed, map(type_of, op.results))),
-        frozenset(zip(op.properties, map(printed, op.properties.values()))),
-        frozenset(zip(op.attributes, map(printed, op.attributes.values()))) if op.attributes else None,
-    )
+        *(sorted(operands) if structure_of(type(op)).commutative else operands),
+    ]
+    for result in op.results:
+        parts.append(printed(type_of(result)))
+    for named in (op.properties, op.attributes):
+        parts.append(None)
+        for name in sorted(named) if named else ():
+            parts += name, printed(named[name])
+    return tuple(parts)

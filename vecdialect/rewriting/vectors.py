@@ -37,7 +37,9 @@ def spread(value: ValueLike, type: Attribute) -> SSAValue:
 def reshaped(value: ValueLike, type: Attribute) -> SSAValue:
     """The same lanes in the same order. Either side may be a scalar, if there is just one lane."""
     value = value_of(value)
-    if value.type == type or not is_vector(value.type):
+    if value.type is type or value.type == type:  # xDSL compares even a type with itself part by part
+        return value
+    if not is_vector(value.type):
         return spread(value, type)
     return (
         ops.ShapeCastOp(value, type).result if is_vector(type) else part_at(value, [0] * rank_of(value.type))

@@ -9,12 +9,14 @@ from typing import Literal
 from xdsl.ir import Attribute, Operation
 
 from vecdialect import ops
+from vecdialect.ir.internals import operands_of, type_of
 from vecdialect.ir.types import (
     bit_width,
     element_of,
     is_scalable,
     is_vector,
     lane_count,
+    per_attribute,
     row_length,
     scalable_of,
     shape_of,
@@ -29,9 +31,10 @@ ReductionStrategy = Literal["auto", "inner-parallel", "inner-reduction"]
 
 
 def vector_types(op: Operation) -> list[Attribute]:
-    return [type for type in (*op.operand_types, *op.result_types) if is_vector(type)]
+    return [type for type in map(type_of, operands_of(op) + op.results) if is_vector(type)]
 
 
+@per_attribute
 def has_rows(type: Attribute) -> bool:
     """Whether the number of its rows is known: no dimension but the last is scalable."""
     return not any(scalable_of(type)[:-1])
@@ -75,7 +78,7 @@ class Options:
 
     def needs_loop(self, type: Attribute) -> bool:
         """Whether `type` is a vector of too many pieces for straight-line code."""
-        if not is_vector(type):
+        if lane_count(type) <= _MAX_PIECES or not is_vector(type):
             return False
         return math.prod(shape_of(type)[:-1]) * math.ceil(row_length(type) / self.lanes(type)) > _MAX_PIECES
 
