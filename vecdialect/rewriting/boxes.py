@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import product
 from math import prod
-from operator import add, rshift, sub
+from operator import sub
 from typing import Generic, NamedTuple, TypeVar
 
 from xdsl.ir import SSAValue
@@ -86,18 +86,13 @@ class BoxTable(Generic[T]):
 @lru_cache(maxsize=256)
 def _scale_of(extent: tuple[int, ...]) -> tuple[int, ...]:
     """For each dimension, the log of the least power of two that holds the extent."""
-    return tuple(map(int.bit_length, _reach(extent)))
-
-
-@lru_cache(maxsize=256)
-def _reach(extent: tuple[int, ...]) -> tuple[int, ...]:
-    return tuple(size - 1 for size in extent)
+    return tuple((size - 1).bit_length() for size in extent)
 
 
 def _cells(box: Box, scale: tuple[int, ...], most: int) -> Iterable[tuple[int, ...]] | None:
     """The cells that `box` touches, unless they are more than `most`."""
-    first = tuple(map(rshift, box.start, scale))
-    last = tuple(map(rshift, map(add, box.start, _reach(box.extent)), scale))
+    first = tuple([start >> bits for start, bits in zip(box.start, scale)])
+    last = tuple([(start + size - 1) >> bits for start, size, bits in zip(box.start, box.extent, scale)])
     if first == last:
         return (first,)
     if prod([b - a + 1 for a, b in zip(first, last)]) > most:

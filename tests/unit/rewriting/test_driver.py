@@ -4,9 +4,11 @@ import pytest
 
 from vecdialect import LocatedError, canonicalize, parse, rule, to_text
 from vecdialect.dialects.arith import AddiOp, MuliOp, SubiOp
+from vecdialect.ir.internals import operands_of, replace_uses
 from vecdialect.passes.base import Environment
 from vecdialect.passes.canonicalize import CanonicalizePass
 from vecdialect.rewriting import producer
+from vecdialect.rewriting.rule_set import RuleSet
 from vecdialect.rules.canonical import all_rules
 
 
@@ -121,3 +123,70 @@ def test_an_op_that_feeds_itself_in_a_graph_region_is_left_alone():
     text = """%0 = vector.transpose %0, [0] : vector<2xi32> to vector<2xi32>
     vector.print %0 : vector<2xi32>"""
     assert to_text(canonicalize(text)) == to_text(parse(text))
+
+
+# The loop gives %a, which shows only once its body has been rewritten: after all its users had their visit.
+LATE = """func.func @f(%a: i32, %b: i32, %n: index) -> i32 {
+  %zero = arith.constant 0 : i32
+  %c0 = arith.constant 0 : index
+  %first = arith.muli %a, %b : i32
+  %x = scf.for %i = %c0 to %n step %n iter_args(%carried = %a) -> i32 {
+    %unused = arith.muli %first, %carried : i32
+    %same = arith.addi %carried, %zero : i32
+    scf.yield %same : i32
+  }
+  %sum = arith.addi %x, %first : i32
+  %back = arith.subi %sum, %a : i32
+  return %back : i32
+}"""
+
+
+def ops_of(module):
+    return [op.name for op in module.body.block.first_op.body.ops]
+
+
+def test_a_late_change_is_seen_further_down():
+    assert ops_of(canonicalize(LATE)) == ["arith.muli", "func.return"]
+
+
+def test_a_users_rule_may_read_anything():
+    @rule
+    def last_product(op: MuliOp):
+        return SubiOp(op.rhs, op.lhs) if op.next_op.name == "func.return" else None
+
+    assert ops_of(canonicalize(LATE, rules=[last_product])) == ["arith.subi", "func.return"]
+
+
+def test_an_op_that_no_change_can_affect_is_visited_once(monkeypatch):
+    visits, candidates = Counter(), RuleSet.candidates
+    monkeypatch.setattr(
+        RuleSet, "candidates", lambda self, op: visits.update([op.name]) or candidates(self, op)
+    )
+    canonicalize("""func.func @f(%a: i32, %b: i32) -> i32 {
+      %zero = arith.constant 0 : i32
+      %before = arith.muli %a, %b : i32
+      %same = arith.addi %before, %zero : i32
+      %after = arith.andi %same, %b : i32
+      return %after : i32
+    }""")
+    assert [visits[name] for name in ("arith.muli", "arith.addi", "arith.andi", "func.return")] == [1] * 4
+
+
+def test_many_operands_of_one_op_are_replaced_with_one_copy():
+    count = 200
+    module = parse(f"""func.func @f({", ".join(f"%a{i}: i32" for i in range(count))}) {{
+      %0 = vector.from_elements {", ".join(f"%a{i}" for i in range(count))} : vector<{count}xi32>
+      return
+    }}""")
+    block = module.body.block.first_op.body.block
+    op, (first, second, *others) = block.first_op, block.args
+    held = operands_of(op)
+    for other in others[:-1]:
+        replace_uses(other, first)
+        assert "_operands" not in vars(op)
+    assert held == block.args
+    assert list(op.operands) == [first, second, *[first] * (count - 3), others[-1]]
+    replace_uses(first, second)
+    op.operands[0] = first
+    assert list(op.operands) == [first, *[second] * (count - 2), others[-1]]
+    assert all(op.operands[use.index] is value for value in block.args for use in value.uses)
