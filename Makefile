@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 FIRED := build/fired-rules
 
-.PHONY: install demo test lint bench docs
+.PHONY: install demo test lint bench docs vocabulary
 
 install: .venv/installed
 
@@ -35,3 +35,6 @@ bench: install
 
 docs: install
 	$(BIN)/python tools/reference.py
+
+vocabulary: install
+	$(BIN)/python -m tools.vocabulary

@@ -50,3 +50,41 @@ def calls(functions: int) -> str:
         for n in range(1, functions)
     ]
     return "\n".join(bodies)
+
+
+_ELEMENTS = ("f16", "f32", "f32", "f64", "i8", "i16", "i32", "i64")
+_FLOAT_OPS = ("addf", "subf", "mulf", "divf", "maximumf", "minnumf")
+_INTEGER_OPS = ("addi", "subi", "muli", "andi", "xori", "maxsi", "minui")
+
+
+def streaming_loop(rng: random.Random) -> str:
+    """A loop over arrays, as a vectorizer leaves it: 2 to 12 steps on vectors of 4 to 256 lanes."""
+    element, lanes = rng.choice(_ELEMENTS), 2 ** rng.randint(2, 8)
+    vector, memory, floats = f"vector<{lanes}x{element}>", f"memref<4096x{element}>", element[0] == "f"
+    lines, last = [f"%v0 = vector.load %in0[%i] : {memory}, {vector}"], rng.randint(2, 12)
+    for k in range(1, last + 1):
+        x, y, earlier = f"%v{k - 1}", f"%y{k}", f"%v{rng.randrange(k)}"
+        kind = rng.choice(("add", "mul", "maximumf" if floats else "maxsi"))
+        compare = f"cmpf {rng.choice(('olt', 'oge'))}" if floats else f"cmpi {rng.choice(('slt', 'uge'))}"
+        load = f"{y} = vector.load %in{k % 4}[%i] : {memory}, {vector}"
+        splat = f"{y} = vector.broadcast %s{k} : {element} to {vector}"
+        scalar = f"%s{k} = memref.load %in{k % 4}[%i] : {memory}"
+        reduction = f"%s{k} = vector.reduction <{kind}>, {x} : {vector} into {element}"
+        reversal = f"{y} = vector.shuffle {earlier}, {earlier} {[*range(lanes)][::-1]} : {vector}, {vector}"
+        operands = [load], [scalar, splat], [reduction, splat], [reversal]
+        arithmetic = f"%v{k} = arith.{rng.choice(_FLOAT_OPS if floats else _INTEGER_OPS)} {x}, {y} : {vector}"
+        mask = f"%m{k} = arith.{compare}, {x}, {y} : {vector}"
+        select = f"%v{k} = arith.select %m{k}, {x}, {earlier if k > 1 else y} : vector<{lanes}xi1>, {vector}"
+        lines += rng.choices(operands, (5, 2, 1, 1))[0]
+        lines += [mask, select] if rng.random() < 0.15 else [arithmetic]
+    body = "\n    ".join(lines)
+    return f"""func.func @f({"".join(f"%in{k}: {memory}, " for k in range(4))}%out: {memory}) {{
+  %from = arith.constant 0 : index
+  %to = arith.constant 4096 : index
+  %step = arith.constant {lanes} : index
+  scf.for %i = %from to %to step %step {{
+    {body}
+    vector.store %v{last}, %out[%i] : {memory}, {vector}
+  }}
+  func.return
+}}"""

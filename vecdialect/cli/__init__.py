@@ -1,4 +1,4 @@
-"""The commands `vec-opt`, `vec-run` and `vec-check`."""
+"""The commands `vec-opt`, `vec-run`, `vec-check` and `vec-train`."""
 
 import gc
 import os
@@ -34,5 +34,12 @@ def vec_check() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # it forks, which threads do not survive
     _prepare()
     from vecdialect.cli.check import main
+
+    main()
+
+
+def vec_train() -> None:
+    _prepare()
+    from vecdialect.cli.train import main
 
     main()

@@ -1,4 +1,4 @@
-"""What the three commands share: reading a file, and ending well."""
+"""What the commands share: reading a file, and ending well."""
 
 import argparse
 import io

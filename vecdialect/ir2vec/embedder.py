@@ -1,7 +1,6 @@
 """Sums a vocabulary's vectors into one for each op, block and function."""
 
 import warnings
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
@@ -12,10 +11,10 @@ from xdsl.ir import Block, Operation, Region
 
 from vecdialect.dialects.registry import as_ir
 from vecdialect.ir.dominance import reachable_blocks
-from vecdialect.ir.internals import blocks_in, children_of, operands_of, ops_in, successors_of, type_of, walk
+from vecdialect.ir.internals import blocks_in, children_of, operands_of, ops_in, walk
 from vecdialect.ir.limits import bulk_work
-from vecdialect.ir.structure import name_of, structure_of, symbol_name
-from vecdialect.ir2vec.keys import argument_key, type_key
+from vecdialect.ir.structure import structure_of, symbol_name
+from vecdialect.ir2vec.keys import Keys, functions_in, keys_of
 from vecdialect.ir2vec.vocabulary import SECTIONS, Vector, Vocabulary
 
 Kind = Literal["symbolic", "flow-aware"]
@@ -64,11 +63,11 @@ def embed(
     """The embeddings of every function in `module`, and of the blocks and ops inside them.
 
     Args:
-        vocabulary: A vocabulary, or the JSON file that holds one. The default one is untrained.
+        vocabulary: A vocabulary, or the JSON file that holds one. The default is the one that we ship.
         kind: With "flow-aware", an operand counts as the vector of the op that defines it.
     """
     if not isinstance(vocabulary, Vocabulary):
-        vocabulary = Vocabulary.untrained() if vocabulary is None else Vocabulary.load(vocabulary)
+        vocabulary = Vocabulary.default() if vocabulary is None else Vocabulary.load(vocabulary)
     embeddings = embed_quietly(as_ir(module), vocabulary, kind)
     if embeddings.warning is not None:
         warnings.warn(embeddings.warning, stacklevel=2)
@@ -81,19 +80,7 @@ def embed_quietly(module: Operation, vocabulary: Vocabulary, kind: Kind) -> Embe
         raise ValueError(f"kind must be one of {get_args(Kind)}, not {kind!r}")
     # Flow-aware vectors can double with each op of a chain, and then overflow, as LLVM's do.
     with bulk_work(), np.errstate(over="ignore", invalid="ignore"):
-        return _Embedder(vocabulary, flow_aware=kind == "flow-aware").run(list(_functions_in(module)))
-
-
-def _functions_in(op: Operation) -> Iterator[Operation]:
-    if symbol_name(op) is not None and op.get_attr_or_prop("function_type") is not None:
-        yield op
-    else:
-        for child in children_of(op):
-            yield from _functions_in(child)
-
-
-_Signature = tuple[str, tuple[str, ...], tuple[str, ...]]
-"""An op's keys in each section. Few differ, so each is summed once."""
+        return _Embedder(vocabulary, flow_aware=kind == "flow-aware").run(list(functions_in(module)))
 
 
 class _Embedder:
@@ -101,9 +88,8 @@ class _Embedder:
         self._vocabulary = vocabulary
         self._flow_aware = flow_aware
         self._missing: set[str] = set()
-        self._symbolic: dict[_Signature, Vector] = {}
-        self._kinds: dict[int, str] = {}
-        """The kind of each constant, by `id`."""
+        self._symbolic: dict[Keys, Vector] = {}
+        """Few ops differ in their keys, so each set is summed once."""
         self._flows: dict[int, Vector] = {}
         """For flow-aware embeddings, the vector that stands in for an op's result."""
         self._ops: dict[Operation, Vector] = {}
@@ -147,40 +133,31 @@ class _Embedder:
         return total
 
     def _op(self, op: Operation) -> Vector:
-        kinds: list[str] = []
-        flows: list[Vector] = []
-        for value in operands_of(op):
-            flow = self._flows.get(id(value))
-            if flow is None:
-                kinds.append(self._kinds.get(id(value)) or argument_key(type_of(value), constant=False))
-            else:
-                flows.append(flow)
-        if successors := successors_of(op):
-            kinds += ["Variable"] * len(successors)
-        if "callee" in op.properties:
-            kinds.append("Function")
-        signature = name_of(op), tuple(map(type_key, map(type_of, op.results))), tuple(kinds)
-        vector = self._symbolic.get(signature)
+        keys = keys_of(op, self._flows)
+        vector = self._symbolic.get(keys)
         if vector is None:
-            vector = self._symbolic[signature] = self._look_up(signature)
-        for flow in flows:
-            vector = vector + flow
-        if structure_of(type(op)).constant:
-            self._kinds.update({id(r): argument_key(r.type, constant=True) for r in op.results})
-        elif self._flow_aware:
-            for result in op.results:
-                self._flows[id(result)] = vector
+            vector = self._symbolic[keys] = self._look_up(keys)
+        if self._flow_aware:
+            for value in operands_of(op):
+                if (flow := self._flows.get(id(value))) is not None:
+                    vector = vector + flow
+            if not structure_of(type(op)).constant:
+                for result in op.results:
+                    self._flows[id(result)] = vector
         self._ops[op] = vector
         return vector
 
-    def _look_up(self, signature: _Signature) -> Vector:
-        name, types, kinds = signature
+    def _look_up(self, keys: Keys) -> Vector:
         parts: list[Vector] = []
-        for section, keys in zip(SECTIONS, ([name], types or ["VoidTy"], kinds)):
-            for key in keys:
+        for section, listed in zip(SECTIONS, ([keys.opcode], keys.types, keys.arguments)):
+            for key in listed:
                 if (vector := self._vocabulary.lookup(section, key)) is None:
                     self._missing.add(key)
                 else:
+                    parts.append(vector)
+        for section, listed in ("Types", keys.sizes), ("Arguments", keys.attributes):
+            for key in listed:
+                if (vector := self._vocabulary.lookup_optional(section, key)) is not None:
                     parts.append(vector)
         return self._sum(parts)
 

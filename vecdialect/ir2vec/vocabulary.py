@@ -4,7 +4,7 @@ import json
 import math
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from functools import cache
 from hashlib import shake_128
 from os import PathLike
 from pathlib import Path
@@ -19,7 +19,8 @@ Vector = NDArray[np.float64]
 
 SECTIONS = ("Opcodes", "Types", "Arguments")
 
-_UNTRAINED_LENGTH = 64
+DEFAULT_FILE = Path(__file__).with_name("default.json")
+DEFAULT_LENGTH = 64
 
 
 class Weights(NamedTuple):
@@ -40,14 +41,31 @@ class Weights(NamedTuple):
 DEFAULT_WEIGHTS = Weights()
 
 
-@dataclass(frozen=True)
 class Vocabulary:
-    length: int
-    sections: Mapping[str, Mapping[str, Vector]]
-    """The vectors of each section, already scaled."""
+    def __init__(
+        self, length: int, vectors: Mapping[str, Mapping[str, Vector]], weights: Weights = DEFAULT_WEIGHTS
+    ) -> None:
+        self.length, self.vectors, self.weights = length, vectors, weights
+        self.sections = {
+            section: {key: vector * weights.of(section) for key, vector in entries.items()}
+            for section, entries in vectors.items()
+        }
+        """The vectors of each section, scaled by its weight."""
 
     def lookup(self, section: str, key: str) -> Vector | None:
         return self.sections[section].get(key)
+
+    def lookup_optional(self, section: str, key: str) -> Vector | None:
+        """For the keys of sizes and attributes."""
+        return self.lookup(section, key)
+
+    def to_json(self) -> str:
+        """The file that `load` reads, with a key on each line."""
+        sections: list[str] = []
+        for section, entries in self.vectors.items():
+            lines = (f"    {json.dumps(key)}: {json.dumps(row.tolist())}" for key, row in entries.items())
+            sections.append(f'  "{section}": {{\n' + ",\n".join(lines) + "\n  }")
+        return "{\n" + ",\n".join(sections) + "\n}\n"
 
     @staticmethod
     def load(path: str | PathLike[str], weights: Weights = DEFAULT_WEIGHTS) -> "Vocabulary":
@@ -68,18 +86,46 @@ class Vocabulary:
         raise LocatedError(f"vocabulary {str(path)!r}: {cause}")
 
     @staticmethod
+    @cache
+    def default(weights: Weights = DEFAULT_WEIGHTS) -> "Vocabulary":
+        """The trained vocabulary that we ship. It has a vector for every key, also those it never saw."""
+        trained = Vocabulary.load(DEFAULT_FILE)
+        return _Default(trained.length, trained.vectors, weights)
+
+    @staticmethod
     def untrained(weights: Weights = DEFAULT_WEIGHTS) -> "Vocabulary":
-        """A vocabulary that has every key. A vector is its key's hash, so it means nothing by itself."""
-        return _Untrained(_UNTRAINED_LENGTH, {section: {} for section in SECTIONS}, weights)
+        """Has every key but the optional ones. A vector is its key's hash, so it means nothing by itself."""
+        return _Untrained(DEFAULT_LENGTH, {section: {} for section in SECTIONS}, weights)
 
 
-@dataclass(frozen=True)
 class _Untrained(Vocabulary):
-    weights: Weights
-
     def lookup(self, section: str, key: str) -> Vector:
-        digest = shake_128(f"{section}/{key}".encode(errors="surrogateescape")).digest(2 * self.length)
-        return np.frombuffer(digest, "<i2").astype(np.float64) / 2**15 * self.weights.of(section)
+        return _hashed(section, key, self.length) * self.weights.of(section)
+
+    def lookup_optional(self, section: str, key: str) -> None:
+        return None
+
+
+class _Default(Vocabulary):
+    def lookup(self, section: str, key: str) -> Vector:
+        """An unknown key gets its hash, which keeps it apart from others. An op also leans to its dialect."""
+        if (known := super().lookup(section, key)) is not None:
+            return known
+        entries, dialect = self.vectors[section], key.partition(".")[0] + "."
+        direction = normalized(_hashed(section, key, self.length))
+        if related := [vector for name, vector in entries.items() if name.startswith(dialect)]:
+            direction = normalized(direction + normalized(np.sum(related, axis=0)))
+        usual_length = np.median(np.linalg.norm([*entries.values()], axis=1))
+        return direction * usual_length * self.weights.of(section)
+
+
+def normalized(vectors: Vector) -> Vector:
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+
+
+def _hashed(section: str, key: str, length: int) -> Vector:
+    digest = shake_128(f"{section}/{key}".encode(errors="surrogateescape")).digest(2 * length)
+    return np.frombuffer(digest, "<i2").astype(np.float64) / 2**15
 
 
 def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
@@ -95,14 +141,14 @@ def _from_json(document: object, weights: Weights) -> Vocabulary:
     given = cast(dict[str, object], document)
     sections = {section: _section(section, given.get(section)) for section in SECTIONS}
     model, length = next((key, len(numbers)) for key, numbers in sections[SECTIONS[0]].items())
-    scaled: dict[str, dict[str, Vector]] = {section: {} for section in SECTIONS}
+    vectors: dict[str, dict[str, Vector]] = {section: {} for section in SECTIONS}
     for section, entries in sections.items():
         for key, numbers in entries.items():
             if len(numbers) != length:
                 other = f"{model!r} in section '{SECTIONS[0]}' has length {length}"
                 raise ValueError(f"section '{section}': {key!r} has length {len(numbers)}, but {other}")
-            scaled[section][key] = np.array(numbers) * weights.of(section)
-    return Vocabulary(length, scaled)
+            vectors[section][key] = np.array(numbers)
+    return Vocabulary(length, vectors, weights)
 
 
 def _section(name: str, section: object) -> dict[str, list[float]]:

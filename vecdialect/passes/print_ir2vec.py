@@ -11,7 +11,7 @@ from vecdialect.passes.base import Environment, Pass
 
 @dataclass(frozen=True)
 class PrintIR2VecPass(VocabularyOptions, Pass):
-    """Print the IR2Vec embeddings of each function, block and op. The default vocabulary is untrained."""
+    """Print the IR2Vec embeddings of each function, block and op."""
 
     name = "print-ir2vec"
 

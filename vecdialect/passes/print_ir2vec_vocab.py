@@ -9,7 +9,7 @@ from vecdialect.passes.base import Environment, Pass
 
 @dataclass(frozen=True)
 class PrintIR2VecVocabPass(VocabularyOptions, Pass):
-    """Print the IR2Vec vocabulary, scaled by its weights. The default one is untrained."""
+    """Print the IR2Vec vocabulary, scaled by its weights."""
 
     name = "print-ir2vec-vocab"
 

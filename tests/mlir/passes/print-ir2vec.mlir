@@ -3,7 +3,9 @@
 // RUN: FileCheck %s --check-prefix=WARNING < %t.err
 // RUN: vec-opt %s --print-ir2vec="vocab=%t.json kind=flow-aware" | FileCheck %s --check-prefix=FLOW
 // RUN: vec-opt %s --print-ir2vec-vocab="vocab=%t.json opc-weight=3" | FileCheck %s --check-prefix=VOCAB
-// RUN: vec-opt %s --print-ir2vec-vocab | FileCheck %s --check-prefix=UNTRAINED
+// RUN: vec-opt %s --print-ir2vec-vocab="untrained=true" | FileCheck %s --check-prefix=UNTRAINED
+// RUN: vec-opt %s --print-ir2vec-vocab | FileCheck %s --check-prefix=DEFAULT
+// RUN: not vec-opt %s --print-ir2vec="vocab=%t.json untrained=true" 2>&1 | FileCheck %s --check-prefix=BOTH
 
 func.func @show(%x: f32) {
   %v = vector.broadcast %x : f32 to vector<4xf32>
@@ -32,3 +34,9 @@ func.func @show(%x: f32) {
 
 // UNTRAINED: Key: vector.print: [
 // UNTRAINED: Key: VoidTy: [
+
+// DEFAULT: Key: arith.addf: [
+// DEFAULT: Key: Lanes_4_f32: [
+// DEFAULT: Key: KIND_add: [
+
+// BOTH: error: give only one of the options 'vocab' and 'untrained'

@@ -21,6 +21,7 @@ OPCODES = {
     "arith.mulf": "FMul",
     "arith.sitofp": "SIToFP",
     "arith.cmpi": "ICmp",
+    "arith.cmpf": "FCmp",
     "arith.select": "Select",
     "memref.load": "Load",
     "memref.store": "Store",
@@ -42,6 +43,8 @@ STEPS = [
     ("f", "arith.sitofp {i} : i32 to f32", "sitofp i32 {i} to float"),
     ("f", "memref.load %p[] : memref<f32>", "load float, ptr %p"),
     ("b", "arith.cmpi slt, {i}, {j} : i32", "icmp slt i32 {i}, {j}"),
+    ("b", "arith.cmpi ult, {i}, {j} : i32", "icmp ult i32 {i}, {j}"),
+    ("b", "arith.cmpf ult, {f}, {g} : f32", "fcmp ult float {f}, {g}"),
     ("", "memref.store {f}, %p[] : memref<f32>", "store float {f}, ptr %p"),
 ]
 
@@ -76,14 +79,16 @@ def twins(rng):
 
 @pytest.mark.parametrize("kind", ["symbolic", "flow-aware"])
 @pytest.mark.parametrize("seed", range(5))
-def test_equal_to_llvm(tmp_path, kind, seed):
+@pytest.mark.parametrize("predicates", [(), ("ICMP_slt", "ICMP_eq", "FCMP_ult")], ids=["plain", "predicates"])
+def test_equal_to_llvm(tmp_path, kind, seed, predicates):
     rng = random.Random(seed)
     mlir, llvm = twins(rng)
 
     def section(keys):
         return {key: [rng.uniform(-9, 9) for _ in range(3)] for key in keys}
 
-    theirs = {"Opcodes": section(OPCODES.values()), "Types": section(TYPES), "Arguments": section(ARGUMENTS)}
+    arguments = section(ARGUMENTS + predicates)
+    theirs = {"Opcodes": section(OPCODES.values()), "Types": section(TYPES), "Arguments": arguments}
     ours = theirs | {"Opcodes": {name: theirs["Opcodes"][key] for name, key in OPCODES.items()}}
     (tmp_path / "theirs.json").write_text(json.dumps(theirs))
     (tmp_path / "ours.json").write_text(json.dumps(ours))

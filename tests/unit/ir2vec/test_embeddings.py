@@ -5,6 +5,7 @@ import pytest
 
 import vecdialect
 from vecdialect.ir2vec import Vocabulary, Weights
+from vecdialect.ir2vec.vocabulary import normalized
 
 # Each key has an axis of its own, so a vector counts the keys that went into it.
 KEYS = {
@@ -45,6 +46,17 @@ def saved(tmp_path):
 
 def counts(vector):
     return {key: count for key, count in zip(AXES, vector.tolist()) if count}
+
+
+def cosine(one, other):
+    return normalized(one) @ normalized(other)
+
+
+def reduction(kind, lanes, element):
+    return f"""func.func @f(%v: vector<{lanes}x{element}>) -> {element} {{
+      %r = vector.reduction <{kind}>, %v : vector<{lanes}x{element}> into {element}
+      return %r : {element}
+    }}"""
 
 
 def counted(saved, **options):
@@ -95,6 +107,71 @@ def test_the_untrained_vocabulary_is_the_same_everywhere():
         -30660,
     ]
     assert vecdialect.embed(vecdialect.parse(PROGRAM)).function_vectors.shape == (1, 64)
+
+
+def test_the_untrained_vocabulary_gives_the_default_embeddings_of_0_1():
+    found = vecdialect.embed(PROGRAM, Vocabulary.untrained())
+    assert found["f"][:3].tolist() == [0.8144531275970621, -1.9740966837430278, -3.0138549832126955]
+
+
+def test_a_file_of_0_1_gives_the_same_numbers(saved):
+    path = saved(b"""{
+      "Opcodes": {"vector.broadcast": [1, 0], "func.return": [0, 1]},
+      "Types": {"VectorTy": [2, 2], "VoidTy": [0, 0]},
+      "Arguments": {"Variable": [0, 10]}
+    }""")
+    found = vecdialect.embed(
+        """func.func @spread(%x: f32) -> vector<4xf32> {
+          %v = vector.broadcast %x : f32 to vector<4xf32>
+          return %v : vector<4xf32>
+        }""",
+        path,
+    )
+    assert found.op_vectors.tolist() == [[2, 3.0000000298023224], [0, 3.0000000298023224]]
+    assert found.missing_keys == []
+
+
+def test_optional_keys_count_with_the_weight_of_their_section(saved):
+    path = saved(
+        {
+            "Opcodes": {"vector.reduction": [0, 0, 0], "func.return": [0, 0, 0]},
+            "Types": {"FloatTy": [0, 0, 0], "VoidTy": [0, 0, 0], "f16": [1, 0, 0], "Lanes_4": [0, 1, 0]},
+            "Arguments": {"Variable": [0, 0, 0], "KIND_add": [0, 0, 1]},
+        }
+    )
+    found = vecdialect.embed(reduction("add", 3, "f16"), path)
+    assert found.op_vectors[0].tolist() == pytest.approx([0.5, 0.5, 0.2])
+    assert found.missing_keys == []
+
+
+def test_by_default_addf_is_nearer_to_subf_than_to_transpose():
+    add, subtract, transpose = (
+        Vocabulary.default().lookup("Opcodes", name)
+        for name in ("arith.addf", "arith.subf", "vector.transpose")
+    )
+    assert cosine(add, subtract) > cosine(add, transpose) + 0.2
+    assert np.linalg.norm(add - subtract) < np.linalg.norm(add - transpose)
+
+
+def test_by_default_kinds_lanes_and_elements_set_reductions_apart():
+    small, similar, large = (
+        vecdialect.embed(reduction(*each))["f"]
+        for each in (("add", 4, "f16"), ("add", 8, "f16"), ("maximumf", 1024, "f64"))
+    )
+    assert cosine(small, large) < min(0.75, cosine(small, similar))
+
+
+def test_by_default_an_unseen_op_has_a_vector_of_its_own_near_its_dialect():
+    default = Vocabulary.default()
+    one, other, sine, loop = (
+        default.lookup("Opcodes", name) for name in ("math.new", "math.newer", "math.sin", "scf.for")
+    )
+    assert cosine(one, other) < 0.8
+    assert cosine(one, sine) > cosine(one, loop)
+    module = vecdialect.parse(
+        'func.func @f() { %x = "new.op"() : () -> vector<9xi7> return }', allow_unregistered=True
+    )
+    assert vecdialect.embed(module).missing_keys == []
 
 
 def test_a_module_without_functions_has_no_rows():

@@ -160,6 +160,10 @@ class ICmpOp(Comparison, stock.ICmpOp):  # pyright: ignore[reportIncompatibleMet
         TypeConstraint[Attribute]("integers or pointers", lambda t: INTEGERS.holds(t) or POINTERS.holds(t))
     )
 
+    @property
+    def relation(self) -> str:
+        return INTEGER_PREDICATES[self.predicate.value.data]
+
     def equivalent(self, operands: Sequence[SSAValue]) -> Op | None:
         return None if POINTERS.holds(self.lhs.type) else super().equivalent(operands)
 
@@ -170,6 +174,10 @@ class FCmpOp(FloatTwinned, Comparison, stock.FCmpOp):
 
     predicate = prop(_predicates(("_false", *FLOAT_PREDICATES[1:-1], "_true")))
     lhs = operand(FLOATS)
+
+    @property
+    def relation(self) -> str:
+        return FLOAT_PREDICATES[self.predicate.value.data]
 
 
 class SelectOp(FloatTwinned, stock.SelectOp):
