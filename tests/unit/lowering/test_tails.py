@@ -71,7 +71,7 @@ def test_random_loops_keep_their_trips(seed):
     split_loops(split)
     assert to_text(split).count("scf.for") > 1
     interpreted = {"f": lambda *given: interpret(split, "f", *given)}
-    for engine in [interpreted] if seed % 2 or "%lb to" in text else [interpreted, jit(module)]:
+    for engine in [interpreted] if seed % 2 else [interpreted, jit(module)]:
         for _ in range(12):
             assert_agrees(module, engine, "f", arguments(draw, text))
 
@@ -92,3 +92,12 @@ def test_a_nest_grows_with_its_depth():
     split_loops(module)
     assert to_text(module).count("transfer_read") <= 6 * 7
     assert "in_bounds = [true, true, true, true, true, true]" in to_text(module)
+
+
+@pytest.mark.parametrize("bounds", ["%c0 to %ub", "%lb to %ub"])
+def test_a_compiled_counter_does_not_wrap(bounds):
+    step = 3 << 61 if "%c0" in bounds else 4
+    text = loop(bounds, "%far", INDICES[0], LANES[0], "memref")
+    module = parse(text.replace("%pad =", f"%far = arith.constant {step} : index  %pad ="))
+    given = [np.arange(9, dtype="i4"), *map(np.int64, (GREATEST - 6, GREATEST, 0, 0))]
+    assert_agrees(module, jit(module), "f", given)

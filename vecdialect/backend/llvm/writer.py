@@ -299,8 +299,10 @@ class Writer:
         *current, counter = self.start(head)
         results = body(counter, current)
         following = self.binary("add", counter, step)
-        if step.number == 1 or (first.type == "i64" and (step.number or 2**32) < 2**32 and below == "slt"):
+        if step.number == 1:
             again = self.compare(below, following, end)
+        elif below == "slt" and first.number is not None and first.number >= 0:
+            again = self.compare("ult", following, end)  # it may have reached the sign bit, but no further
         else:  # `following` may have wrapped
             again = self.compare("ugt", self.binary("sub", end, counter), step)
         self.branch(again, head, after, [*results, following])
