@@ -174,6 +174,11 @@ class TransferCheck(_MaskedCheck):
     name = "check.transfer"
 
     @property
+    def runs_on(self) -> bool:
+        """Whether a row may run on into the next, as in a memref, and not in a tensor or its buffer."""
+        return self.numbers("runs_on") == (1,)
+
+    @property
     def box(self) -> Shape:
         dims = zip(self.numbers("lanes"), self.numbers("clipped"))
         return tuple(0 if clipped else max(lanes, 1) for lanes, clipped in dims)

@@ -88,4 +88,4 @@ def _transfer(b: Tiles, op: TransferCheck, mask: SSAValue) -> None:
         return [found]
 
     for _ in b.when(*b.fold_tiles(shape_of(mask.type), [b.constant(0, i1)], look)):
-        b.emit(TransferCheck.of(op.source, *op.indices, lanes=lengths, clipped=op.numbers("clipped")))
+        b.emit(TransferCheck.create(operands=[op.source, *op.indices], properties=op.properties.copy()))

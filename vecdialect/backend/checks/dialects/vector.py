@@ -6,7 +6,7 @@ from vecdialect import ops
 from vecdialect.backend.checks.insertion import Site, checks
 from vecdialect.backend.checks.ops import GatherCheck, LanesCheck, PackedCheck, TransferCheck
 from vecdialect.dialects import arith
-from vecdialect.ir.types import element_of, is_vector, shape_of
+from vecdialect.ir.types import element_of, is_memref, is_vector, shape_of
 
 
 def check_vector(site: Site, op: Operation, base: SSAValue, indices: Sequence[SSAValue]) -> None:
@@ -53,4 +53,7 @@ def transfer(site: Site, op: ops.TransferReadOp | ops.TransferWriteOp) -> None:
             lanes[axis], clipped[axis] = length, not inside
     mask = _lanes_on(site, op, op.mask)
     site.access(op.source, writes=not op.results, mask=mask)
-    site.require(TransferCheck.of(op.source, *op.indices, mask, lanes=lanes, clipped=clipped))
+    runs_on = [is_memref(op.source.type)]
+    site.require(
+        TransferCheck.of(op.source, *op.indices, mask, lanes=lanes, clipped=clipped, runs_on=runs_on)
+    )

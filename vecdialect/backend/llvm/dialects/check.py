@@ -14,7 +14,7 @@ from vecdialect.backend.llvm.buffers import View, as_offsets, reach, unpadded, v
 from vecdialect.backend.llvm.emitter import Emitter, emits
 from vecdialect.backend.llvm.types import MAX_UNRANKED_RANK, size_in_memory
 from vecdialect.backend.llvm.values import IntOrValue, Parts, Value, constant, constant_vector, index, vector
-from vecdialect.ir.types import is_memref, shape_of
+from vecdialect.ir.types import shape_of
 
 _OUT_OF_BOUNDS = "the access is out of bounds"
 
@@ -244,7 +244,7 @@ def transfer(e: Emitter, op: ops.TransferCheck) -> None:
     view = view_of(e, op.source)
     fits, may_run_on = (
         _fits(e, view, e.all(op.indices), op.box),
-        is_memref(op.source.type) and not _has_one_row(view),
+        op.runs_on and not _has_one_row(view),
     )
     if op.mask is None and not may_run_on:
         e.check(fits, _OUT_OF_BOUNDS)
