@@ -1,7 +1,6 @@
 """Where each field lies in an op's flat lists of operands, results, regions and successors."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 from itertools import accumulate, pairwise
 from operator import attrgetter
 from typing import Any, cast
@@ -12,6 +11,7 @@ from xdsl.ir import Attribute, Operation, SSAValues
 from vecdialect.definition.fields import Field, Role
 from vecdialect.ir.constants import exact, ints
 from vecdialect.ir.internals import operand_getter, operands_of, result_getter, successors_of
+from vecdialect.ir.types import per_attribute
 
 SEGMENTS = "operandSegmentSizes"
 
@@ -21,7 +21,6 @@ _ITEMS: dict[Role, Callable[[Operation], tuple[Any, ...]]] = {
     "region": attrgetter("regions"),
     "successor": successors_of,
 }
-_slice = tuple[Any, ...].__getitem__
 
 
 class Run:
@@ -36,33 +35,42 @@ class Run:
         self.segmented = role == "operand" and self.flexible > 1
         """Whether a property must say how many operands each field has."""
 
-    def sizes(self, op: Operation) -> tuple[int, ...]:
+    def sizes(self, op: Operation) -> Sequence[int]:
         if self.segmented:
             return ints(cast(DenseArrayBase, op.properties[SEGMENTS]))
         if not self.flexible:
             return (1,) * self.fixed
         share = (len(self.items(op)) - self.fixed) // self.flexible
-        return tuple([1 if field.count == "one" else share for field in self.fields])
+        return [1 if field.count == "one" else share for field in self.fields]
 
     def getter(self, field: Field) -> Callable[[Operation], Any]:
         index, items = self.fields.index(field), self.items
-        before, after = self.fields[:index], self.fields[index + 1 :]
-        if field.count == "one" and all(other.count == "one" for other in before):
+        if field.count == "one" and all(other.count == "one" for other in self.fields[:index]):
             quick = {"operand": operand_getter, "result": result_getter}.get(self.role)
             return quick(index) if quick else lambda op: items(op)[index]
-        middle = slice(index, -len(after) or None) if self.flexible == 1 and field.count != "one" else None
+        span = self._span(index)
         many: Any = SSAValues if self.role in ("operand", "result") else tuple
+        if field.count == "many":
+            return lambda op: many(tuple(items(op))[span(op)])
+        return lambda op: group[0] if (group := tuple(items(op))[span(op)]) else None
 
-        def get(op: Operation) -> Any:
-            group = _slice(items(op), middle or _spans(self.sizes(op))[index])
-            return many(group) if field.count == "many" else group[0] if group else None
+    def _span(self, index: int) -> Callable[[Operation], slice]:
+        """Where the items of a field are."""
+        if self.segmented:
+            return lambda op: _segment_spans(op.properties[SEGMENTS])[index]
+        if self.flexible > 1 or self.fields[index].count == "one":
+            return lambda op: _spans(self.sizes(op))[index]
+        middle = slice(index, index + 1 - len(self.fields) or None)
+        return lambda op: middle
 
-        return get
 
-
-@lru_cache(maxsize=1 << 8)
-def _spans(sizes: tuple[int, ...]) -> list[slice]:
+def _spans(sizes: Sequence[int]) -> list[slice]:
     return [slice(*ends) for ends in pairwise(accumulate(sizes, initial=0))]
+
+
+@per_attribute
+def _segment_spans(sizes: Attribute) -> list[slice]:
+    return _spans(ints(sizes))
 
 
 class Layout:
@@ -71,6 +79,7 @@ class Layout:
         self.fields = fields
         self.runs = {role: Run(role, listed) for role in _ITEMS}
         self.operands, self.results = self.runs["operand"], self.runs["result"]
+        self.regions, self.successors = self.runs["region"], self.runs["successor"]
         self.properties = {field.key: field for field in listed if field.role == "property"}
         self.defaults = {key: f.default for key, f in self.properties.items() if f.default is not None}
         self.keys = self.properties.keys() | ({SEGMENTS} if self.operands.segmented else set[str]())

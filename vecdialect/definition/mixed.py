@@ -41,6 +41,12 @@ def join_mixed(static: Sequence[int], values: Sequence[SSAValue]) -> list[Mixed]
 
 
 def split_mixed(entries: Iterable[int | ValueLike]) -> tuple[list[int], list[SSAValue]]:
-    listed = list(entries)
-    static = [entry if isinstance(entry, int) else DYNAMIC for entry in listed]
-    return static, [value_of(entry) for entry in listed if not isinstance(entry, int)]
+    static: list[int] = []
+    dynamic: list[SSAValue] = []
+    for entry in entries:
+        if isinstance(entry, int):
+            static.append(entry)
+        else:
+            static.append(DYNAMIC)
+            dynamic.append(value_of(entry))
+    return static, dynamic

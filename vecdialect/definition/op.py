@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from collections.abc import Set as AbstractSet
 from functools import cache
-from typing import Any, ClassVar, Self, cast
+from typing import Any, ClassVar, Self
 
 from xdsl.ir import Attribute, Operation, OpTraits, SSAValue
 from xdsl.traits import (
@@ -55,10 +55,9 @@ _RULES = _HasRules()
 
 
 def value_of(value: ValueLike) -> SSAValue[Any]:
-    if not hasattr(value, "results"):  # much quicker than isinstance on xDSL's abstract classes
-        return cast(SSAValue, value)
-    (only,) = cast(Operation, value).results
-    return only
+    # Much quicker than `isinstance` on xDSL's abstract classes.
+    (only,) = getattr(value, "results", (value,))
+    return only  # pyright: ignore[reportReturnType]
 
 
 class Op(CustomSyntaxOp):
@@ -100,7 +99,7 @@ class Op(CustomSyntaxOp):
         ]
         cls.traits = OpTraits(lambda: (*own, _RULES, *(_inherited(stock[0].traits, own) if stock else ())))
 
-    def __init__(self, **fields: object) -> None:
+    def __init__(self, **fields: Any) -> None:
         """Each field by name. Optional and variadic ones, and results of implied type, may be left out."""
         layout = self.layout
         assert fields.keys() <= layout.fields.keys(), (
@@ -110,22 +109,23 @@ class Op(CustomSyntaxOp):
         sizes: list[int] = []
         for field in layout.operands.fields:
             group = _group(field, fields)
-            operands += map(value_of, group)
+            for value in group:
+                operands.append(value_of(value))
             sizes.append(len(group))
         properties = layout.defaults.copy()
         for key, field in layout.properties.items():
             if (attribute := fields.get(field.name)) is not None:
-                properties[key] = cast(Attribute, attribute)
+                properties[key] = attribute
         if layout.operands.segmented:
             properties[SEGMENTS] = i32_array(sizes)
         types: list[Attribute] = []
         for field in layout.results.fields:
             types += _group(field, fields) or ([_implied_type(field, fields)] if field.count == "one" else [])
         initialize(self, operands, types, properties, {})
-        for field in layout.runs["region"].fields:
+        for field in layout.regions.fields:
             for region in _group(field, fields):
                 self.add_region(region)
-        if successors := layout.runs["successor"].fields:
+        if successors := layout.successors.fields:
             self.successors = [block for field in successors for block in _group(field, fields)]
         Operation.__post_init__(self)  # where xDSL's `ImplicitBuilder` hears of a new op
 

@@ -2,7 +2,8 @@
 """The one module that touches the private fields of xDSL's classes.
 
 xDSL's public constructors and iterators check and wrap at every step, which costs ten times the work
-itself. These functions leave the IR in exactly the state that the public ones would.
+itself. These functions leave the IR in the state that the public ones would, but that an op's
+operands are a plain tuple: `SSAValues` is indexed by a Python function.
 """
 
 import sys
@@ -20,6 +21,7 @@ from xdsl.ir import (
     BlockArgument,
     Dialect,
     Operation,
+    OpOperands,
     OpResult,
     Region,
     SSAValue,
@@ -34,16 +36,17 @@ from xdsl.utils.mlir_lexer import MLIRLexer, MLIRToken
 
 OpT = TypeVar("OpT", bound=Operation)
 
-# `initialize` makes these without their constructors, so a field that xDSL adds matters as one that it drops.
+# These are made without their constructors, so a field that xDSL adds matters as one that it drops.
 _ALL_FIELDS = {
     Operation: """name _operands _operand_uses results _successors _successor_uses properties attributes
         location regions parent _next_op _prev_op traits""",
     OpResult: "_name first_use _type op index",
     Use: "_operation _index _prev_use _next_use",
+    Block: "_name first_use _args _first_op _last_op _next_block _prev_block parent",
+    Region: "_first_block _last_block parent",
 }
 _USED_MEMBERS = {
-    Block: "_args _first_op _last_op _next_block",
-    Region: "_first_block",
+    OpOperands: "_op",
     Dialect: "_interfaces",
     Context: "_registered_dialects _loaded_dialects _loaded_ops _loaded_attrs _loaded_types",
     MLIRLexer: "_lex_string_literal",
@@ -88,21 +91,25 @@ def initialize(
 ) -> OpT:
     """Fill in a blank op, which takes over the two dictionaries. Its class must supply `location`."""
     uses: list[Use] = []
-    for index, value in enumerate(operands):
-        following = value.first_use
-        value.first_use = use = Use(op, index, None, following)
+    for value in operands:
+        use = _allocate(Use)
+        use._operation = op
+        use._index = len(uses)
+        use._prev_use = None
+        use._next_use = following = value.first_use
+        value.first_use = use
         if following is not None:
             following._prev_use = use
         uses.append(use)
     results: list[OpResult] = []
-    for index, type in enumerate(result_types):
+    for type in result_types:
         result = _allocate(OpResult)
         result.first_use = None
         result._type = type
         result.op = op
-        result.index = index
+        result.index = len(results)
         results.append(result)
-    op._operands = SSAValues(operands)
+    op._operands = tuple(operands)  # pyright: ignore[reportAttributeAccessIssue]
     op._operand_uses = tuple(uses)
     op.results = SSAValues(results) if results else _NO_VALUES
     op.properties = properties
@@ -112,11 +119,17 @@ def initialize(
 
 
 def operand_getter(index: int) -> Callable[[Operation], SSAValue]:
-    return lambda op: _item(op._operands, index)
+    return lambda op: op._operands[index]
 
 
 def result_getter(index: int) -> Callable[[Operation], SSAValue]:
-    return lambda op: _item(op.results, index)
+    return (lambda op: _item(op.results, index)) if index else _first_result
+
+
+def _first_result(op: Operation) -> SSAValue:
+    for result in op.results:  # the quickest way into a subclass of tuple
+        return result
+    raise IndexError(f"'{op.name}' has no result")
 
 
 def defining_op(value: SSAValue | None) -> Operation | None:
@@ -195,8 +208,27 @@ def walk(root: Operation) -> Iterator[Operation]:
 
 def add_arguments(block: Block, types: Sequence[Attribute]) -> tuple[BlockArgument, ...]:
     """Give a block that has no arguments these ones, in linear time."""
-    block._args = tuple(BlockArgument(type, block, index, _UNKNOWN) for index, type in enumerate(types))
+    block._args = tuple([BlockArgument(type, block, index, _UNKNOWN) for index, type in enumerate(types)])
     return block._args
+
+
+def new_block() -> Block:
+    block = _allocate(Block)
+    block._args = ()
+    block._first_op = block._last_op = None
+    return block
+
+
+def region_with(blocks: Sequence[Block]) -> Region:
+    """A new region that holds `blocks`, which are in none."""
+    region, previous = _allocate(Region), None
+    for block in blocks:
+        block.parent, block._prev_block = region, previous
+        if previous is not None:
+            previous._next_block = block
+        previous = block
+    region._first_block, region._last_block = blocks[0] if blocks else None, previous
+    return region
 
 
 def link(op: Operation, block: Block, before: Operation | None = None) -> None:
@@ -251,11 +283,18 @@ class _EditedOperands:
         return operands
 
 
+class _OperandView(OpOperands):
+    def __getitem__(self, idx: int | slice) -> Any:
+        """A slice has the class that it has on xDSL's own ops."""
+        return SSAValues(self._op._operands[idx]) if isinstance(idx, slice) else self._op._operands[idx]
+
+
 class WithManyOperands(Operation):
-    """A base for ops whose operands can be replaced one by one in linear time."""
+    """A base for ops whose operands are a plain tuple, and can be replaced one by one in linear time."""
 
     if not TYPE_CHECKING:
         _operands = _EditedOperands()
+        operands = property(_OperandView, Operation.operands.fset)
 
 
 MANY_OPERANDS = 64
@@ -269,7 +308,8 @@ def replace_uses(old: SSAValue, new: SSAValue) -> None:
     old.first_use = None
     while use is not None:
         following, user, index = use._next_use, use._operation, use._index
-        if len(user._operand_uses) > MANY_OPERANDS and isinstance(user, WithManyOperands):
+        is_ours = type.__instancecheck__(WithManyOperands, user)  # `isinstance` would ask `ABCMeta`
+        if is_ours and len(user._operand_uses) > MANY_OPERANDS:
             fields = vars(user)
             if "_operands" in fields:
                 fields["_edited_operands"] = list(fields.pop("_operands"))
@@ -277,7 +317,7 @@ def replace_uses(old: SSAValue, new: SSAValue) -> None:
         else:
             operands = list(user._operands)
             operands[index] = new
-            user._operands = cast(Any, tuple(operands))
+            user._operands = cast(Any, tuple(operands)) if is_ours else SSAValues(operands)
         new.add_use(use)
         use = following
 

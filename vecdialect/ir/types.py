@@ -92,10 +92,12 @@ def shape_of(type: Attribute) -> Shape:
     return type.get_shape() if isinstance(type, ShapedType) else ()
 
 
+@per_attribute
 def rank_of(type: Attribute) -> int:
     return len(shape_of(type))
 
 
+@per_attribute
 def lane_count(type: Attribute) -> int:
     """The number of elements of a static shape. For a scalable vector it is the count at vscale 1."""
     return math.prod(shape_of(type))

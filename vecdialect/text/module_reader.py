@@ -11,7 +11,16 @@ from xdsl.irdl import IRDLOperation
 
 from vecdialect.ir.diagnostics import Origin, Source, inherit_location
 from vecdialect.ir.hints import did_you_mean
-from vecdialect.ir.internals import add_arguments, discard, link, replace_uses, successors_of, unlink
+from vecdialect.ir.internals import (
+    add_arguments,
+    discard,
+    link,
+    new_block,
+    region_with,
+    replace_uses,
+    successors_of,
+    unlink,
+)
 from vecdialect.ir.limits import MAX_REGION_DEPTH, MAX_SCRIPT_RESULTS
 from vecdialect.text.newer_properties import with_newer_properties
 from vecdialect.text.parse_cache import LINE, NAMES, ParseCache, template_of
@@ -87,19 +96,19 @@ class ModuleReader(Reader):
             self.error(f"regions are nested more than {MAX_REGION_DEPTH} deep")
         self.expect("{")
         self.scope.enter()
-        region = Region()
+        blocks: list[Block] = []
         if arguments and self.at("^"):
             self.error("invalid block name in region with named arguments")
-        if arguments or not (self.at("}") or self.at("^")):
-            region.add_block(self._block(Block(), arguments))
+        if arguments or not self.at(("}", "^")):
+            blocks.append(self._block(new_block(), arguments))
         while not self.accept("}"):
             label = self.match(_LABEL) or self.expected("'}' to end the region")
             block = self.scope.define_block(Reference(label[1], label.start()))
             listed = self.bracketed("()", self.argument) if self.at("(") else []
             self.expect(":")
-            region.add_block(self._block(block, listed))
+            blocks.append(self._block(block, listed))
         self.scope.leave()
-        return region
+        return region_with(blocks)
 
     # Blocks and ops.
 

@@ -27,6 +27,23 @@ def test_what_we_build_passes_xdsls_own_checks():
     assert module.clone().is_structurally_equivalent(module)
 
 
+def test_operands_are_viewed_as_those_of_xdsls_ops_are():
+    block = parse(TEXT).body.block.first_op.body.block
+    (a, b, _), add = block.args, block.first_op
+    add.operands[1] = b
+    assert (add.operands[-1], add.rhs, add.operands[:1].types) == (b, b, (i32,))
+    add.operands = [b, a]
+    assert (add.lhs, list(add.operands), uses(b)) == (b, [b, a], [("arith.addi", 0), ("arith.muli", 1)])
+
+
+def test_a_region_links_its_blocks_both_ways():
+    blocks = [internals.new_block() for _ in range(3)]
+    region = internals.region_with(blocks)
+    assert list(region.blocks) == blocks == list(reversed(region.blocks))[::-1]
+    assert [block.parent for block in blocks] == [region] * 3
+    assert not internals.region_with([]).blocks
+
+
 def test_replacing_and_discarding_keep_the_use_lists_right():
     block = parse(TEXT).body.block.first_op.body.block
     (a, b, _), add = block.args, block.first_op
