@@ -24,6 +24,7 @@ class LowerDotPass(Pass):
     lanes: int | None = None
     block_depth: int | None = None
     pack: bool | None = None
+    dot_products: bool = False
     min_contract: int = Tuning.min_contract
 
     def run(self, root: Operation, environment: Environment) -> None:
@@ -41,6 +42,7 @@ class LowerDotPass(Pass):
             lanes=self.lanes,
             block_depth=self.block_depth,
             pack=self.pack,
+            dot_products=self.dot_products,
             min_contract=self.min_contract,
         )
         lower_dot(root, tuning, environment.listeners)

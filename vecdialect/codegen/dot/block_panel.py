@@ -16,6 +16,7 @@ from functools import partial
 from xdsl.ir import SSAValue
 
 from vecdialect.codegen.dot.copies import copy_matrix, row_major_copy
+from vecdialect.codegen.dot.dot_products import in_words
 from vecdialect.codegen.dot.matrices import Matrix, Product, Span
 from vecdialect.codegen.dot.tiles import Depth, multiply_tile
 from vecdialect.codegen.dot.tiling import (
@@ -44,6 +45,7 @@ def multiply_in_tiles(b: Builder, product: Product, tuning: Tuning) -> None:
         product = product.transposed()
     if product.result.rows == 0 or product.result.columns == 0:
         return
+    product = in_words(b, product, tuning)
     if _packs_lhs(product, tuning):
         product = replace(product, lhs=row_major_copy(b, product.lhs, tuning.lanes_for(product.lhs.element)))
     _BlockPanel(b, product, tuning).emit()

@@ -14,10 +14,14 @@ _MAX_BLOCK = 16
 _DYNAMIC_BLOCK = 8
 
 
+def padded_length(b: Builder, length: Index, lanes: int) -> Index:
+    """An odd number of vectors, which spreads rows of that length over the sets of the cache."""
+    return b.add(b.round_down(b.add(length, lanes - 1), 2 * lanes), lanes)
+
+
 def row_major_copy(b: Builder, matrix: Matrix, lanes: int) -> Matrix:
     """A copy in scratch memory, whose rows are aligned."""
-    # An odd number of vectors in a row spreads the rows over the sets of the cache.
-    pitch = b.add(b.round_down(b.add(matrix.columns, lanes - 1), 2 * lanes), lanes)
+    pitch = padded_length(b, matrix.columns, lanes)
     copy = Matrix.of(b, b.scratch(matrix.element, [matrix.rows, pitch]), shape=(matrix.rows, matrix.columns))
     copy_matrix(b, matrix, copy, lanes)
     return copy

@@ -185,6 +185,16 @@ class Product:
         addend = cut(self.addend) if isinstance(self.addend, Matrix) else self.addend
         return Product(self.lhs, cut(self.rhs), cut(self.result), addend)
 
+    @property
+    def starts_from_result(self) -> bool:
+        return self.addend == self.result
+
+    def multiply_add(
+        self, b: Builder, lhs: SSAValue, rhs: SSAValue, sums: SSAValue, *, fused: bool
+    ) -> SSAValue:
+        """One step of the sum, on vectors."""
+        return b.multiply_add(lhs, rhs, sums, fused=fused)
+
     def start(self, b: Builder, row: Index, span: Span) -> SSAValue:
         """The vector that part of a row's sums begin with."""
         if isinstance(self.addend, Matrix):

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 
 from xdsl.ir import SSAValue
 
 from vecdialect.codegen.dot.block_panel import multiply_in_tiles
 from vecdialect.codegen.dot.copies import row_major_copy
+from vecdialect.codegen.dot.dot_products import Dot, dot_for
 from vecdialect.codegen.dot.matrices import Matrix, Product, Span
 from vecdialect.codegen.dot.tiling import SUMS_IN_FLIGHT, Tuning, power_of_two_above, power_of_two_below
 from vecdialect.codegen.overlap import Placement, element_address
@@ -30,6 +31,8 @@ def multiply_column_major(b: Builder, product: Product, tuning: Tuning) -> None:
 
 def multiply_row_major(b: Builder, product: Product, tuning: Tuning) -> None:
     """y[i] = row i · x, for several rows at once. With one row, this is the scalar product."""
+    if (dot := dot_for(product, tuning)) is not None:
+        product = replace(product, lhs=dot.narrowed(product.lhs), rhs=dot.narrowed(product.rhs))
     matrix, vector = product.lhs, product.rhs.transposed()
     if not vector.is_row_major:
         copy = row_major_copy(b, vector, tuning.lanes_for(vector.element))
@@ -40,7 +43,7 @@ def multiply_row_major(b: Builder, product: Product, tuning: Tuning) -> None:
     runs = [(0, full, height), (full, matrix.rows, max(rest, 1) if isinstance(rest, int) else 1)]
     for start, stop, count in runs:
         for first in b.range(start, stop, count):
-            _multiply_rows(b, product, first, count, tuning)
+            _multiply_rows(b, product, first, count, tuning, dot)
 
 
 def _is_distant(matrix: Matrix, tuning: Tuning) -> bool:
@@ -48,7 +51,9 @@ def _is_distant(matrix: Matrix, tuning: Tuning) -> bool:
     return is_static and matrix.may_exceed(tuning.target.l2_bytes)
 
 
-def _multiply_rows(b: Builder, product: Product, first: Index, count: int, tuning: Tuning) -> None:
+def _multiply_rows(
+    b: Builder, product: Product, first: Index, count: int, tuning: Tuning, dot: Dot | None
+) -> None:
     matrix, vector = product.lhs, product.rhs.transposed()
     element, length = matrix.element, matrix.columns
     register = tuning.lanes_for(element)
@@ -58,22 +63,26 @@ def _multiply_rows(b: Builder, product: Product, first: Index, count: int, tunin
     prefetches = _is_distant(matrix, tuning) and count == _DISTANT_ROWS
     if prefetches:
         vectors = max(1, CACHE_LINE // (register * storage_bytes(element)))
-    lanes = register * power_of_two_below(tuning.tile_vectors or vectors)
+    # Integers are added in one cycle, and a load is extended for free only into a single register.
+    lanes = register * power_of_two_below(tuning.tile_vectors or (1 if dot else vectors))
     if isinstance(length, int):
         lanes = min(lanes, power_of_two_above(length))
     rows = [b.add(first, offset) for offset in range(count)]
+    multiply_add = dot.multiply_add if dot else partial(Builder.multiply_add, fused=tuning.fuses(element))
+    ways = dot.ways if dot else 1
 
     def step(position: Index, sums: Sequence[SSAValue], mask: SSAValue | None = None) -> list[SSAValue]:
         factor = vector.read(b, 0, position, lanes, mask)
-        fused = tuning.fuses(element)
         for row in rows if prefetches and mask is None else ():
-            matrix.prefetch(b, row, b.add(position, _PREFETCH_BYTES // storage_bytes(element)))
+            matrix.prefetch(
+                b, row, b.add(position, _PREFETCH_BYTES // storage_bytes(matrix.conversion.types[0]))
+            )
         return [
-            b.multiply_add(matrix.read(b, row, position, lanes, mask), factor, total, fused=fused)
+            multiply_add(b, matrix.read(b, row, position, lanes, mask), factor, total)
             for row, total in zip(rows, sums)
         ]
 
-    sums = [b.broadcast(b.constant(0, element), lanes)] * count
+    sums = [b.broadcast(b.constant(0, product.result.element), lanes // ways)] * count
     start: Index = 0
     is_long = not isinstance(length, int) or length >= _MIN_ALIGNED_STEPS * lanes
     if is_long and (skew := _misalignment(b, matrix, lanes)) != 0:
@@ -86,7 +95,7 @@ def _multiply_rows(b: Builder, product: Product, first: Index, count: int, tunin
         sums = step(stop, sums, b.mask(b.sub(length, stop), lanes))
 
     result, span = product.transposed(), Span(first, count)
-    totals = sum_each(b, sums, register)
+    totals = sum_each(b, sums, register // ways)
     result.result.store(b, b.plus(result.start(b, 0, span), totals), 0, span)
 
 
@@ -109,24 +118,24 @@ def sum_each(b: Builder, vectors: Sequence[SSAValue], register: int) -> SSAValue
     """
     count = len(vectors)
     padded = power_of_two_above(count)
-    partial: list[SSAValue] = [*vectors, *[vectors[-1]] * (padded - count)]
-    group = lane_count(partial[0].type)
+    sums: list[SSAValue] = [*vectors, *[vectors[-1]] * (padded - count)]
+    group = lane_count(sums[0].type)
     while group > register:
-        partial = [_halved(b, vector, group) for vector in partial]
+        sums = [_halved(b, vector, group) for vector in sums]
         group //= 2
     while group > 1:
-        if len(partial) == 1:
-            partial = [_halved(b, partial[0], group)]
+        if len(sums) == 1:
+            sums = [_halved(b, sums[0], group)]
         else:
-            half = len(partial) // 2
-            partial = [_merged(b, low, high, group) for low, high in zip(partial[:half], partial[half:])]
+            half = len(sums) // 2
+            sums = [_merged(b, low, high, group) for low, high in zip(sums[:half], sums[half:])]
         group //= 2
-    # With more vectors than lanes, several are left, and vector j holds the sums j, j + len(partial), ...
-    while len(partial) > 1:
-        half, lanes = len(partial) // 2, lane_count(partial[0].type)
+    # With more vectors than lanes, several are left, and vector j holds the sums j, j + len(sums), ...
+    while len(sums) > 1:
+        half, lanes = len(sums) // 2, lane_count(sums[0].type)
         interleaved = [lane + side for lane in range(lanes) for side in (0, lanes)]
-        partial = [b.shuffle(low, high, interleaved) for low, high in zip(partial[:half], partial[half:])]
-    return partial[0] if count == padded else b.shuffle(partial[0], partial[0], range(count))
+        sums = [b.shuffle(low, high, interleaved) for low, high in zip(sums[:half], sums[half:])]
+    return sums[0] if count == padded else b.shuffle(sums[0], sums[0], range(count))
 
 
 def _halved(b: Builder, vector: SSAValue, group: int) -> SSAValue:

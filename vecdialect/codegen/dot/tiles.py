@@ -32,7 +32,14 @@ class Depth:
 
 
 def add_outer_products(
-    b: Builder, sums: Values, rows: Sequence[Index], steps: Index, lhs: Factor, rhs: PanelRow, tuning: Tuning
+    b: Builder,
+    sums: Values,
+    rows: Sequence[Index],
+    steps: Index,
+    lhs: Factor,
+    rhs: PanelRow,
+    tuning: Tuning,
+    multiply_add: Callable[..., SSAValue] = Builder.multiply_add,
 ) -> Values:
     """sums[i][j] += lhs(rows[i], step) · rhs(step)[j], for each step. The sums are listed row by row."""
     element = element_of(sums[0].type)
@@ -42,7 +49,7 @@ def add_outer_products(
         vectors, pending, updated = rhs(step), iter(sums), list[SSAValue]()
         for row in rows:
             factor = lhs(row, step)
-            updated += [b.multiply_add(factor, vector, next(pending), fused=fused) for vector in vectors]
+            updated += [multiply_add(b, factor, vector, next(pending), fused=fused) for vector in vectors]
         return updated
 
     if tuning.unrolled or (isinstance(steps, int) and steps * len(sums) <= _MAX_UNROLLED):
@@ -87,8 +94,8 @@ def multiply_tile(
     def factor(row: Index, step: Index) -> SSAValue:
         return b.broadcast(product.lhs.at(b, row, b.add(depth.start, step)), spans[0].lanes)
 
-    sums = from_result() if product.addend == result else b.branch(depth.is_first, from_addend, from_result)
-    sums = add_outer_products(b, sums, rows, depth.steps, factor, rhs_row, tuning)
+    sums = from_result() if product.starts_from_result else b.branch(depth.is_first, from_addend, from_result)
+    sums = add_outer_products(b, sums, rows, depth.steps, factor, rhs_row, tuning, product.multiply_add)
     if (tail := product.tail) is not None:
         sums = [tail(b, total, partial(_load, b, *cell)) for total, cell in zip(sums, cells)]
     for total, cell in zip(sums, cells):

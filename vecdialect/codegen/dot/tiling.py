@@ -36,6 +36,8 @@ class Tuning:
     """Whether a multiply and its add may round once."""
     reassociates: bool = False
     """Whether a tile may add its products in any order."""
+    dot_products: bool = False
+    """Whether narrow integers are multiplied by small contracts, which suit the target's instructions."""
     min_contract: int = 4096
     """The multiply-adds from which a `vector.contract` counts as large."""
 

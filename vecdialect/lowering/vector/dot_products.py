@@ -20,6 +20,7 @@ from vecdialect.ir.types import (
     element_of,
     is_integer,
     is_scalable,
+    lane_count,
     shape_of,
     vector_type,
 )
@@ -39,6 +40,7 @@ from vecdialect.rewriting.rule import Rewritten, rule
 from vecdialect.rewriting.vectors import part_at, reshaped, transposed
 
 _LEAST_LANES = 4
+_KEEP_BITS = (ops.BitcastOp, ops.ShapeCastOp, ops.ExtractOp)
 
 
 class _Factor(NamedTuple):
@@ -67,7 +69,16 @@ class _Factor(NamedTuple):
 def _recut(vector: SSAValue, bits: int) -> SSAValue:
     *leading, length = shape_of(vector.type)
     lanes = length * bit_width(element_of(vector.type)) // bits
-    return ops.BitcastOp(vector, vector_type(IntegerType(bits), [*leading, lanes])).result
+    type, earlier = vector_type(IntegerType(bits), [*leading, lanes]), vector
+    # A cast there and back would keep LLVM from folding a load or a broadcast into its user.
+    while (cast := producer(earlier, _KEEP_BITS)) and _size(cast.operands[0]) == _size(vector):
+        if (earlier := cast.operands[0]).type == type:
+            return earlier
+    return ops.BitcastOp(vector, type).result
+
+
+def _size(vector: SSAValue) -> int:
+    return lane_count(vector.type) * bit_width(element_of(vector.type))
 
 
 def _interleaved(vectors: Values) -> SSAValue:

@@ -13,7 +13,7 @@ from vecdialect.backend.llvm.values import Parts, Value, index, zero
 from vecdialect.dialects import llvm
 from vecdialect.dialects.llvm.reductions import FloatAccumulation, FloatExtreme, IntegerReduction
 from vecdialect.ir.constants import ints
-from vecdialect.ir.types import bit_width, element_of
+from vecdialect.ir.types import bit_width, element_of, lane_count
 from vecdialect.lowering.legality import is_padded
 
 
@@ -43,11 +43,12 @@ def shuffle(e: Emitter, op: llvm.ShuffleVectorOp) -> Parts:
 
 @emits
 def bitcast(e: Emitter, op: llvm.BitcastOp) -> Parts:
-    """Frozen first, since one poison lane would spoil all that share its bits."""
-    row, source, target = e.frozen(e[op.arg]), element_of(op.arg.type), element_of(op.result.type)
+    """Lanes that are joined are frozen first, since one poison lane would spoil all that share its bits."""
+    row, source, target = e[op.arg], element_of(op.arg.type), element_of(op.result.type)
     if is_padded(source) or is_padded(target):
-        return [_recut(e, row, source, target)]
-    return [e.cast("bitcast", row, part_types(op.result.type)[0])]
+        return [_recut(e, e.frozen(row), source, target)]
+    only_splits = lane_count(op.result.type) % lane_count(op.arg.type) == 0
+    return [e.cast("bitcast", row if only_splits else e.frozen(row), part_types(op.result.type)[0])]
 
 
 def _recut(e: Emitter, row: Value, source: Attribute, target: Attribute) -> Value:
