@@ -26,6 +26,7 @@ _DEFAULT = [
     "--convert-vector-to-llvm",
 ]
 _OURS = [*_TO_LLVM, "--convert-vector-to-llvm"]
+_ROUNDS = 10
 _DTYPES = {"f32": np.float32, "i8": np.int8, "i32": np.int32}
 
 
@@ -68,37 +69,39 @@ def _compiled(text: str, flags: Sequence[str]) -> Any:
 
 
 def _aligned(values: Any) -> Any:
-    """So that no version is timed on luckier addresses."""
     room = np.empty(values.nbytes + 64, np.uint8)
     copy = room[-room.ctypes.data % 64 :][: values.nbytes].view(values.dtype).reshape(values.shape)
     copy[...] = values
     return copy
 
 
-def _run(kernel: Kernel, text: str, flags: Sequence[str]) -> tuple[float, Any]:
-    """The time of a call, and the output of the first."""
-    engine, random = _compiled(text, flags), np.random.default_rng(0)
-    arrays = [
-        _aligned(random.uniform(-2, 2, shape).astype(_DTYPES[type])) for shape, type in kernel.arguments
-    ]
+def _bound(engine: Any, arrays: Sequence[Any]) -> Callable[[], object]:
     words = [
         word
         for array in arrays
         for word in (*[array.ctypes.data] * 2, 0, *array.shape, *(s // array.itemsize for s in array.strides))
     ]
     function = ctypes.CFUNCTYPE(None, *[ctypes.c_int64] * len(words))(engine.get_function_address("k"))
-    call: Callable[[], object] = partial(function, *words)
-    call()
-    output = arrays[-1].copy()
-    return best_time(call, repeats=8, number=10), output
+    return partial(function, *words)
 
 
 def _compared(kernel: Kernel) -> tuple[float, float, float]:
-    ours, output = _run(kernel, _lowered(kernel.text), _OURS)
-    default, expected = _run(kernel, kernel.text, _DEFAULT)
-    np.testing.assert_allclose(output, expected, rtol=1e-3, atol=1e-3)
-    best = min(default, *(_run(kernel, kernel.text, flags)[0] for flags in _tuned_flags(kernel.text)))
-    return ours * 1e6, default / ours, best / ours
+    """All versions take turns on the same arrays, so that none is timed on luckier pages or moments."""
+    random = np.random.default_rng(0)
+    arrays = [
+        _aligned(random.uniform(-2, 2, shape).astype(_DTYPES[type])) for shape, type in kernel.arguments
+    ]
+    engines = [_compiled(_lowered(kernel.text), _OURS)]
+    engines += [_compiled(kernel.text, flags) for flags in (_DEFAULT, *_tuned_flags(kernel.text))]
+    calls, initial, outputs = [_bound(engine, arrays) for engine in engines], arrays[-1].copy(), list[Any]()
+    for call in calls[:2]:
+        arrays[-1][...] = initial
+        call()
+        outputs.append(arrays[-1].copy())
+    np.testing.assert_allclose(*outputs, rtol=1e-3, atol=1e-3)
+    rounds = [[best_time(call, repeats=2, number=5) for call in calls] for _ in range(_ROUNDS)]
+    ours, default, *tuned = map(min, zip(*rounds))
+    return ours * 1e6, default / ours, min(default, *tuned) / ours
 
 
 def _growth() -> float:
