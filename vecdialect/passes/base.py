@@ -2,7 +2,7 @@
 
 import sys
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from xdsl.context import Context
@@ -11,7 +11,7 @@ from xdsl.ir import Operation
 from xdsl.passes import ModulePass
 
 from vecdialect.dialects.registry import adopt
-from vecdialect.ir.diagnostics import Diagnostic
+from vecdialect.ir.diagnostics import Diagnostic, origin_of
 from vecdialect.ir.limits import bulk_work
 from vecdialect.rewriting.rewriter import Listener
 from vecdialect.rewriting.rule import Rule
@@ -31,6 +31,12 @@ class Environment:
     """The user's own rules."""
     report: Callable[[Diagnostic], None] = field(default=_to_stderr)
     """Takes warnings and remarks."""
+
+    def warn_of_unlowered(self, left: Iterable[tuple[Operation, str]]) -> None:
+        """Takes each op with the reason. The rows of one op share its location, and get one warning."""
+        warnings = {(f"'{op.name}' is not lowered: {reason}", origin_of(op)): None for op, reason in left}
+        for message, origin in warnings:
+            self.report(Diagnostic("warning", message, origin))
 
 
 @dataclass(frozen=True)

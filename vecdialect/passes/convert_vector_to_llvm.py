@@ -2,7 +2,6 @@ from dataclasses import dataclass
 
 from xdsl.ir import Operation
 
-from vecdialect.ir.diagnostics import Diagnostic, origin_of
 from vecdialect.passes.base import Environment, Pass
 
 
@@ -16,5 +15,4 @@ class ConvertVectorToLLVMPass(Pass):
         from vecdialect.lowering import vector_to_llvm  # `--help` loads each pass
 
         vector_to_llvm.convert_vector_to_llvm(root, listeners=environment.listeners)
-        for op, reason in vector_to_llvm.ops_left(root):
-            environment.report(Diagnostic("warning", f"'{op.name}' is not lowered: {reason}", origin_of(op)))
+        environment.warn_of_unlowered(vector_to_llvm.ops_left(root))

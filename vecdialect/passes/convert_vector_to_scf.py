@@ -24,7 +24,7 @@ class ConvertVectorToSCFPass(Pass):
             raise LocatedError(
                 f"convert-vector-to-scf: target-rank must be at least 1, not {self.target_rank}"
             )
-        steps.transfers_to_loops(
+        left = steps.transfers_to_loops(
             root,
             environment.listeners,
             rank=self.target_rank,
@@ -32,3 +32,4 @@ class ConvertVectorToSCFPass(Pass):
             tensors=self.lower_tensors,
             scalable=self.lower_scalable,
         )
+        environment.warn_of_unlowered(left)

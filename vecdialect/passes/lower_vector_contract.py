@@ -17,4 +17,5 @@ class LowerVectorContractPass(Pass):
     def run(self, root: Operation, environment: Environment) -> None:
         from vecdialect.lowering.vector import steps  # `--help` loads every pass
 
-        steps.lower_contractions(root, self.strategy, environment.listeners)
+        left = steps.lower_contractions(root, self.strategy, environment.listeners)
+        environment.warn_of_unlowered(left)

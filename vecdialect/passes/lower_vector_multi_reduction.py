@@ -17,4 +17,5 @@ class LowerVectorMultiReductionPass(Pass):
     def run(self, root: Operation, environment: Environment) -> None:
         from vecdialect.lowering.vector import steps  # `--help` loads every pass
 
-        steps.lower_multi_reductions(root, self.lowering_strategy, environment.listeners)
+        left = steps.lower_multi_reductions(root, self.lowering_strategy, environment.listeners)
+        environment.warn_of_unlowered(left)

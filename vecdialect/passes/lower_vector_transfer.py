@@ -14,4 +14,5 @@ class LowerVectorTransferPass(Pass):
     def run(self, root: Operation, environment: Environment) -> None:
         from vecdialect.lowering.vector import steps  # `--help` loads every pass
 
-        steps.lower_transfers(root, environment.listeners)
+        left = steps.lower_transfers(root, environment.listeners)
+        environment.warn_of_unlowered(left)

@@ -14,4 +14,5 @@ class VectorLinearizePass(Pass):
     def run(self, root: Operation, environment: Environment) -> None:
         from vecdialect.lowering.vector import steps  # `--help` loads every pass
 
-        steps.linearize_vectors(root, environment.listeners)
+        left = steps.linearize_vectors(root, environment.listeners)
+        environment.warn_of_unlowered(left)

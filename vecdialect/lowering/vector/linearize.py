@@ -25,6 +25,16 @@ def _has_several_dimensions(op: Operation) -> bool:
     return any(rank_of(type) > 1 for type in vector_types(op))
 
 
+def _moves_fixed_vectors(op: Operation) -> bool:
+    types = (*op.operand_types, *op.result_types)
+    return _has_several_dimensions(op) and all(map(rank_of, types)) and not any(map(is_scalable, types))
+
+
+def is_too_large(op: Operation) -> bool:
+    """Whether only its size keeps a data movement from becoming a shuffle."""
+    return _moves_fixed_vectors(op) and not can_trace(op)
+
+
 @rule
 def lanewise_op_to_flat(
     op: Elementwise
@@ -55,10 +65,7 @@ def movement_to_flat_shuffle(
     | ops.InsertStridedSliceOp,
 ) -> Rewritten:
     """move(x, y) = shape_cast(shuffle(flat x, flat y)), where the lanes come from vectors at known places"""
-    types = (*op.operand_types, *op.result_types)
-    if not _has_several_dimensions(op) or not all(map(rank_of, types)) or any(map(is_scalable, types)):
-        return None
-    if not can_trace(op):
+    if not _moves_fixed_vectors(op) or not can_trace(op):
         return None
     flats = list(map(_flat, op.operands))
     picks = [-1 if lane == POISON_LANE else lane for lane in lane_sources(op)[0]]

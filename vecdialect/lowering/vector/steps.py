@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from types import UnionType
 
 from xdsl.ir import Operation
 
@@ -34,12 +35,25 @@ from vecdialect.rules.canonical import new_rewriter
 from vecdialect.rules.scf.loops import needless_iter_args
 
 Listeners = Iterable[Listener]
+Left = list[tuple[Operation, str]]
+"""The ops that are too large for a step, each with the reason."""
+
+
+def _rows(op: Operation) -> int:
+    return max((math.prod(shape_of(type)[:-1]) for type in vector_types(op)), default=0)
 
 
 def _has_few_rows(op: Operation) -> bool:
-    """Only `--lower-vector` has loops for the others."""
-    counts = (math.prod(shape_of(type)[:-1]) for type in vector_types(op))
-    return is_made_of_rows(op) and max(counts, default=0) <= unroll.MAX_TILES
+    return is_made_of_rows(op) and _rows(op) <= unroll.MAX_TILES
+
+
+def _with_many_rows(root: Operation, kinds: type | UnionType) -> Left:
+    counts = ((op, _rows(op)) for op in walk(root) if isinstance(op, kinds))
+    return [
+        (op, f"it has {n} rows, for which --lower-vector has loops")
+        for op, n in counts
+        if n > unroll.MAX_TILES
+    ]
 
 
 _BOUNDED = Options(admits=_has_few_rows)
@@ -49,27 +63,32 @@ def lower_masks(root: Operation, listeners: Listeners) -> None:
     stages.sweep(root, stages.MASKED_ACCESSES, listeners)
 
 
-def lower_contractions(root: Operation, strategy: ContractStrategy, listeners: Listeners) -> None:
+def lower_contractions(root: Operation, strategy: ContractStrategy, listeners: Listeners) -> Left:
     rules = replace(_BOUNDED, contract=strategy).given_to((*stages.CONTRACTIONS, *stages.OUTER_PRODUCTS))
     stages.sweep(root, [*stages.FOLDS, *rules], listeners)
+    return _with_many_rows(root, ops.ContractOp | ops.OuterProductOp)
 
 
-def lower_multi_reductions(root: Operation, strategy: ReductionStrategy, listeners: Listeners) -> None:
+def lower_multi_reductions(root: Operation, strategy: ReductionStrategy, listeners: Listeners) -> Left:
     rules = replace(_BOUNDED, multi_reduction=strategy, in_order=True).given_to(stages.MULTI_REDUCTIONS)
     stages.sweep(root, [*stages.FOLDS, *rules], listeners)
+    return _with_many_rows(root, ops.MultiReductionOp)
 
 
-def lower_transfers(root: Operation, listeners: Listeners) -> None:
+def lower_transfers(root: Operation, listeners: Listeners) -> Left:
     rules = _BOUNDED.given_to((*stages.MASKED_ACCESSES, *rules_in(transfer), *stages.ROW_TRANSFERS))
     stages.sweep(root, [*stages.FOLDS, *rules], listeners)
+    return _with_many_rows(root, ops.TransferOp)
 
 
 def transfers_to_loops(
     root: Operation, listeners: Listeners, *, rank: int, unrolled: bool, tensors: bool, scalable: bool
-) -> None:
+) -> Left:
+    def is_wanted(op: Operation) -> bool:
+        return tensors or not (isinstance(op, ops.TransferOp) and is_tensor(op.source.type))
+
     def admits(op: Operation) -> bool:
-        on_tensor = isinstance(op, ops.TransferOp) and is_tensor(op.source.type)
-        return (_has_few_rows if unrolled else is_made_of_rows)(op) and (tensors or not on_tensor)
+        return (_has_few_rows if unrolled else is_made_of_rows)(op) and is_wanted(op)
 
     wanted = [*stages.MASKED_ACCESSES, *rules_in(transfer), transfer_rows.strided_transfer_to_scalars]
     if not unrolled:
@@ -78,13 +97,16 @@ def transfers_to_loops(
     if scalable:
         rules.append(transfer_loops.write_of_scalable_transpose)
     stages.sweep(root, [*stages.FOLDS, *rules], listeners)
+    return [(op, why) for op, why in _with_many_rows(root, ops.TransferOp) if unrolled and is_wanted(op)]
 
 
-def linearize_vectors(root: Operation, listeners: Listeners) -> None:
+def linearize_vectors(root: Operation, listeners: Listeners) -> Left:
     folds = (constants.poison_moved, constants.splat_moved, constants.constant_moved)
     casts = [replace(fold, roots=(ops.ShapeCastOp,)) for fold in folds]
     casts += [shape_cast.shape_cast_to_same_type, shape_cast.shape_cast_of_shape_cast]
     stages.sweep(root, [*casts, *Options().given_to(rules_in(linearize))], listeners)
+    moves = (op for op in walk(root) if isinstance(op, linearize.movement_to_flat_shuffle.roots))
+    return [(op, "its shuffle would have too many lanes") for op in moves if linearize.is_too_large(op)]
 
 
 def optimize_transfers(root: Operation, listeners: Listeners) -> None:
