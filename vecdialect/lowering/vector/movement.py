@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 from xdsl.ir import Attribute, Operation, SSAValue
@@ -12,7 +13,7 @@ from vecdialect.dialects import ub
 from vecdialect.ir.internals import defining_op, users_of
 from vecdialect.ir.types import dims_of, is_scalable, is_vector, lane_count, row_length, shape_of
 from vecdialect.lowering.vector.options import Options, vector_types
-from vecdialect.lowering.vector.pieces import Pieces, Place, Row, cuts, pieces_in
+from vecdialect.lowering.vector.pieces import Pieces, Place, Row, block_lanes, cuts, pieces_in
 from vecdialect.rewriting.rows import from_rows, row_positions, row_type
 from vecdialect.rewriting.rule import Rewritten, rule
 from vecdialect.rewriting.vectors import part_at, spread
@@ -78,6 +79,30 @@ def _places_of_results(pieces: Pieces, op: Operation, depth: int = 0) -> list[Ro
     return [[None if n == POISON_LANE else places[n] for n in numbers] for numbers in lane_sources(op)]
 
 
+class _Slot(NamedTuple):
+    """A lane of a wanted row, and where its number is for the time being."""
+
+    row: int
+    lane: int
+    place: Place
+
+
+def _chunks(slots: Sequence[_Slot], length: int) -> list[Sequence[_Slot]]:
+    """The new pieces. Numbers stay in their block of 128 bits, which is cheapest, unless that parts a row."""
+    block = block_lanes(slots[0].place[0].vector.type)
+    if length > block and length % block == len(slots) % length == 0:
+        blocks = [[slot for slot in slots if slot.place[1] // block == i] for i in range(length // block)]
+        if all(len(each) * length == len(slots) * block for each in blocks):
+            starts = range(0, len(blocks[0]), block)
+            chunks = [[slot for each in blocks for slot in each[start : start + block]] for start in starts]
+            keeps_rows = sum(len({slot.row for slot in chunk}) for chunk in chunks) == len(
+                {s.row for s in slots}
+            )
+            if keeps_rows and all(len({slot.place[0] for slot in chunk}) <= 2 for chunk in chunks):
+                return [*chunks]
+    return [slots[start : start + length] for start in range(0, len(slots), length)]
+
+
 def _merged(pieces: Pieces, wanted: Sequence[Row]) -> Sequence[Row]:
     """Bring lanes together as merge sort does, until each row draws on two pieces.
 
@@ -85,17 +110,17 @@ def _merged(pieces: Pieces, wanted: Sequence[Row]) -> Sequence[Row]:
     """
     rows, length = [list(row) for row in wanted], max(map(len, wanted))
     groups = {piece: group for group, piece in enumerate(pieces_in([place for row in rows for place in row]))}
-    while unfinished := [row for row in rows if len(pieces_in(row)) > 2]:
-        slots: dict[int, list[tuple[list[Place | None], int, Place]]] = {}
-        for row in unfinished:
-            for lane, place in enumerate(row):
+    while unfinished := [number for number, row in enumerate(rows) if len(pieces_in(row)) > 2]:
+        slots: dict[int, list[_Slot]] = {}
+        for number in unfinished:
+            for lane, place in enumerate(rows[number]):
                 if place is not None:
-                    slots.setdefault(groups[place[0]] // 2, []).append((row, lane, place))
+                    slots.setdefault(groups[place[0]] // 2, []).append(_Slot(number, lane, place))
         groups = {}
         for group, members in slots.items():
-            for chunk in (members[start : start + length] for start in range(0, len(members), length)):
-                for (row, lane, _), new in zip(chunk, pieces.repacked([place for _, _, place in chunk])):
-                    row[lane], groups[new[0]] = new, group
+            for chunk in _chunks(members, length):
+                for (number, lane, _), new in zip(chunk, pieces.repacked([slot.place for slot in chunk])):
+                    rows[number][lane], groups[new[0]] = new, group
     return rows
 
 

@@ -27,6 +27,8 @@ from vecdialect.rewriting.rows import Position, from_rows, row_positions, row_ty
 from vecdialect.rewriting.vectors import part_at, reshaped, spread
 from vecdialect.rules.updates import box_at
 
+_BLOCKS = Options(register_bits=128)
+
 
 class Piece(NamedTuple):
     """Some lanes of a row. No op extracts them until they are needed."""
@@ -52,6 +54,11 @@ def cuts(type: Attribute, lanes: int) -> Iterator[tuple[Position, int]]:
     for position in row_positions(type):
         for start in range(0, length, lanes):
             yield (*position, start), min(lanes, length - start)
+
+
+def block_lanes(type: Attribute) -> int:
+    """How many lanes of a row are in 128 bits. On x86, shuffles within such blocks are the cheapest."""
+    return _BLOCKS.lanes(type)
 
 
 def pieces_in(row: Row) -> list[Piece]:

@@ -8,7 +8,6 @@ from xdsl.ir import SSAValue
 from vecdialect import ops
 from vecdialect.definition.op import ValueLike
 from vecdialect.ir.types import (
-    bit_width,
     element_of,
     is_float,
     is_scalable,
@@ -18,14 +17,13 @@ from vecdialect.ir.types import (
     scalable_of,
     shape_of,
 )
+from vecdialect.lowering.vector.pieces import block_lanes
 from vecdialect.ops.attributes import Kind
 from vecdialect.rewriting.builder import Builder, Index, Values
 from vecdialect.rewriting.numbers import can_combine, combined, neutral
 from vecdialect.rewriting.rows import assembled, from_rows, positions, row_positions
 from vecdialect.rewriting.rule import Rewritten, rule
 from vecdialect.rewriting.vectors import inverse, part_at, reshaped, spread, transposed
-
-_BLOCK_BITS = 128
 
 
 def _partners(lanes: int, block: int) -> Iterator[list[int | None]]:
@@ -51,7 +49,7 @@ def associative_scan_to_shuffles(op: ops.ScanOp) -> Rewritten:
     # Many short rows are better transposed, and combined with each other.
     if lanes < 4 or lane_count(type) > lanes * lanes or not can_combine(kind, type):
         return None
-    block, rows = 1 << max((_BLOCK_BITS // bit_width(element)).bit_length() - 1, 0), list[SSAValue]()
+    block, rows = block_lanes(type), list[SSAValue]()
     for at in row_positions(type):
         row = part_at(op.source, at)
         if not op.inclusive.value.data:
