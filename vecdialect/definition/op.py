@@ -24,7 +24,7 @@ from vecdialect.definition.layout import SEGMENTS, Layout
 from vecdialect.definition.state import State
 from vecdialect.ir.constants import i32_array
 from vecdialect.ir.diagnostics import LocatedError, op_error
-from vecdialect.ir.internals import initialize
+from vecdialect.ir.internals import initialize, parent_of
 from vecdialect.ir.structure import Symbols, name_of
 from vecdialect.text.printer import Printer
 from vecdialect.text.reader import Reader
@@ -203,7 +203,7 @@ class Op(CustomSyntaxOp):
         return op_error(self, message)
 
     def check_parent(self) -> None:
-        parent = self.parent_op()
+        parent = parent_of(self)
         if parent is not None and name_of(parent) not in self.parents:
             wanted = ", ".join(self.parents)
             raise self.error(f"expects parent op {'to be one of ' if self.parents[1:] else ''}'{wanted}'")

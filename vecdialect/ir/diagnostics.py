@@ -68,7 +68,7 @@ def origin_of(op: Operation) -> Origin | None:
 
 def location_of(argument: BlockArgument) -> LocationAttr:
     """The location that it was given, or else where it stood in the text."""
-    origin: Origin | None = vars(argument).get("origin")
+    origin: Origin | None = getattr(argument, "origin", None)
     return origin.location() if origin and argument.location == UNKNOWN_LOC else argument.location
 
 

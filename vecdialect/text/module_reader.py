@@ -18,7 +18,6 @@ from vecdialect.ir.internals import (
     new_block,
     region_with,
     replace_uses,
-    successors_of,
     unlink,
 )
 from vecdialect.ir.limits import MAX_REGION_DEPTH, MAX_SCRIPT_RESULTS
@@ -43,7 +42,8 @@ class ModuleReader(Reader):
         self._kinds: dict[tuple[str, str], type[Operation]] = {}
         self._caches = defaultdict[str, ParseCache](ParseCache)
         self._resolved: list[Reference] = []
-        self._location: LocationAttr | None = None
+        self._end_of_op = 0
+        """Where the last op ended, and its location would start."""
         self._late_locations: list[tuple[Operation | BlockArgument, Reference]] = []
         self._outdated: list[OutdatedOp] = []
         self._scripts: list[ScriptOp] = []
@@ -116,32 +116,31 @@ class ModuleReader(Reader):
         for argument, value in zip(arguments, add_arguments(block, [a.type for a in arguments])):
             self.scope.define(argument.reference, [value])
             if argument.location is None:
-                vars(value)["origin"] = Origin(self.source, argument.reference.at)
+                value.origin = Origin(self.source, argument.reference.at)  # pyright: ignore[reportAttributeAccessIssue]
             self._locate(value, argument.location)
         text, scope, cache = self.text, self.scope, self._caches[self._dialect]
         while True:
-            line = LINE.match(text, self.pos)
+            line = LINE.match(text, start := self.pos)
             if line is None:
-                if text[self.pos : self.pos + 1] in "}^":
+                if text[start : start + 1] in "}^":
                     return block
                 link(self._operation(), block)
                 continue
-            parts = NAMES.split(line[1])
-            key = line[2][0] + "\n".join(parts[::2])
+            body, located, _ = line[1].partition(" loc(")
+            follower, end = ("(", start + len(body) + 1) if located else (line[2], line.end())
+            parts = NAMES.split(body)
+            key = follower + "\n".join(parts[::2])
             template = cache.by_key.get(key) or cache.with_other_numbers(key)
-            if template is not None and (op := template.instantiate(parts, scope, self.pos)) is not None:
-                self.pos = line.end()
+            if template is not None and (op := template.instantiate(parts, scope, start)) is not None:
+                self.pos = end
+                if located:
+                    self._locate(op, self.trailing_location())
             else:
                 op = self._operation()
-                if template is None and self.cacheable and self.pos == line.end():
-                    self._remember(op, key, parts)
+                learns = template is None and self.cacheable and self._end_of_op == end
+                if learns and (template := template_of(op, parts, self._resolved)) is not None:
+                    cache.add(key, template)
             link(op, block)
-
-    def _remember(self, op: Operation, key: str, parts: list[str]) -> None:
-        if not isinstance(op, CustomSyntaxOp) or op.regions or successors_of(op):
-            return
-        if (template := template_of(op, parts, self._resolved, self._location)) is not None:
-            self._caches[self._dialect].add(key, template)
 
     def _operation(self) -> Operation:
         names = self._result_names()
@@ -171,9 +170,8 @@ class ModuleReader(Reader):
         elif isinstance(op, OutdatedOp):
             self._outdated.append(op)
             self.cacheable = False
-        location = self.trailing_location()
-        self._location = None if isinstance(location, Reference) else location
-        self._locate(op, location)
+        self._end_of_op = self.pos
+        self._locate(op, self.trailing_location())
         if names:
             self._bind(names, op)
         return op
@@ -215,7 +213,6 @@ class ModuleReader(Reader):
     def _locate(self, holder: Operation | BlockArgument, location: LocationAttr | Reference | None) -> None:
         if isinstance(location, Reference):
             self._late_locations.append((holder, location))
-            self.cacheable = False
         elif location is not None:
             holder.location = location
 

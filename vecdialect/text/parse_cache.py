@@ -1,10 +1,12 @@
 """The parse cache remembers what a line parsed to, so that another like it needs no parsing.
 
-Most lines of real IR repeat an earlier one in all but their SSA names, and perhaps a position or a constant.
-The reader never looks more than one token ahead, so a line that held exactly one op holds the same op
-wherever the same kind of token follows it. Anything unusual, every error included, is left to the reader.
+Most lines of real IR repeat an earlier one in all but their SSA names and location, and perhaps a position
+or a constant. The reader never looks more than one token ahead, so a line that held exactly one op holds the
+same op wherever the same kind of token follows it. Anything unusual, every error included, is left to the
+reader.
 
-A line's key is the first character of that token, then the line with a line break in place of each name.
+A line's key is the first character of that token, or `(` for a location, then the op's text with a line
+break in place of each name.
 """
 
 import re
@@ -13,12 +15,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import TypeVar
 
-from xdsl.dialects.builtin import ArrayAttr, DenseArrayBase, IntegerAttr, LocationAttr
-from xdsl.ir import Attribute, SSAValue
+from xdsl.dialects.builtin import ArrayAttr, DenseArrayBase, IntegerAttr
+from xdsl.ir import Attribute, Operation, SSAValue
 
 from vecdialect.ir.constants import i64_array, i64_list, scalar_from_bits
 from vecdialect.ir.diagnostics import Origin
-from vecdialect.ir.internals import initialize, operands_of, type_of
+from vecdialect.ir.internals import initialize, operands_of, successors_of, type_of
 from vecdialect.ir.patterns import regex
 from vecdialect.text.number_reader import BadLiteralError, bits_reader
 from vecdialect.text.scanner import GAP, SUFFIX
@@ -28,7 +30,7 @@ from vecdialect.text.syntax import CustomSyntaxOp
 K = TypeVar("K")
 
 # A short line that opens no region, then the start of an op, a label or the end of a region.
-LINE = re.compile(rf'([^\n}}^].{{0,500}}+)(?<!\{{)\n{GAP}(?=([%}}^"]|\w+\.|return\s))', re.ASCII)
+LINE = re.compile(rf'([^\n}}^].{{0,500}}+)(?<!\{{)\n{GAP}(?=(?=[%}}^"]|\w+\.|return\s)(.))', re.ASCII)
 NAMES = re.compile(rf"(%{SUFFIX}(?:#\d++)?)", re.ASCII)
 
 _INTEGER = r"-?\d{1,18}+"
@@ -53,7 +55,6 @@ class Template:
     result_types: list[Attribute]
     properties: dict[str, Attribute]
     attributes: dict[str, Attribute]
-    location: LocationAttr | None
 
     def instantiate(self, parts: list[str], scope: Scope, start: int) -> CustomSyntaxOp | None:
         """The op for a line that starts at `start`, or None if one of its names needs a closer look."""
@@ -71,15 +72,13 @@ class Template:
             (values[parts[1]],) = op.results
             start += len(parts[1]) + len(" = ")
         op.origin = _new_tuple(Origin, (scope.source, start))
-        if self.location is not None:
-            op.location = self.location
         return op
 
 
-def template_of(
-    op: CustomSyntaxOp, parts: list[str], references: Sequence[Reference], location: LocationAttr | None
-) -> Template | None:
+def template_of(op: Operation, parts: list[str], references: Sequence[Reference]) -> Template | None:
     """The template of a line whose `references` gave `op` its operands, if each name has one plain role."""
+    if not isinstance(op, CustomSyntaxOp) or op.regions or successors_of(op):
+        return None
     operands, named = operands_of(op), len(op.results)
     if named > 1 or len(parts) // 2 != named + len(operands) or len(references) != len(operands):
         return None
@@ -91,7 +90,7 @@ def template_of(
         return None
     wanted = list(zip(indices, map(type_of, operands)))
     result_types = list(map(type_of, op.results))
-    return Template(type(op), wanted, result_types, op.properties.copy(), op.attributes.copy(), location)
+    return Template(type(op), wanted, result_types, op.properties.copy(), op.attributes.copy())
 
 
 class ParseCache:
@@ -119,7 +118,7 @@ class ParseCache:
         if (attribute := _read_like(properties[kind.copied_property], numbers)) is None:
             return None
         properties[kind.copied_property] = attribute
-        template = Template(kind, model.operands, model.result_types, properties, {}, model.location)
+        template = Template(kind, model.operands, model.result_types, properties, {})
         _store(self.by_key, key, template)
         return template
 

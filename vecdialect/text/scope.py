@@ -2,20 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, NoReturn
+from typing import NoReturn
 
 from xdsl.dialects.builtin import LocationAttr, NoneType
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 
 from vecdialect.ir.diagnostics import LocatedError, Origin, Source
-from vecdialect.ir.internals import replace_uses, set_type
+from vecdialect.ir.internals import replace_uses, set_type, type_of
 from vecdialect.text.attribute_printer import printed
 
 UNTYPED = NoneType()
 """The type of a result that the text gives no type for, until a use does."""
 
 
-class Reference(NamedTuple):
+@dataclass(eq=False, repr=False, slots=True)
+class Reference:
     """A name as it stands in the text, such as `%a`, `%a#1` or `^bb0`."""
 
     name: str
@@ -83,9 +84,9 @@ class Scope:
             if name.partition("#")[0] in self.values:
                 self._error("reference to invalid result number", reference.at)
             value = self.promised[name] = _Promised(type, reference.at)
-        elif value.type is UNTYPED:
+        elif type_of(value) is UNTYPED:
             set_type(value, type)
-        elif value.type is not type and value.type != type:
+        elif type_of(value) is not type and value.type != type:
             self._error(
                 f"use of value '{name}' expects different type than prior uses: "
                 f"'{printed(type)}' vs '{printed(value.type)}'",

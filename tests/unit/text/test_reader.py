@@ -41,6 +41,10 @@ func.func @f(%a: i32, %b: i32, %c: i1, %n: index, %m: memref<?xi32>) -> i32 {
   %k0 = arith.constant 0 : i8
   %k1 = arith.constant 255 : i8
   %k2 = arith.constant -128 : i8
+  %l0 = arith.muli %a, %b : i32 loc("a.py":1:2)
+  %l1 = arith.muli %b, %a : i32 loc(#late)
+  %l2 = arith.muli %a, %a : i32 loc(unknown)
+  %l3 = arith.muli %b, %b : i32
   %t0 = arith.addi %s0, %s1 {note = [1]} : vector<2xi32>
   %t1 = arith.addi %s1, %s2 {note = [2]} : vector<2xi32>
   cf.cond_br %c, ^later, ^earlier
@@ -51,6 +55,7 @@ func.func @f(%a: i32, %b: i32, %c: i1, %n: index, %m: memref<?xi32>) -> i32 {
   %7 = arith.addi %r#0, %r#1 : i32
   cf.br ^later
 }
+#late = loc("b.py":3:4)
 """
 
 
