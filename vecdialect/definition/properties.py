@@ -59,7 +59,8 @@ def array_of(element: PropertyKind[AttrT], summary: str) -> PropertyKind[ArrayAt
 
 
 def _is_dense_array(attribute: Attribute, element: Attribute) -> bool:
-    return isinstance(attribute, DenseArrayBase) and cast(DenseArrayBase, attribute).elt_type == element
+    found = cast(DenseArrayBase, attribute).elt_type if isinstance(attribute, DenseArrayBase) else None
+    return found is element or found == element
 
 
 @per_attribute

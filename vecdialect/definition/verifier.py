@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable
 from functools import cache
 from typing import cast
 
-from xdsl.ir import Block, ErasedSSAValue, Operation, Region, SSAValue
+from xdsl.ir import Attribute, Block, ErasedSSAValue, Operation, Region, SSAValue
 from xdsl.utils.exceptions import DiagnosticException
 
 from vecdialect.definition.conformance import check_fields
@@ -27,8 +27,9 @@ class Verifier:
     """Reuse one to verify the same module again: it remembers the kinds of op that it found valid."""
 
     def __init__(self) -> None:
-        # Keys are made of ids; the values keep the attributes alive, so that the ids stay theirs.
-        self._valid: dict[tuple[object, ...], object] = {}
+        self._valid: set[tuple[object, ...]] = set()
+        self._alive: list[Attribute] = []
+        """The attributes whose ids are in `_valid`, so that the ids stay theirs."""
         self._visible: dict[int, int] = {}
         """The id of each value that may be used here, in the order of definition, and the id of its type."""
         self._symbols = Symbols()
@@ -147,10 +148,15 @@ class Verifier:
                 key.append(type_id)
             for name, attribute in op.properties.items():
                 key += name, id(attribute)
-            if tuple(key) not in valid:
-                check_fields(ours := cast(Op, op), ours.layout)
-                ours.check()
-                valid[tuple(key)] = (*map(type_of, operands_of(op) + op.results), *op.properties.values())
+            if (signature := tuple(key)) not in valid:
+                self._plain_op(cast(Op, op))
+                valid.add(signature)
+
+    def _plain_op(self, op: Op) -> None:
+        check_fields(op, op.layout)
+        op.check()
+        self._alive += map(type_of, operands_of(op) + op.results)
+        self._alive += op.properties.values()
 
 
 @cache

@@ -40,8 +40,9 @@ _MAX_RECENT_SCALARS = 4096
 
 def unchecked(cls: type[A], **fields: object) -> A:
     """An attribute whose fields are known to be valid. xDSL's constructors spend their time checking."""
-    attribute: Any = object.__new__(cls)
-    attribute.__dict__.update(fields)
+    attribute = object.__new__(cls)
+    for name in fields:  # filling in `__dict__` would take three times the room
+        object.__setattr__(attribute, name, fields[name])
     return attribute
 
 

@@ -45,5 +45,5 @@ class InsertOp(PositionedOp, stock.InsertOp):
             article = "" if is_vector(source) else "the "
             raise self.error(f"expected position attribute rank{added} to match {article}dest vector rank")
         self.check_position(dest, "dest vector dimension")
-        if source != (wanted := part_type(dest, depth)):
+        if source is not (wanted := part_type(dest, depth)) and source != wanted:
             raise self.error(f"expected the source to have type '{printed(wanted)}'")

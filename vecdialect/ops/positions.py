@@ -62,7 +62,7 @@ class PositionedOp(Op):
         if static.count(DYNAMIC) != len(self.dynamic_position):
             raise self.error("mismatch between dynamic and static positions")
         for index, (entry, size) in enumerate(zip(static, shape_of(whole)), 1):
-            if entry not in (DYNAMIC, POISON_INDEX) and not 0 <= entry < size:
+            if not 0 <= entry < size and entry not in (DYNAMIC, POISON_INDEX):
                 raise self.error(
                     f"expected position attribute #{index} to be a non-negative integer "
                     f"smaller than the corresponding {dimension}"

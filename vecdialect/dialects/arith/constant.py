@@ -25,15 +25,12 @@ from vecdialect.text.attribute_printer import printed
 from vecdialect.text.printer import Printer
 from vecdialect.text.reader import Reader
 
+_TYPED = (IntegerAttr, FloatAttr, DenseIntOrFPElementsAttr, DenseResourceAttr, VerbatimAttr)
 
-@per_attribute
+
 def _type_of(value: Attribute) -> Attribute | None:
-    if isinstance(
-        value, IntegerAttr | FloatAttr | DenseIntOrFPElementsAttr | DenseResourceAttr | VerbatimAttr
-    ):
-        type = cast(IntegerAttr, value).type
-        return None if isinstance(type, NoneAttr) else type
-    return None
+    found = cast(IntegerAttr, value).type if isinstance(value, _TYPED) else None
+    return None if type(found) is NoneAttr else found
 
 
 @per_attribute
@@ -78,11 +75,11 @@ class ConstantOp(Constant, stock.ConstantOp):
 
     def check(self) -> None:
         value, type = self.value, self.result.type
-        if _type_of(value) is not type and _type_of(value) != type:
+        if (own := _type_of(value)) is not type and own != type:
             raise self.error("failed to verify that all of {value, result} have same type")
         if is_integer(type) and not is_signless(type):
             raise self.error("integer return type must be signless")
-        if element_of(type) is type and isinstance(value, VerbatimAttr):
+        if value.__class__ is VerbatimAttr and element_of(type) is type:
             raise self.error("value must be an integer, float, or elements attribute")
         if is_scalable(type) and splat_element(value) is None:
             raise self.error(
