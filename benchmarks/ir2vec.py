@@ -24,6 +24,9 @@ from vecdialect.ir2vec.keys import functions_in
 from vecdialect.ir2vec.vocabulary import Vector, normalized
 
 FUNCTIONS, FOLDS = 500, 5
+SEEDS = (2, 3)
+"""The constants of training were chosen on seeds 0 and 1."""
+
 Histogram = frozenset[tuple[str, int]]
 
 
@@ -102,8 +105,7 @@ def _loops(seed: int) -> Iterator[str]:
 def _prediction() -> None:
     seen = [_histogram(function) for module in programs() for function in functions_in(module)]
     sets = {
-        "Loops, seed 0": _loops(0),  # the training's constants were chosen on this set alone
-        "Loops, seed 1": _loops(1),
+        **{f"Loops, seed {seed}": _loops(seed) for seed in SEEDS},
         "Random programs": (
             generate(seed, options=Options(scalable=False)).text for seed in range(10**6, 10**7)
         ),

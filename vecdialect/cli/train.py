@@ -12,8 +12,7 @@ from vecdialect.cli.output import write_whole
 from vecdialect.definition.verifier import verify
 from vecdialect.dialects.registry import new_context, read_module
 from vecdialect.ir.diagnostics import LocatedError
-from vecdialect.ir2vec.training import DEFAULT_STEPS, train
-from vecdialect.ir2vec.vocabulary import DEFAULT_LENGTH
+from vecdialect.ir2vec.training import DEFAULT_LENGTH, DEFAULT_STEPS, train
 
 
 def _parser() -> CommandParser:

@@ -66,7 +66,8 @@ def functions_in(op: Operation) -> Iterator[Operation]:
 
 def keys_of(op: Operation, without: Container[int] = ()) -> Keys:
     """`without` has the `id` of each value that is not to count as an argument."""
-    types, arguments = list[str](), list[str]()
+    types: list[str] = []
+    arguments: list[str] = []
     # The work of a store or a reduction shows in an operand, so the widest vector stands for the op.
     widest, sizes = -1, ()
     for result in op.results:
@@ -84,9 +85,9 @@ def keys_of(op: Operation, without: Container[int] = ()) -> Keys:
             arguments.append(_ARGUMENT_BY_TYPE.get(key, "Constant" if constant else "Variable"))
     if successors := successors_of(op):
         arguments += ["Variable"] * len(successors)
-    if "callee" in op.properties:
+    if "callee" in (properties := op.properties):
         arguments.append("Function")
-    attributes = _attribute_keys(op) if op.properties else ()
+    attributes = _attribute_keys(op) if "kind" in properties or "predicate" in properties else ()
     return Keys(name_of(op), tuple(types) or ("VoidTy",), tuple(arguments), sizes, attributes)
 
 

@@ -21,8 +21,10 @@ from vecdialect.ir.diagnostics import LocatedError
 from vecdialect.ir.internals import blocks_in, ops_in, walk
 from vecdialect.ir.limits import bulk_work
 from vecdialect.ir2vec.keys import ARGUMENTS, TYPES, Keys, functions_in, keys_of
-from vecdialect.ir2vec.vocabulary import DEFAULT_LENGTH, SECTIONS, Vector, Vocabulary, normalized
+from vecdialect.ir2vec.vocabulary import SECTIONS, Vector, Vocabulary, normalized
 
+DEFAULT_LENGTH = 96
+"""Even simple loops differ in about 80 independent keys, which a shorter vector would blur."""
 DEFAULT_STEPS = 3000
 MAX_LENGTH = 1024
 

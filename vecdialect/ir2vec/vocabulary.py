@@ -20,7 +20,8 @@ Vector = NDArray[np.float64]
 SECTIONS = ("Opcodes", "Types", "Arguments")
 
 DEFAULT_FILE = Path(__file__).with_name("default.json")
-DEFAULT_LENGTH = 64
+
+_UNTRAINED_LENGTH = 64
 
 
 class Weights(NamedTuple):
@@ -95,7 +96,7 @@ class Vocabulary:
     @staticmethod
     def untrained(weights: Weights = DEFAULT_WEIGHTS) -> "Vocabulary":
         """Has every key but the optional ones. A vector is its key's hash, so it means nothing by itself."""
-        return _Untrained(DEFAULT_LENGTH, {section: {} for section in SECTIONS}, weights)
+        return _Untrained(_UNTRAINED_LENGTH, {section: {} for section in SECTIONS}, weights)
 
 
 class _Untrained(Vocabulary):

@@ -106,7 +106,7 @@ def test_the_untrained_vocabulary_is_the_same_everywhere():
         -10477,
         -30660,
     ]
-    assert vecdialect.embed(vecdialect.parse(PROGRAM)).function_vectors.shape == (1, 64)
+    assert vecdialect.embed(PROGRAM, Vocabulary.untrained()).function_vectors.shape == (1, 64)
 
 
 def test_the_untrained_vocabulary_gives_the_default_embeddings_of_0_1():
@@ -175,7 +175,7 @@ def test_by_default_an_unseen_op_has_a_vector_of_its_own_near_its_dialect():
 
 
 def test_a_module_without_functions_has_no_rows():
-    assert vecdialect.embed(vecdialect.parse("")).op_vectors.shape == (0, 64)
+    assert vecdialect.embed(vecdialect.parse("")).op_vectors.shape == (0, 96)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

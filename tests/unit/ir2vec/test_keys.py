@@ -18,6 +18,11 @@ HALVES = "f16 Lanes_8 Lanes_8_f16"
         ("vector.broadcast %n : index to vector<[4]xindex>", "index Lanes_4 Lanes_4_index", ""),
         ("arith.addi %w, %w : vector<3x4096xi8>", "i8 Lanes_4096 Lanes_4096_i8", ""),
         ("vector.reduction <mul>, %v : vector<5xf16> into f16", HALVES, "KIND_mul"),
+        (
+            "vector.outerproduct %v, %v : vector<5xf16>, vector<5xf16>",
+            "f16 Lanes_32 Lanes_32_f16",
+            "KIND_add",
+        ),
         ("arith.cmpf ult, %v, %v : vector<5xf16>", HALVES, "FCMP_ult"),
         ('llvm.fcmp "_true" %v, %v : vector<5xf16>', HALVES, "FCMP_true"),
         ('llvm.icmp "ult" %i, %i : i8', "i1", "ICMP_ult"),
