@@ -29,7 +29,7 @@ _TYPED = (IntegerAttr, FloatAttr, DenseIntOrFPElementsAttr, DenseResourceAttr, V
 
 
 def _type_of(value: Attribute) -> Attribute | None:
-    found = cast(IntegerAttr, value).type if isinstance(value, _TYPED) else None
+    found = cast(VerbatimAttr, value).type if isinstance(value, _TYPED) else None
     return None if type(found) is NoneAttr else found
 
 
