@@ -11,12 +11,13 @@ from typing import cast
 from xdsl.dialects.builtin import i32
 from xdsl.ir import Operation
 
+from vecdialect.definition.elementwise import Elementwise
 from vecdialect.definition.op_table import modules_about, modules_of
 from vecdialect.definition.traits import Approximate, Composite, Copy, Loop, MatrixIntrinsic
 from vecdialect.ir.internals import walk
 from vecdialect.ir.structure import structure_of, trait_of
 from vecdialect.ir.target import Target, TargetName
-from vecdialect.ir.types import element_of
+from vecdialect.ir.types import element_of, is_tensor
 from vecdialect.lowering.legality import has_large_vector
 from vecdialect.lowering.vector.recurrences import recurrence_rules
 from vecdialect.ops import ContractOp, CreateMaskOp, TransferOp
@@ -86,6 +87,10 @@ def _use_dot_products(module: Operation, target: Target, listeners: Iterable[Lis
         use_dot_products(module, target, listeners)
 
 
+def _loops_over_elements(op: Operation) -> bool:
+    return is_tensor(op.results[0].type) if isinstance(op, Elementwise) else structure_of(type(op)).structured
+
+
 def lower(module: Operation, cpu: str, listeners: Iterable[Listener] = ()) -> None:
     kinds = set(map(type, walk(module)))
     # These steps take a while to load. The copies that the later ones build need no guard.
@@ -107,6 +112,10 @@ def lower(module: Operation, cpu: str, listeners: Iterable[Listener] = ()) -> No
 
         lower_products(module, Target.named(cpu), listeners)
         _use_dot_products(module, Target.named(cpu), listeners)
+    if any(map(_loops_over_elements, walk(module))):
+        from vecdialect.lowering.vectorization import vectorize
+
+        vectorize(module, Target.named(cpu), listeners)
     # The code for matrix intrinsics is tuned to slice flat vectors with shuffles.
     if not has_matrices and any(map(has_large_vector, walk(module))):
         from vecdialect.lowering.large_vectors import keep_in_tensors

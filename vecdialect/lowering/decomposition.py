@@ -29,7 +29,7 @@ def _type_of(like: SSAValue, sizes: Sequence[Index]) -> TensorType:
     return TensorType(element_of(like.type), [size if isinstance(size, int) else DYNAMIC for size in sizes])
 
 
-def _empty(b: Builder, like: SSAValue, sizes: Sequence[Index]) -> SSAValue:
+def empty_like(b: Builder, like: SSAValue, sizes: Sequence[Index]) -> SSAValue:
     if is_memref(like.type):
         return b.scratch(element_of(like.type), sizes)
     return b.placed(
@@ -77,7 +77,7 @@ def decompose_unpack(op: linalg.UnPackOp) -> Rewritten:
     b = Builder(op)
     tiling, rank = _Tiling(b, op), rank_of(op.dest.type)
     order = sorted(range(len(tiling.places)), key=tiling.places.__getitem__)
-    tiled = linalg.TransposeOp(op.source, _empty(b, op.source, tiling.sizes), order)
+    tiled = linalg.TransposeOp(op.source, empty_like(b, op.source, tiling.sizes), order)
     whole = tensor.CollapseShapeOp(tiled, tiling.groups) if op.tiles else tiled
     return b.replacement(tensor.ExtractSliceOp(whole, [0] * rank, b.sizes(op.dest), [1] * rank, op.dest.type))
 
@@ -104,7 +104,7 @@ def decompose_softmax(op: linalg.SoftmaxOp) -> Rewritten:
         return (b.emit(new).results or new.operands)[-1]
 
     def for_each_row(start: float) -> SSAValue:
-        rows = _empty(b, op.input, [b.size(op.input, dim) for dim in kept])
+        rows = empty_like(b, op.input, [b.size(op.input, dim) for dim in kept])
         return written(linalg.FillOp(b.constant(start, element), rows))
 
     largest = generic(lambda x: arith.MaxnumfOp(x[0], x[1]), op.input, for_each_row(-math.nan))

@@ -2,7 +2,7 @@
 
 from xdsl.dialects.arith import FastMathFlagsAttr
 from xdsl.dialects.builtin import IntegerType, f64, i64
-from xdsl.ir import Attribute, SSAValue
+from xdsl.ir import Attribute, Operation, SSAValue
 
 from vecdialect.definition.elementwise import FLOAT_LIKE, INTEGER_LIKE, FloatBinary, IntegerBinary
 from vecdialect.definition.op import ValueLike, value_of
@@ -51,6 +51,13 @@ def number(value: float, type: Attribute) -> SSAValue:
 def can_combine(kind: Kind, type: Attribute) -> bool:
     """The vector ops admit more than arith does, such as `ui8`."""
     return kind in _ON_FLOATS if FLOAT_LIKE.holds(type) else kind in _ON_INTEGERS and INTEGER_LIKE.holds(type)
+
+
+def kind_of(op: Operation) -> Kind | None:
+    """The kind for which `combined` builds such an op."""
+    return next(
+        (kind for kind, made in (*_ON_INTEGERS.items(), *_ON_FLOATS.items()) if type(op) is made), None
+    )
 
 
 def combined(

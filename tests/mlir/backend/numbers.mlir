@@ -75,8 +75,8 @@ func.func @short_floats(%x: vector<4xbf16>, %y: vector<4xf8E4M3FN>, %n: i64) -> 
 // CHECK-NOT: @exp
 // CHECK: call double @pow
 func.func @short_functions(%x: vector<4xbf16>, %n: vector<4xi8>) -> (vector<4xbf16>, vector<4xbf16>, vector<4xi1>, vector<4xi1>) {
-  %size = math.absf %x : vector<4xbf16>
-  %0 = math.exp %size : vector<4xbf16>
+  %whole = math.round %x : vector<4xbf16>
+  %0 = math.exp %whole : vector<4xbf16>
   %1 = math.fpowi %x, %n : vector<4xbf16>, vector<4xi8>
   %2 = math.isnormal %x : vector<4xbf16>
   %3 = math.isinf %1 : vector<4xbf16>

@@ -7,7 +7,7 @@ Each is one formula for f32 and f64, for scalars and vectors, with or without FM
 from collections.abc import Callable, Iterable
 
 from xdsl.dialects.builtin import f16, f32, f64
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Attribute, Operation, SSAValue
 
 from vecdialect.dialects import math
 from vecdialect.ir.internals import walk
@@ -52,7 +52,7 @@ FORMULAS: dict[type[Operation], Callable[..., Expr]] = {
     math.TanhOp: exponential.tanh,
 }
 
-_COMPUTED_IN = {f16: f32, f32: f32, f64: f64}
+_COMPUTED_IN: dict[Attribute, Attribute] = {f16: f32, f32: f32, f64: f64}
 _UNROLLED_REGISTERS = 4
 """A longer vector takes a loop, since a formula has up to 150 ops for each register."""
 
