@@ -1,7 +1,8 @@
 """Prints the greatest error of each compiled math function of one f32, over all 2³² inputs.
 
-Usage: `python tools/math_errors.py [--cpu CPU] [FUNCTION...]`. It exits with 1 if one is above 3 ulp.
-The reference is the f64 function. The tests hold that to 3 ulp of its own, which is 2⁻²⁷ ulp here.
+It exits with 1 if one is above 3 ulp. The reference is the f64 function, which the tests hold to 3 ulp of its
+own. Where a block of inputs all give one result, or each gives itself, the error is greatest at an end of the
+block, and only the ends are measured. So they are where both precisions call the C library's f64 function.
 """
 
 import argparse
@@ -14,17 +15,42 @@ from vecdialect.definition.elementwise import FloatUnary
 from vecdialect.lowering.elementary import FORMULAS
 
 NAMES = [kind.name.removeprefix("math.") for kind in FORMULAS if issubclass(kind, FloatUnary)]
-BLOCK = 1 << 24
+BLOCK = 1 << 20
+LEFT_TO_C = {"sin": 2.0**38, "cos": 2.0**38, "tan": 2.0**22}
 SINGLES, DOUBLES, WORDS, LONGS = (f"vector<8x{element}>" for element in ("f32", "f64", "i32", "i64"))
 
 
-def kernel(name: str, cpu: str):
-    """From the bits of a block's first input to the greatest error of each lane."""
+def kernels(name: str, cpu: str):
+    """Each takes the bits of its first input, and the number of inputs."""
     return jit(
-        f"""func.func @f(%first: i32) -> {DOUBLES} {{
+        f"""func.func @changed_bits(%first: i32, %size: i32) -> ({WORDS}, {WORDS}) {{
           %c0 = arith.constant 0 : i32
           %c8 = arith.constant 8 : i32
-          %size = arith.constant {BLOCK} : i32
+          %lanes = arith.constant dense<{list(range(8))}> : {WORDS}
+          %none = arith.constant dense<0> : {WORDS}
+          %firsts = vector.broadcast %first : i32 to {WORDS}
+          %x0 = arith.bitcast %firsts : {WORDS} to {SINGLES}
+          %y0 = math.{name} %x0 : {SINGLES}
+          %y0_bits = arith.bitcast %y0 : {SINGLES} to {WORDS}
+          %from_y0, %from_x = scf.for %i = %c0 to %size step %c8
+              iter_args(%a = %none, %b = %none) -> ({WORDS}, {WORDS}) : i32 {{
+            %start = arith.addi %first, %i : i32
+            %starts = vector.broadcast %start : i32 to {WORDS}
+            %bits = arith.addi %starts, %lanes : {WORDS}
+            %x = arith.bitcast %bits : {WORDS} to {SINGLES}
+            %y = math.{name} %x : {SINGLES}
+            %y_bits = arith.bitcast %y : {SINGLES} to {WORDS}
+            %new_a = arith.xori %y_bits, %y0_bits : {WORDS}
+            %new_b = arith.xori %y_bits, %bits : {WORDS}
+            %all_a = arith.ori %a, %new_a : {WORDS}
+            %all_b = arith.ori %b, %new_b : {WORDS}
+            scf.yield %all_a, %all_b : {WORDS}, {WORDS}
+          }}
+          return %from_y0, %from_x : {WORDS}, {WORDS}
+        }}
+        func.func @errors(%first: i32, %size: i32) -> {DOUBLES} {{
+          %c0 = arith.constant 0 : i32
+          %c8 = arith.constant 8 : i32
           %lanes = arith.constant dense<{list(range(8))}> : {WORDS}
           %exponent = arith.constant dense<{0x7FF << 52}> : {LONGS}
           %zero = arith.constant dense<0.0> : {DOUBLES}
@@ -74,7 +100,20 @@ def kernel(name: str, cpu: str):
           return %worst : {DOUBLES}
         }}""",
         cpu=cpu,
-    ).f
+    )
+
+
+def as_float(bits: int) -> float:
+    return float(np.int32(bits).view(np.float32))
+
+
+def block_error(compiled, first: int, limit: float) -> float:
+    def is_trivial(size: int) -> bool:
+        return not all(changed.any() for changed in compiled.changed_bits(first, size))
+
+    if limit < abs(as_float(first)) or (is_trivial(1024) and is_trivial(BLOCK)):
+        return max(compiled.errors(start, 8).max() for start in (first, first + BLOCK - 8))
+    return compiled.errors(first, BLOCK).max()
 
 
 def main() -> bool:
@@ -83,9 +122,9 @@ def main() -> bool:
     parser.add_argument("--cpu", default="host")
     options, holds = parser.parse_args(), True
     for name in options.functions:
-        errors = kernel(name, options.cpu)
-        worst, first = max((errors(first).max(), first) for first in range(-(1 << 31), 1 << 31, BLOCK))
-        print(f"{name:6} {worst:.2f} ulp, in the block from {np.int32(first).view(np.float32):g}", flush=True)
+        compiled, limit = kernels(name, options.cpu), LEFT_TO_C.get(name, np.inf)
+        worst, first = max((block_error(compiled, i, limit), i) for i in range(-(1 << 31), 1 << 31, BLOCK))
+        print(f"{name:6} {worst:.2f} ulp, in the block from {as_float(first):g}", flush=True)
         holds &= worst <= 3
     return holds
 
