@@ -30,6 +30,7 @@ from vecdialect.lowering.vector.contract import Contraction
 from vecdialect.lowering.vector.dot_instructions import INSTRUCTIONS, DotOp, Factors
 from vecdialect.lowering.vector.options import Options
 from vecdialect.lowering.vector.pieces import Pieces, cuts
+from vecdialect.lowering.vector.sums_of_products import sum_of_products_to_contract
 from vecdialect.ops.attributes import Kind
 from vecdialect.ops.contract import Promotion
 from vecdialect.rewriting.builder import Builder, Values
@@ -191,4 +192,4 @@ def use_dot_products(root: Operation, target: Target, listeners: Iterable[Listen
         max_unrolled_steps=stages.NATIVE.max_unrolled_steps,
         dot_products=target.dot_products,
     )
-    stages.sweep(root, options.given_to([contract_to_dot_products]), listeners)
+    stages.sweep(root, options.given_to([sum_of_products_to_contract, contract_to_dot_products]), listeners)
