@@ -59,8 +59,7 @@ class Ahead(builder.Builder):
         """Asked where it is defined, so that the last use of a tensor stays its last."""
         if size not in self._sizes:
             owner = size.shaped.owner
-            after = owner.first_op if isinstance(owner, Block) else owner.next_op
-            assert after is not None
+            after = (owner.first_op if isinstance(owner, Block) else owner.next_op) or self._loop
             query = memref.DimOp if is_memref(size.shaped.type) else tensor.DimOp
             self._sizes[size] = self._rewriter.insert(
                 query(size.shaped, number(size.dim, INDEX)), after

@@ -79,3 +79,19 @@ func.func @guarded(%x: memref<?xf32>, %v: vector<4xf32>, %offset: index, %writes
   }
   return
 }
+
+// Nor here, where the assertion may stop the loop ahead of its first access.
+// CHECK-LABEL: @asserted(
+// CHECK: scf.for
+// CHECK-NOT: scf.for
+func.func @asserted(%x: memref<?xf32>, %v: vector<4xf32>, %offset: index, %is_set: i1) {
+  %c0 = arith.constant 0 : index
+  %c4 = arith.constant 4 : index
+  %n = memref.dim %x, %c0 : memref<?xf32>
+  scf.for %i = %c0 to %n step %c4 {
+    cf.assert %is_set, "there is no offset"
+    %j = arith.addi %i, %offset : index
+    vector.transfer_write %v, %x[%j] : vector<4xf32>, memref<?xf32>
+  }
+  return
+}
