@@ -171,7 +171,7 @@ def _lower(
     if bounds_checks:
         insert_checks(module)
         _tile_large_checks(module)
-    lower(module, cpu, listeners)
+    lower(module, cpu, listeners, threads or 1)
     tuned |= set(functions_in(module)) - set(functions)  # the kernels that products share
     hoist_checks(module)
     return tuned if optimize else None

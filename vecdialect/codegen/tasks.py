@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
 
-from vecdialect.rewriting.builder import Builder, Condition, Index
+from vecdialect.rewriting.builder import Bounds, Builder, Condition, Index
 
 TASK_WORK = 1 << 18
 """Some 5 µs of vector code. Handing over a task takes 1 µs or less, unless the worker has to be woken."""
@@ -15,13 +15,9 @@ ACCESS_WORK = 4
 TASKS_PER_THREAD = 4
 """With more tasks than threads, one that starts late or is slow takes fewer."""
 
-_MOST_WORK = 1 << 30
 
-
-def total_work(b: Builder, *factors: Index) -> Index:
-    """The product of numbers that are not negative, or less if that is vast: it does not overflow."""
-    limited = [b.min(factor, _MOST_WORK) for factor in factors]
-    return reduce(lambda product, factor: b.min(b.mul(product, factor), _MOST_WORK), limited)
+def product_of(b: Builder, *factors: Index) -> Index:
+    return reduce(b.mul, factors, 1)
 
 
 def is_small(work: Index) -> bool:
@@ -79,17 +75,30 @@ def in_order(b: Builder, lengths: Sequence[Index], wanted: Index) -> list[Cut]:
 
 def tasks(b: Builder, cuts: Sequence[Cut]) -> Iterator[tuple[Index, list[Index]]]:
     """A parallel loop over all blocks, in row-major order. Gives its counter, and the place in each cut."""
-    for task in b.tasks(reduce(b.mul, (cut.count for cut in cuts))):
+    for task in b.tasks(product_of(b, *(cut.count for cut in cuts))):
         rest, places = task, list[Index]()
         for cut in reversed(cuts[1:]):
-            places.append(b.sub(rest, b.round_down(rest, cut.count)))
-            rest = b.div(rest, cut.count)
+            # LLVM moves no address arithmetic out of a loop if it depends on what may be a division by zero.
+            count = b.max(cut.count, 1)
+            places.append(0 if count == 1 else b.sub(rest, b.round_down(rest, count)))
+            rest = b.div(rest, count)
         yield task, [rest, *reversed(places)]
 
 
+def shared_range(b: Builder, bounds: Bounds, work: Index, threads: int) -> Iterator[Index]:
+    """Like `b.range`, for iterations that may run at once. `work` is that of one."""
+    start, stop, step = bounds
+    trips = b.ceil_div(b.sub(stop, start), step)
+    if threads == 1 or is_small(product_of(b, work, trips)):
+        yield from b.range(start, stop, step)
+        return
+    for (trip,) in shared_nest(b, [trips], work, threads):
+        yield b.add(start, b.mul(trip, step))
+
+
 def shared_nest(b: Builder, sizes: Sequence[Index], work: Index, threads: int) -> Iterator[Sequence[Index]]:
-    """Like `b.nest`, for iterations that may run at once. `work` is that of one."""
-    if threads == 1 or not sizes or is_small(work := total_work(b, work, *sizes)):
+    """The same for `b.nest`."""
+    if threads == 1 or all(size == 1 for size in sizes) or is_small(work := product_of(b, work, *sizes)):
         yield from b.nest(sizes)
         return
     cuts = cuts_for(b, work, TASKS_PER_THREAD * threads, sizes, partial(in_order, b, sizes))

@@ -91,7 +91,7 @@ def _loops_over_elements(op: Operation) -> bool:
     return is_tensor(op.results[0].type) if isinstance(op, Elementwise) else structure_of(type(op)).structured
 
 
-def lower(module: Operation, cpu: str, listeners: Iterable[Listener] = ()) -> None:
+def lower(module: Operation, cpu: str, listeners: Iterable[Listener] = (), threads: int = 1) -> None:
     kinds = set(map(type, walk(module)))
     # These steps take a while to load. The copies that the later ones build need no guard.
     if any(trait_of(kind, Loop) for kind in kinds) and any(
@@ -110,7 +110,7 @@ def lower(module: Operation, cpu: str, listeners: Iterable[Listener] = ()) -> No
     if ContractOp in kinds or any(structure_of(kind).structured for kind in kinds):
         from vecdialect.lowering.products import lower_products
 
-        lower_products(module, Target.named(cpu), listeners)
+        lower_products(module, Target.named(cpu), listeners, threads)
         _use_dot_products(module, Target.named(cpu), listeners)
     if any(map(_loops_over_elements, walk(module))):
         from vecdialect.lowering.vectorization import vectorize

@@ -22,8 +22,9 @@ from vecdialect.rewriting.rule import Rewritten, rule
 from vecdialect.rules.canonical import new_rewriter
 
 
-def lower_products(module: Operation, target: Target, listeners: Iterable[Listener]) -> None:
-    tuning, rewriter = Tuning(target, dot_products=True), new_rewriter(fold_0d=True, listeners=listeners)
+def lower_products(module: Operation, target: Target, listeners: Iterable[Listener], threads: int) -> None:
+    tuning = Tuning(target, dot_products=True, threads=threads)
+    rewriter = new_rewriter(fold_0d=True, listeners=listeners)
     for op in _structured_ops(module):
         if isinstance(op, linalg.GenericOp) and (product := generic_to_contract(op)) is not None:
             rewriter.apply(generic_to_contract, op, (), product)

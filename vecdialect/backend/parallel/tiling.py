@@ -5,7 +5,7 @@ each task reduces its block in order, the first from the initial value, and thei
 """
 
 from collections.abc import Sequence
-from functools import partial, reduce
+from functools import partial
 
 from xdsl.dialects.builtin import i1
 from xdsl.ir import Operation, Region, SSAValue
@@ -13,8 +13,8 @@ from xdsl.ir import Operation, Region, SSAValue
 from vecdialect.analysis.ranges import is_defined_in
 from vecdialect.backend.llvm.frames import is_plain
 from vecdialect.backend.parallel.independence import may_run_at_once
-from vecdialect.backend.parallel.work import Estimator, bounds_of, trips_of
-from vecdialect.codegen.tasks import Cut, cuts_for, in_order, is_small, tasks, total_work
+from vecdialect.backend.parallel.work import Estimator, bounds_of, total_work, trips_of
+from vecdialect.codegen.tasks import Cut, cuts_for, in_order, is_small, product_of, tasks
 from vecdialect.definition.bodies import terminator_of
 from vecdialect.dialects import scf, tensor
 from vecdialect.ir.diagnostics import inherit_location
@@ -134,7 +134,7 @@ def _block(b: Builder, loop: ParallelLoop, cuts: Sequence[Cut], places: Sequence
 
 
 def _reduced(b: Builder, loop: scf.ParallelOp, cuts: Sequence[Cut]) -> Values:
-    count, regions = reduce(b.mul, (cut.count for cut in cuts)), terminator_of(loop.body).regions
+    count, regions = product_of(b, *(cut.count for cut in cuts)), terminator_of(loop.body).regions
     buffers = [
         b.scratch(type, [count if isinstance(count, int) else _MAX_TASKS]) for type in loop.result_types
     ]

@@ -11,7 +11,7 @@ from xdsl.ir import Block, Operation, SSAValue
 from vecdialect.analysis.linear import GREATEST
 from vecdialect.analysis.ranges import is_defined_in
 from vecdialect.backend.parallel.independence import callee_of
-from vecdialect.codegen.tasks import ACCESS_WORK, TASK_WORK, total_work
+from vecdialect.codegen.tasks import ACCESS_WORK, TASK_WORK
 from vecdialect.definition.shaped import Dim, is_ranked
 from vecdialect.definition.traits import Approximable, Loop, PassesValuesOn, View
 from vecdialect.dialects import arith, memref, scf, tensor
@@ -25,6 +25,13 @@ _UNKNOWN = TASK_WORK
 _MATH_WORK = 16
 _MAX_CALL_DEPTH = 8
 _MAX_VALUE_DEPTH = 8
+_MOST_WORK = 1 << 30
+
+
+def total_work(b: Builder, *factors: Index) -> Index:
+    """The product of numbers that are not negative, or less if that is vast: it does not overflow."""
+    limited = [b.min(factor, _MOST_WORK) for factor in factors]
+    return reduce(lambda product, factor: b.min(b.mul(product, factor), _MOST_WORK), limited)
 
 
 def bounds_of(loop: Operation) -> list[Bounds]:

@@ -15,6 +15,7 @@ from functools import partial
 
 from xdsl.ir import SSAValue
 
+from vecdialect.codegen.dot.blocks import blocks
 from vecdialect.codegen.dot.copies import copy_matrix, row_major_copy
 from vecdialect.codegen.dot.dot_products import in_words
 from vecdialect.codegen.dot.matrices import Matrix, Product, Span
@@ -45,6 +46,11 @@ def multiply_in_tiles(b: Builder, product: Product, tuning: Tuning) -> None:
         product = product.transposed()
     if product.result.rows == 0 or product.result.columns == 0:
         return
+    for block in blocks(b, product, tuning):
+        _multiply_block(b, *block)
+
+
+def _multiply_block(b: Builder, product: Product, tuning: Tuning) -> None:
     product = in_words(b, product, tuning)
     if _packs_lhs(product, tuning):
         product = replace(product, lhs=row_major_copy(b, product.lhs, tuning.lanes_for(product.lhs.element)))

@@ -7,15 +7,17 @@ from functools import reduce
 from xdsl.ir import SSAValue
 
 from vecdialect.codegen.dot.block_panel import multiply_in_tiles
+from vecdialect.codegen.dot.blocks import product_work
 from vecdialect.codegen.dot.contraction import Contraction, Operand, Point
 from vecdialect.codegen.dot.elements import fills_lanes
-from vecdialect.codegen.dot.loop_nest import multiply_in_loops, points, store_addend
+from vecdialect.codegen.dot.loop_nest import multiply_in_loops, points, shared_points, store_addend
 from vecdialect.codegen.dot.matrices import Matrix, Product
 from vecdialect.codegen.dot.matrix_vector import multiply_column_major, multiply_row_major
 from vecdialect.codegen.dot.narrow import multiply_narrow, plan_narrow
 from vecdialect.codegen.dot.stacked import multiply_stacked, rows_per_vector
 from vecdialect.codegen.dot.tiling import Tuning
 from vecdialect.codegen.overlap import Placement
+from vecdialect.codegen.tasks import TASKS_PER_THREAD, is_small, product_of
 from vecdialect.dialects import memref
 from vecdialect.ir.layouts import strides_and_offset
 from vecdialect.ir.types import DYNAMIC
@@ -42,7 +44,11 @@ def contract(b: Builder, contraction: Contraction, tuning: Tuning) -> None:
         return _contract_as_typed(b, replace(contraction, **cast), tuning) or ()
 
     are_units = [b.equal(Placement.of(b, buffer).strides[-1], 1) for buffer in unknown]
-    b.branch(reduce(b.both, are_units), with_unit_strides, lambda: multiply_in_loops(b, contraction) or ())
+    b.branch(
+        reduce(b.both, are_units),
+        with_unit_strides,
+        lambda: multiply_in_loops(b, contraction, tuning.threads) or (),
+    )
 
 
 def _may_have_unit_stride(buffer: SSAValue) -> bool:
@@ -60,16 +66,23 @@ def _contract_as_typed(b: Builder, contraction: Contraction, tuning: Tuning) -> 
     roles = _roles(contraction)
     kernel = None if roles[2] is None else kernel_for(_product(b, contraction, roles, {}))
     if kernel is None or 0 in contraction.sizes:
-        multiply_in_loops(b, contraction)
+        multiply_in_loops(b, contraction, tuning.threads)
         return
     outer_sums = [loop for loop in contraction.reductions if loop not in roles]
     if outer_sums and contraction.addend != contraction.output:
         store_addend(b, contraction)
         contraction = replace(contraction, addend=contraction.output)
-    for point in points(
-        b, contraction, [loop for loop in contraction.parallel if loop not in roles] + outer_sums
-    ):
-        kernel(b, _product(b, contraction, roles, point), tuning)
+    sizes, threads = contraction.sizes, tuning.threads
+    batch = [loop for loop in contraction.parallel if loop not in roles]
+    each = product_work(b, *(1 if loop is None else sizes[loop] for loop in roles))
+    work = product_of(b, each, *(sizes[loop] for loop in outer_sums))
+    if isinstance(count := product_of(b, *(sizes[loop] for loop in batch)), int):
+        # Threads share either the batch or each of its products.
+        has_many = count % threads == 0 or count >= TASKS_PER_THREAD * threads or is_small(each)
+        tuning, threads = (replace(tuning, threads=1), threads) if has_many else (tuning, 1)
+    for point in shared_points(b, contraction, batch, work, threads):
+        for steps in points(b, contraction, outer_sums):
+            kernel(b, _product(b, contraction, roles, {**point, **steps}), tuning)
 
 
 def _roles(contraction: Contraction) -> Roles:

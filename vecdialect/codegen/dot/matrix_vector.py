@@ -7,11 +7,13 @@ from functools import partial, reduce
 from xdsl.ir import SSAValue
 
 from vecdialect.codegen.dot.block_panel import multiply_in_tiles
+from vecdialect.codegen.dot.blocks import product_work
 from vecdialect.codegen.dot.copies import row_major_copy
 from vecdialect.codegen.dot.dot_products import Dot, dot_for
 from vecdialect.codegen.dot.matrices import Matrix, Product, Span
 from vecdialect.codegen.dot.tiling import SUMS_IN_FLIGHT, Tuning, power_of_two_above, power_of_two_below
 from vecdialect.codegen.overlap import Placement, element_address
+from vecdialect.codegen.tasks import shared_range
 from vecdialect.ir.storage import storage_bytes
 from vecdialect.ir.target import CACHE_LINE
 from vecdialect.ir.types import DYNAMIC, lane_count
@@ -42,7 +44,8 @@ def multiply_row_major(b: Builder, product: Product, tuning: Tuning) -> None:
     rest = b.sub(matrix.rows, full)
     runs = [(0, full, height), (full, matrix.rows, max(rest, 1) if isinstance(rest, int) else 1)]
     for start, stop, count in runs:
-        for first in b.range(start, stop, count):
+        work, threads = product_work(b, count, 1, matrix.columns), tuning.threads if count == height else 1
+        for first in shared_range(b, (start, stop, count), work, threads):
             _multiply_rows(b, product, first, count, tuning, dot)
 
 

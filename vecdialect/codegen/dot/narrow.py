@@ -14,10 +14,12 @@ from typing import NamedTuple
 
 from xdsl.ir import SSAValue
 
+from vecdialect.codegen.dot.blocks import product_work
 from vecdialect.codegen.dot.copies import row_major_copy
 from vecdialect.codegen.dot.matrices import Product, Span
 from vecdialect.codegen.dot.tiles import add_outer_products
 from vecdialect.codegen.dot.tiling import SUMS_IN_FLIGHT, Tuning, power_of_two_below, row_runs
+from vecdialect.codegen.tasks import shared_range
 from vecdialect.ir.storage import storage_bytes
 from vecdialect.ir.types import lane_count
 from vecdialect.rewriting.builder import Builder, Index, Values
@@ -114,7 +116,8 @@ def multiply_narrow(b: Builder, product: Product, plan: Narrow, tuning: Tuning) 
         return b.shuffle(group, zeros, [ways - left_over + lane % ways for lane in range(lanes)])
 
     for run in row_runs(result.rows, tuning.rows_for(plan.vectors, lhs)):
-        for first in b.range(run.start, run.stop, run.height):
+        work = product_work(b, run.height, plan.columns, lhs.columns)
+        for first in shared_range(b, run, work, tuning.threads):
             rows = run.rows(b, first)
             sums = [b.broadcast(b.constant(-0.0, result.element), lanes)] * (len(rows) * plan.vectors)
             sums = add_outer_products(b, sums, rows, turns, factor, rhs, tuning)

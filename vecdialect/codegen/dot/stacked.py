@@ -13,9 +13,11 @@ from typing import cast
 
 from xdsl.ir import SSAValue
 
+from vecdialect.codegen.dot.blocks import product_work
 from vecdialect.codegen.dot.matrices import Matrix, Product, Span
 from vecdialect.codegen.dot.tiles import add_outer_products
 from vecdialect.codegen.dot.tiling import Tuning
+from vecdialect.codegen.tasks import shared_range
 from vecdialect.dialects import memref
 from vecdialect.ir.types import bit_width, shape_of
 from vecdialect.rewriting.builder import Builder, Index, Values
@@ -82,7 +84,8 @@ def multiply_stacked(b: Builder, product: Product, stack: int, tuning: Tuning) -
         result.store(b, sums, 0, place)
 
     full = rows - rows % stack
-    for first in b.range(0, full, stack, unrolled=rows <= 4 * stack):
+    shared = shared_range(b, (0, full, stack), product_work(b, stack, columns, steps), tuning.threads)
+    for first in range(0, full, stack) if rows <= 4 * stack else shared:
         multiply(first, stack)
     if full != rows:
         multiply(full, rows - full)

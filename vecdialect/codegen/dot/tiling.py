@@ -40,6 +40,8 @@ class Tuning:
     """Whether narrow integers are multiplied by small contracts, which suit the target's instructions."""
     min_contract: int = 4096
     """The multiply-adds from which a `vector.contract` counts as large."""
+    threads: int = 1
+    """How many a large product is cut up for."""
 
     def lanes_for(self, element: Attribute) -> int:
         return self.lanes or self.target.lanes(element)
