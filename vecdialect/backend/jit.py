@@ -14,10 +14,10 @@ from vecdialect.backend.header import header
 from vecdialect.backend.llvm.emitter import Unit
 from vecdialect.backend.llvm.exports import Exports
 from vecdialect.backend.llvm.functions import emit_module, functions_in
+from vecdialect.backend.native.cores import thread_count
 from vecdialect.backend.native.effort import has_products, has_scalar_loops
 from vecdialect.backend.native.engine import Code, target_machine
 from vecdialect.backend.native.library import Function, Library
-from vecdialect.backend.native.pool import thread_count
 from vecdialect.backend.native.signature import Draft, Signature, written_values
 from vecdialect.backend.platforms import HOST, Platform
 from vecdialect.definition.verifier import verify

@@ -85,6 +85,10 @@ class Unit:
         self.definitions.setdefault(name, f"declare {type} {name}({', '.join(inputs)}) nounwind")
         return name
 
+    def call(self, w: Writer, type: str, name: str, *arguments: Value) -> Value:
+        """Declare a function that is defined outside the module, and call it from `w`."""
+        return w.call(type, self.declare(type, f"@{name}", *(each.type for each in arguments)), *arguments)
+
     def text(self) -> str:
         """The attributes `#0` of its functions depend on the platform, and are left undefined."""
         return "\n\n".join(self.definitions.values()) + "\n"
@@ -205,8 +209,7 @@ class Emitter(Writer):
 
     def call_c(self, type: str, name: str, *arguments: Value) -> Value:
         """Call a function that is defined outside the module."""
-        callee = self.unit.declare(type, f"@{name}", *(argument.type for argument in arguments))
-        return self.call(type, callee, *arguments)
+        return self.unit.call(self, type, name, *arguments)
 
 
 def cannot_compile(op: Operation, reason: object) -> LocatedError:

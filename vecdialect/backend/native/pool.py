@@ -9,7 +9,6 @@ last as long as the process. Threads and locks are those of CPython's C interfac
 """
 
 import ctypes
-import operator
 import os
 import platform
 from collections.abc import Callable
@@ -18,17 +17,17 @@ from functools import cache
 from vecdialect.backend.llvm import heap
 from vecdialect.backend.llvm.emitter import FAULT, STACK_LIMIT, Unit, new_context
 from vecdialect.backend.llvm.values import NULL, IntOrValue, Parts, Value, constant, index
-from vecdialect.backend.llvm.writer import Writer
+from vecdialect.backend.llvm.writer import Label, Writer
+from vecdialect.backend.native.cores import MASK_BYTES, MAX_THREADS, keep_off_this_core, lend_core_if_stalled, set_cores
 from vecdialect.backend.native.cpython import call_api, pointer
 from vecdialect.backend.native.engine import Code
 from vecdialect.backend.native.stacks import MAX_NESTING_BYTES
-
-_MAX_THREADS = 1024
 
 # A worker can nest calls as deeply as any caller, and has room for the last frame.
 _STACK_BYTES = MAX_NESTING_BYTES + (8 << 20)
 # Some 0.1 ms, which is about what it costs to sleep and wake.
 _SPINS = 4096
+_WATCH_MICROSECONDS = 500
 _PAUSES = {
     **dict.fromkeys(("x86_64", "amd64"), "x86.sse2.pause()"),
     **dict.fromkeys(("aarch64", "arm64"), "aarch64.isb(i32 15)"),
@@ -40,27 +39,18 @@ _BUSY, _STARTED, _TASK, _CLOSURE, _COUNT, _ROOM, _FAULT, _NEXT = range(0, 64, 8)
 _NO_FAULT = -1
 
 # The words of each worker follow, in a cache line of their own. Each side has a lock to sleep on.
-_STATE, _WORKER_LOCK, _CALLER_LOCK = range(0, 24, 8)
-_LINE = 128
+_STATE, _WORKER_LOCK, _CALLER_LOCK, _THREAD = range(0, 32, 8)
+_LINE = _CORES = 128
+_WORKER_BYTES = _CORES + MASK_BYTES
 _IDLE, _OFFERED, _WORKING = range(3)
 _AWAITED = 4
 """Is added to a state by the thread that sleeps until that changes."""
 
 
-def thread_count(asked: int | None) -> int:
-    """By default, one for each core that this process may use."""
-    if asked is None:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        return min(cores or 1, _MAX_THREADS)
-    if not 1 <= operator.index(asked) <= _MAX_THREADS:
-        raise ValueError(f"threads must be from 1 to {_MAX_THREADS}, not {asked}")
-    return int(asked)
-
-
 @cache
 def pool_entry() -> int:
     """The address of `tasks.RUN`."""
-    memory = ctypes.create_string_buffer(_LINE * (_MAX_THREADS + 2))
+    memory = ctypes.create_string_buffer(_WORKER_BYTES * (MAX_THREADS + 1))
     address = ctypes.addressof(memory) + -ctypes.addressof(memory) % _LINE
     linked = Code(_Pool(address).unit.text(), "host").link(["run"], {})
     # Workers use both until the process is gone, which is after Python has cleared its modules.
@@ -81,9 +71,9 @@ def _changes(w: Writer, word: Value, old: IntOrValue, new: IntOrValue) -> Value:
     return w.members(outcome, ["i64", "i1"])[1]
 
 
-def _wait_while(w: Writer, worker: Value, state: int, lock: int) -> None:
-    """Spin, and then sleep, until `_set_state` ends that state."""
-    word, changed = w.advance(worker, _STATE), w.label()
+def _spin_while(w: Writer, worker: Value, state: int, changed: Label) -> None:
+    """Go to `changed` if the worker soon leaves that state. If not, the state is awaited: this thread must sleep."""
+    word = w.advance(worker, _STATE)
 
     def spin(_: Parts) -> None:
         w.require(w.compare("eq", w.make("i64", f"load atomic i64, {word} acquire, align 8"), state), changed)
@@ -91,17 +81,22 @@ def _wait_while(w: Writer, worker: Value, state: int, lock: int) -> None:
             w.do(f"call void @llvm.{pause}")
 
     w.for_each([_SPINS], spin)
-    with w.when(_changes(w, word, state, state + _AWAITED)):
-        call_api(
-            w, "i32", "PyThread_acquire_lock", w.load("ptr", w.advance(worker, lock)), constant("i32", 1)
-        )
-    w.jump(changed)
-    w.start(changed)
+    w.require(_changes(w, word, state, state + _AWAITED), changed)
 
 
-def _set_state(w: Writer, worker: Value, state: int, lock: int) -> None:
-    with w.when(w.compare("uge", _atomic(w, "xchg", w.advance(worker, _STATE), state), _AWAITED)):
-        call_api(w, "void", "PyThread_release_lock", w.load("ptr", w.advance(worker, lock)))
+def _sleep(w: Writer, worker: Value, lock: int, microseconds: int = -1) -> Value:
+    """Whether `_wake` has ended the sleep. A signal does not."""
+    held = w.load("ptr", w.advance(worker, lock))
+    outcome = call_api(w, "i32", "PyThread_acquire_lock_timed", held, index(microseconds), constant("i32", 0))
+    return w.compare("eq", outcome, 1)
+
+
+def _wake(w: Writer, worker: Value, lock: int) -> None:
+    call_api(w, "void", "PyThread_release_lock", w.load("ptr", w.advance(worker, lock)))
+
+
+def _thread_and_cores(w: Writer, worker: Value) -> tuple[Value, Value]:
+    return w.load("i64", w.advance(worker, _THREAD)), w.advance(worker, _CORES)
 
 
 class _Pool:
@@ -121,7 +116,7 @@ class _Pool:
         return pointer(self._address + offset)
 
     def _worker(self, w: Writer, number: Value) -> Value:
-        return w.advance(self._word(_LINE), w.mul(number, _LINE))
+        return w.advance(self._word(_LINE), w.mul(number, _WORKER_BYTES))
 
     def _run(
         self, w: Writer, context: Value, task: Value, closure: Value, count: Value, threads: Value
@@ -134,7 +129,7 @@ class _Pool:
         loop = {_TASK: task, _CLOSURE: closure, _COUNT: count, _ROOM: room, _FAULT: _NO_FAULT, _NEXT: 0}
         for offset, value in loop.items():
             w.store(index(value), self._word(offset))
-        w.for_each([helpers], lambda at: _set_state(w, self._worker(w, *at), _OFFERED, _WORKER_LOCK))
+        w.for_each([helpers], lambda at: self._offer(w, self._worker(w, *at)))
         self._take_tasks(w, context)
         w.for_each([helpers], lambda at: self._dismiss(w, self._worker(w, *at)))
         first = w.load("i64", self._word(_FAULT))
@@ -153,23 +148,45 @@ class _Pool:
         w.start(done)
         w.do("ret void")
 
+    def _offer(self, w: Writer, worker: Value) -> None:
+        with w.when(w.compare("ne", _atomic(w, "xchg", w.advance(worker, _STATE), _OFFERED), _IDLE)):
+            keep_off_this_core(w, self.unit, *_thread_and_cores(w, worker))
+            _wake(w, worker, _WORKER_LOCK)
+
     def _dismiss(self, w: Writer, worker: Value) -> None:
+        waiting, done = w.label(), w.label()
         _changes(w, w.advance(worker, _STATE), _OFFERED, _IDLE)
-        _wait_while(w, worker, _WORKING, _CALLER_LOCK)
+        _spin_while(w, worker, _WORKING, done)
+        w.jump(waiting)
+        w.start(waiting)
+        lend_core_if_stalled(w, self.unit, w.load("i64", w.advance(worker, _THREAD)))
+        w.branch(_sleep(w, worker, _CALLER_LOCK, _WATCH_MICROSECONDS), done, waiting)
+        w.start(done)
 
     def _work(self, w: Writer, worker: Value) -> None:
-        idle = w.label()
+        state, (idle, asleep, offered) = w.advance(worker, _STATE), (w.label() for _ in range(3))
         w.jump(idle)
         w.start(idle)
-        _wait_while(w, worker, _IDLE, _WORKER_LOCK)
-        w.require(_changes(w, w.advance(worker, _STATE), _OFFERED, _WORKING), idle)
+        _spin_while(w, worker, _IDLE, offered)
+        w.jump(asleep)
+
+        w.start(asleep)
+        _sleep(w, worker, _WORKER_LOCK)
+        set_cores(w, self.unit, *_thread_and_cores(w, worker))
+        w.jump(offered)
+
+        w.start(offered)
+        w.require(_changes(w, state, _OFFERED, _WORKING), idle)
         context = new_context(w)
         limit = w.advance(context, w.mul(w.load("i64", self._word(_ROOM)), -1))
         w.store(limit, w.advance(context, STACK_LIMIT))
         self._take_tasks(w, context)
         heap.release_all(w, self.unit, context)
-        _set_state(w, worker, _IDLE, _CALLER_LOCK)
-        w.jump(idle)
+        # If the caller sleeps, the worker may have its core, and gives that back.
+        w.require(w.binary("xor", _changes(w, state, _WORKING, _IDLE), 1), idle)
+        _atomic(w, "xchg", state, _IDLE + _AWAITED)
+        _wake(w, worker, _CALLER_LOCK)
+        w.jump(asleep)
 
     def _take_tasks(self, w: Writer, context: Value) -> None:
         """They are taken in order, so each one before a task that fails runs to its end."""
@@ -220,5 +237,6 @@ class _Pool:
                 w.store(lock, place)
         type = f"i{8 * ctypes.sizeof(ctypes.c_ulong)}"
         thread = call_api(w, type, "PyThread_start_new_thread", Value("ptr", "@work"), worker)
+        w.store(thread, w.advance(worker, _THREAD))
         w.jump(done, [w.compare("ne", thread, -1)])
         return w.start(done)[0]
