@@ -18,16 +18,24 @@ from vecdialect.backend.llvm import heap
 from vecdialect.backend.llvm.emitter import FAULT, STACK_LIMIT, Unit, new_context
 from vecdialect.backend.llvm.values import NULL, IntOrValue, Parts, Value, constant, index
 from vecdialect.backend.llvm.writer import Label, Writer
-from vecdialect.backend.native.cores import MASK_BYTES, MAX_THREADS, keep_off_this_core, lend_core_if_stalled, set_cores
+from vecdialect.backend.native.cores import (
+    MASK_BYTES,
+    MAX_THREADS,
+    is_running,
+    keep_off_this_core,
+    lend_this_core,
+    set_cores,
+)
 from vecdialect.backend.native.cpython import call_api, pointer
 from vecdialect.backend.native.engine import Code
 from vecdialect.backend.native.stacks import MAX_NESTING_BYTES
 
 # A worker can nest calls as deeply as any caller, and has room for the last frame.
 _STACK_BYTES = MAX_NESTING_BYTES + (8 << 20)
-# Some 0.1 ms, which is about what it costs to sleep and wake.
-_SPINS = 4096
-_WATCH_MICROSECONDS = 500
+# A spin takes some 25 ns, and to sleep and wake takes up to 0.1 ms.
+_WORKER_SPINS, _CALLER_SPINS = 1 << 12, 1 << 15
+# How often a caller that waits for a worker makes sure that it runs.
+_WATCH_SPINS, _WATCH_MICROSECONDS = 1 << 10, 500
 _PAUSES = {
     **dict.fromkeys(("x86_64", "amd64"), "x86.sse2.pause()"),
     **dict.fromkeys(("aarch64", "arm64"), "aarch64.isb(i32 15)"),
@@ -71,17 +79,13 @@ def _changes(w: Writer, word: Value, old: IntOrValue, new: IntOrValue) -> Value:
     return w.members(outcome, ["i64", "i1"])[1]
 
 
-def _spin_while(w: Writer, worker: Value, state: int, changed: Label) -> None:
-    """Go to `changed` if the worker soon leaves that state. If not, the state is awaited: this thread must sleep."""
-    word = w.advance(worker, _STATE)
-
+def _spin_while(w: Writer, word: Value, state: int, spins: int, changed: Label) -> None:
     def spin(_: Parts) -> None:
         w.require(w.compare("eq", w.make("i64", f"load atomic i64, {word} acquire, align 8"), state), changed)
         if pause := _PAUSES.get(platform.machine().lower()):
             w.do(f"call void @llvm.{pause}")
 
-    w.for_each([_SPINS], spin)
-    w.require(_changes(w, word, state, state + _AWAITED), changed)
+    w.for_each([spins], spin)
 
 
 def _sleep(w: Writer, worker: Value, lock: int, microseconds: int = -1) -> Value:
@@ -110,7 +114,8 @@ class _Pool:
     def _define(self, name: str, inputs: list[str], write: Callable[..., None]) -> None:
         w = Writer(name, inputs, "void")
         write(w, *w.arguments)
-        self.unit.definitions[name] = w.render()
+        # Its time goes into waiting for memory, and LLVM's quick code generator takes half as long.
+        self.unit.definitions[name] = w.render().replace("#0", "noinline optnone #0", 1)
 
     def _word(self, offset: int) -> Value:
         return pointer(self._address + offset)
@@ -154,21 +159,32 @@ class _Pool:
             _wake(w, worker, _WORKER_LOCK)
 
     def _dismiss(self, w: Writer, worker: Value) -> None:
-        waiting, done = w.label(), w.label()
-        _changes(w, w.advance(worker, _STATE), _OFFERED, _IDLE)
-        _spin_while(w, worker, _WORKING, done)
-        w.jump(waiting)
-        w.start(waiting)
-        lend_core_if_stalled(w, self.unit, w.load("i64", w.advance(worker, _THREAD)))
-        w.branch(_sleep(w, worker, _CALLER_LOCK, _WATCH_MICROSECONDS), done, waiting)
+        """Withdraw the offer, or wait for the worker. It is likely to end soon, if it has a core."""
+        state, thread = w.advance(worker, _STATE), w.load("i64", w.advance(worker, _THREAD))
+        tired, asleep, done = w.label(), w.label(), w.label()
+        _changes(w, state, _OFFERED, _IDLE)
+
+        def watch(_: Parts) -> None:
+            _spin_while(w, state, _WORKING, _WATCH_SPINS, done)
+            w.require(is_running(w, self.unit, thread), tired)
+
+        w.for_each([_CALLER_SPINS // _WATCH_SPINS], watch)
+        w.jump(tired)
+        w.start(tired)
+        w.branch(_changes(w, state, _WORKING, _WORKING + _AWAITED), asleep, done)
+        w.start(asleep)
+        # It would else wait out the time slice of whatever has taken its core, which lasts for milliseconds.
+        with w.when(w.binary("xor", is_running(w, self.unit, thread), 1)):
+            lend_this_core(w, self.unit, thread)
+        w.branch(_sleep(w, worker, _CALLER_LOCK, _WATCH_MICROSECONDS), done, asleep)
         w.start(done)
 
     def _work(self, w: Writer, worker: Value) -> None:
         state, (idle, asleep, offered) = w.advance(worker, _STATE), (w.label() for _ in range(3))
         w.jump(idle)
         w.start(idle)
-        _spin_while(w, worker, _IDLE, offered)
-        w.jump(asleep)
+        _spin_while(w, state, _IDLE, _WORKER_SPINS, offered)
+        w.branch(_changes(w, state, _IDLE, _IDLE + _AWAITED), asleep, offered)
 
         w.start(asleep)
         _sleep(w, worker, _WORKER_LOCK)

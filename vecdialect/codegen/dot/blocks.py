@@ -1,8 +1,8 @@
 """Cuts a large product into blocks of its rows or of its columns, which threads compute at once.
 
 No sum is split, and the number of threads changes no bit of the result: a tile adds its products in ascending
-order, or else its code is the same for any block. Each block packs the part of rhs that it reads. So blocks of
-columns repeat no work and may be many, while blocks of rows are few, and can be made equal.
+order, or else its code is the same for any block. Each block packs the part of rhs that it reads. So blocks
+of columns repeat no work and may be many, while blocks of rows are few, and can be made equal.
 """
 
 from collections.abc import Iterator
