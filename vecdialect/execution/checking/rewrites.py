@@ -5,7 +5,7 @@ relied on what feeds them, so the context widens. If they still differ and the r
 such as what memory holds or which branch it is in, the whole function decides.
 """
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -19,6 +19,7 @@ from vecdialect.dialects.func import FuncOp
 from vecdialect.execution.checking.context import CyclicError, Fragment, Mapping, RewriteContext, copy_of
 from vecdialect.execution.checking.functions import compare_functions
 from vecdialect.execution.checking.programs import Program
+from vecdialect.execution.checking.same_code import is_same_code
 from vecdialect.execution.checking.testing import Effort
 from vecdialect.execution.checking.verdicts import Finding, Verdict
 from vecdialect.ir.diagnostics import LocatedError, Origin, origin_of
@@ -35,6 +36,7 @@ MAX_CONTEXT_OPS = 500
 _EFFORT = Effort(trials=12, steps=20_000, lanes=1 << 21)
 _SCALAR_EFFORT = replace(_EFFORT, trials=48)
 """A trial on a vector tries many values at once; scalars need more trials to meet as many edges."""
+_MAX_SEARCHED = 4 * MAX_CONTEXT_OPS
 _DEPTHS = (0, 1, 3, 12, MAX_CONTEXT_OPS)
 
 
@@ -129,6 +131,8 @@ def _check(rewrite: Rewrite, site: _Site) -> Verdict:
     _check_validity(rewrite, site)
     old_function, ops = site.old_function, site.new_ops()
     if ops is not None and (pair := _fragments(rewrite, site, ops)) is not None:
+        if len(site.inside) > 1 and is_same_code(*pair):
+            return Verdict.PROVED
         try:
             verdict = _check_in_context(rewrite, site, *pair)
         except CyclicError:
@@ -163,11 +167,9 @@ def _fragments(rewrite: Rewrite, site: _Site, ops: Sequence[Operation]) -> tuple
 
 def _check_in_context(rewrite: Rewrite, site: _Site, old: Fragment, new: Fragment) -> Verdict:
     """DIFFERENT means that the rule is right only if it knew something that no context shows."""
-    shown = [op for op in rewrite.producers if op not in site.inside]
-    known = {*old.stand_ins.values(), *(value for op in shown for value in operands_of(op))}
-    looked_further = any(value not in known and not _is_constant(value) for value in new.stand_ins.values())
+    shown = [op for op in (*rewrite.producers, *_looked_through(old, new)) if op not in site.inside]
     verdict, size = Verdict.UNKNOWN, -1
-    for depth in _DEPTHS[2 * looked_further :]:
+    for depth in _DEPTHS:
         context = RewriteContext.around((old, new), depth, shown)
         if len(context.ops) > MAX_CONTEXT_OPS:
             return Verdict.UNKNOWN
@@ -193,9 +195,25 @@ def _check_in_context(rewrite: Rewrite, site: _Site, old: Fragment, new: Fragmen
     return verdict
 
 
-def _is_constant(value: SSAValue) -> bool:
-    op = defining_op(value)
-    return op is not None and structure_of(type(op)).constant
+def _looked_through(old: Fragment, new: Fragment) -> set[Operation]:
+    """The ops by way of which the old ones depend on what only the new ones use, as far as there is room."""
+    given = old.stand_ins.values()
+    missing = set(new.stand_ins.values()).difference(given)
+    users: dict[SSAValue, Operation | None] = dict.fromkeys(given)
+    found: set[Operation] = set()
+    pending = deque(given)
+    while pending and missing and len(users) < _MAX_SEARCHED:
+        value = pending.popleft()
+        if value in missing:
+            missing.remove(value)
+            while (user := users[value]) is not None and user not in found:
+                found.add(user)
+                value = next(result for result in user.results if result in users)
+        elif (op := defining_op(value)) is not None:
+            fresh = [operand for operand in operands_of(op) if operand not in users]
+            users.update(dict.fromkeys(fresh, op))
+            pending += fresh
+    return found
 
 
 def _shows_all(context: RewriteContext, site: _Site, ops: Sequence[Operation]) -> bool:

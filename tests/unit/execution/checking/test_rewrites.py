@@ -11,6 +11,7 @@ from vecdialect.ir.internals import walk
 from vecdialect.ops import CreateMaskOp, ExtractOp, InsertOp, MaskOp, ReductionOp, StoreOp, TransposeOp
 from vecdialect.rewriting.guard import producer
 from vecdialect.rewriting.rule import ERASE
+from vecdialect.rules.bodies import keep_results
 from vecdialect.rules.canonical import new_rewriter
 
 
@@ -258,3 +259,43 @@ def test_a_rule_declares_its_fastmath_flags():
     assert apply(fused.with_fastmath("contract"), text).verdicts == {Verdict.PROVED: 1}
     with pytest.raises(LocatedError, match="rule 'fused' changes"):
         apply(fused, text)
+
+
+def carrying(yields):
+    return f"""func.func @f(%a: i32, %b: i32, %c0: index, %n: index, %m: memref<i32>) -> (i32, i32) {{
+      %c1 = arith.constant 1 : index
+      %0:2 = scf.for %i = %c0 to %n step %c1 iter_args(%x = %a, %y = %b) -> (i32, i32) {{
+        %sum = arith.addi %x, %y : i32
+        memref.store %sum, %m[] : memref<i32>
+        scf.yield {yields} : i32, i32
+      }}
+      return %0#0, %0#1 : i32, i32
+    }}"""
+
+
+def without_first_iter_arg(*, inside, outside):
+    @rule
+    def first_is_constant(op: scf.ForOp):
+        def edit(rewriter):
+            rewriter.replace_uses(op.carried[0], op.iter_args[inside])
+            rewriter.replace_uses(op.results[0], op.iter_args[outside])
+            op.body.block.erase_arg(op.carried[0])
+            keep_results(op, [1], [op.lb, op.ub, op.step, op.iter_args[1]], rewriter)
+
+        return edit
+
+    return first_is_constant
+
+
+def test_dropping_a_value_that_a_loop_hands_on_is_proved_for_any_number_of_trips():
+    checker = apply(without_first_iter_arg(inside=0, outside=0), carrying("%x, %sum"))
+    assert checker.verdicts == {Verdict.PROVED: 1}
+
+
+@pytest.mark.parametrize(
+    ("yields", "inside", "outside"),
+    [("%y, %x", 0, 0), ("%sum, %y", 0, 0), ("%x, %sum", 1, 0), ("%x, %sum", 0, 1)],
+)
+def test_dropping_any_other_or_with_another_in_its_place_is_caught(yields, inside, outside):
+    with pytest.raises(LocatedError, match="rule 'first_is_constant' changes"):
+        apply(without_first_iter_arg(inside=inside, outside=outside), carrying(yields))
