@@ -90,13 +90,24 @@ def effects_of(op: Operation, known: dict[Operation, Effect] | None = None) -> E
     return known[op]
 
 
-def _is_harmless(op: Operation) -> bool:
+def _is_harmless(op: Operation, needed: set[Operation]) -> bool:
     """A body that is kept for its effect mostly ends with one, so the search starts there."""
     effects, recursive = _own_effects(op)
-    return effects in _HARMLESS and (not recursive or all(map(_is_harmless, children_backwards(op))))
+    if effects not in _HARMLESS or op in needed:
+        return False
+    for child in children_backwards(op) if recursive else ():
+        if not _is_harmless(child, needed):
+            needed.add(op)
+            return False
+    return True
 
 
-def is_removable(op: Operation) -> bool:
-    """Whether `op` may go once nothing uses its results."""
+def is_removable(op: Operation, needed: set[Operation] | None = None) -> bool:
+    """Whether `op` may go once nothing uses its results.
+
+    `needed` keeps the ops that stay for an effect in their body, as `known` does for `effects_of`.
+    """
     structure = structure_of(type(op))
-    return not structure.terminator and not structure.symbol and _is_harmless(op)
+    if structure.terminator or structure.symbol:
+        return False
+    return _is_harmless(op, set() if needed is None else needed)

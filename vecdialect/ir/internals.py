@@ -8,7 +8,7 @@ operands are a plain tuple: `SSAValues` is indexed by a Python function.
 
 import sys
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -229,6 +229,13 @@ def region_with(blocks: Sequence[Block]) -> Region:
         previous = block
     region._first_block, region._last_block = blocks[0] if blocks else None, previous
     return region
+
+
+def erase_arguments(block: Block, dead: Collection[SSAValue]) -> None:
+    """Drop those of the block's arguments that are in `dead`, which nothing uses, in linear time."""
+    block._args = tuple(argument for argument in block._args if argument not in dead)
+    for index, argument in enumerate(block._args):
+        argument.index = index
 
 
 def link(op: Operation, block: Block, before: Operation | None = None) -> None:

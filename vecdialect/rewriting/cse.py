@@ -1,6 +1,7 @@
 """Common subexpression elimination, in one walk down the dominator tree."""
 
 from collections.abc import Callable, Hashable
+from functools import cache
 
 from xdsl.ir import Block, Operation, Region, SSAValue
 
@@ -39,6 +40,8 @@ class _Search:
     def __init__(self) -> None:
         self.redundant: list[Operation] = []
         self._effects: dict[Operation, Effect] = {}
+        self._needed: set[Operation] = set()
+        self._body_key = cache(_body_key)
 
     def visit_region(self, region: Region, known: _Known) -> None:
         tree = dominator_tree(region) if region.first_block is not region.last_block else {}
@@ -58,19 +61,30 @@ class _Search:
         for op in ops_in(block):
             for region in op.regions:
                 self.visit_region(region, {} if _is_sealed(op) else known)
-            if is_unused(op) and is_removable(op):
+            if is_unused(op) and is_removable(op, self._needed):
                 self.redundant.append(op)
                 continue
             effects = effects_of(op, self._effects)
             if effects is pure or effects is reading:
-                key = _key(op) if op.results and not structure_of(type(op)).terminator else None
-                table = known if effects is pure else known_reads
-                if key is not None and (first := table.setdefault(key, op)) is not op:
+                if (first := self._equal_op(op, known if effects is pure else known_reads)) is not op:
                     for old, new in zip(op.results, first.results):
                         replace_uses(old, new)
                     self.redundant.append(op)
             elif Effect.WRITE in effects or Effect.FREE in effects:
                 known_reads.clear()
+
+    def _equal_op(self, op: Operation, known: _Known) -> Operation:
+        """The first of the `known` ops that equals `op`; else `op`, which becomes known."""
+        if not op.results or structure_of(type(op)).terminator:
+            return op
+        head = _head(op, id)
+        # An op that needs a certain parent may tell of that parent, as the index of a loop does.
+        first = known.setdefault((head, id(op.parent)) if isinstance(op, Op) and op.parents else head, op)
+        if first is op or not op.regions:
+            return first
+        # Only now are bodies looked at, or each would be once for every op around it.
+        known.setdefault(self._body_key(first), first)
+        return known.setdefault(self._body_key(op), op)
 
 
 def _is_sealed(op: Operation) -> bool:
@@ -79,11 +93,8 @@ def _is_sealed(op: Operation) -> bool:
     return structure.sealed or structure.masking
 
 
-def _key(op: Operation) -> Hashable | None:
-    """Equal for ops that compute the same. None if a region has branches, which are not compared."""
-    if not op.regions:
-        # An op that needs a certain parent may tell of that parent, as the index of a loop does.
-        return (_head(op, id), id(op.parent)) if isinstance(op, Op) and op.parents else _head(op, id)
+def _body_key(op: Operation) -> Hashable:
+    """Equal for ops that compute the same. One that has branches is not compared, and is its own key."""
     numbers: dict[int, int] = {}
     parts: list[Hashable] = []
     for inner in walk(op):
@@ -91,7 +102,7 @@ def _key(op: Operation) -> Hashable | None:
         defined: list[SSAValue] = list(inner.results)
         for region in inner.regions:
             if region.first_block is not region.last_block:
-                return None
+                return op
             for block in blocks_in(region):
                 defined += block.args
                 parts.append((len(ops_in(block)), *map(printed, block.arg_types)))
@@ -110,6 +121,7 @@ def _head(op: Operation, number: Callable[[SSAValue], int]) -> Hashable:
     ]
     for result in op.results:
         parts.append(printed(type_of(result)))
+    parts.append(len(op.regions))
     for named in (op.properties, op.attributes):
         parts.append(None)
         for name in sorted(named) if named else ():

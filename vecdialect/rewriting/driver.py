@@ -99,6 +99,8 @@ class _Driver(Listener):
         """Ops that changed when some op that they feed may have had its visit."""
         self.watched: set[Operation] = set()
         """Ops on which the outcome of a visit depends on more than what feeds them."""
+        self.needed: set[Operation] = set()
+        """Ops that were found in this iteration to hold an effect."""
         self.released: list[SSAValue] = []
         """Values that lost a use in this visit."""
         self.new_ops: list[Operation] = []
@@ -115,11 +117,12 @@ class _Driver(Listener):
             self.budget = _GENERATIONS + _GENERATIONS_PER_OP * len(ops)
         else:
             self._revisit_released()
-            stale = _downstream(self.changed_late).union(self.watched, self.worklist)
+            stale = _downstream(self.changed_late).union(self.watched, self.worklist, self.deferred)
             ops = [op for op in ops if op in stale]
         # The blocks of a region may stand in any order, so there a use can come before its definition.
         self.worklist, self.deferred = dict.fromkeys(reversed(ops), first and not self.branching), {}
         self.changed_late, self.watched, self.released = list(self.rewriter.guard.cyclic), set(), []
+        self.needed.clear()
         changed = False
         while self.worklist:
             changed |= self._drain()
@@ -159,7 +162,7 @@ class _Driver(Listener):
             op, _ = worklist.popitem()
             if op.parent is None:
                 continue
-            if is_unused(op) and is_removable(op):
+            if is_unused(op) and is_removable(op, self.needed):
                 rewriter.erase(op)
             else:
                 candidates = candidates_of(op)
@@ -192,8 +195,12 @@ class _Driver(Listener):
             if source is not None and (
                 value.first_use is None or (source in self.watched and value.has_one_use())
             ):
-                self.worklist.setdefault(source, False)
+                self._revisit(source)
         self.released.clear()
+
+    def _revisit(self, op: Operation) -> None:
+        is_wide = operand_count(op) > MANY_OPERANDS or len(op.results) > MANY_OPERANDS
+        (self.deferred if is_wide else self.worklist).setdefault(op, False)
 
     def inserted(self, op: Operation) -> None:
         self.rules.meet([type(op)])
@@ -203,8 +210,7 @@ class _Driver(Listener):
     def changed(self, op: Operation) -> None:
         if not self.worklist.get(op):
             self.changed_late.append(op)
-            queue = self.deferred if operand_count(op) > MANY_OPERANDS else self.worklist
-            queue[op] = False
+            self._revisit(op)
         self._body_changed(op)
 
     def erasing(self, op: Operation) -> None:
@@ -214,3 +220,4 @@ class _Driver(Listener):
     def _body_changed(self, op: Operation) -> None:
         if (parent := parent_of(op)) is not None and parent is not self.root:
             self.deferred[parent] = False
+            self.needed.discard(parent)

@@ -7,11 +7,12 @@ op that feeds itself, as one in a graph region can, so that a walk from use to d
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import TypeVar, overload
+from weakref import WeakSet
 
 from xdsl.ir import Operation, Region, SSAValue
 
 from vecdialect.ir.dominance import reachable_blocks
-from vecdialect.ir.internals import blocks_in, defining_op, operands_of, ops_in, type_of, walk
+from vecdialect.ir.internals import MANY_OPERANDS, blocks_in, defining_op, operands_of, ops_in, type_of, walk
 from vecdialect.ir.structure import constant_of, integer_of, is_graph
 from vecdialect.ir.types import is_zero_d
 
@@ -27,12 +28,19 @@ class Guard:
     cyclic: set[Operation] = field(default_factory=set[Operation])
     """Ops that use a value from further down. Every cycle of uses passes through one."""
     refusals: int = 0
+    wide: WeakSet[Operation] = field(default_factory=WeakSet[Operation])
+    """Ops of many operands or results, none of them 0-D. Each of their many users asks."""
 
     def admits(self, op: Operation) -> bool:
-        for value in () if self.fold_0d else operands_of(op) + op.results:
-            if is_zero_d(type_of(value)):
-                self.refusals += 1
-                return False
+        operands, results = operands_of(op), op.results
+        is_wide = len(operands) + len(results) > MANY_OPERANDS
+        if not self.fold_0d and not (is_wide and op in self.wide):
+            for value in operands + results:
+                if is_zero_d(type_of(value)):
+                    self.refusals += 1
+                    return False
+            if is_wide:
+                self.wide.add(op)
         return not self.cyclic or op not in self.cyclic
 
 

@@ -34,8 +34,9 @@ def rewrite_in_order(root: Operation, rules: RuleSet, rewriter: Rewriter, *, kee
                     try_rules(op, rules, rewriter)
                     pending += reversed(new.ops)
                     new.ops.clear()
+            needed: set[Operation] = set()
             for op in () if keep_dead else list(walk(root))[:0:-1]:
-                if is_unused(op) and is_removable(op):
+                if is_unused(op) and is_removable(op, needed):
                     rewriter.erase(op)
     finally:
         rewriter.listeners.remove(new)

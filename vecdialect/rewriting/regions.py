@@ -1,11 +1,19 @@
 """Simplifies the graph of a region's blocks."""
 
-from xdsl.ir import Block, BlockArgument, Operation, Region, SSAValue
+from xdsl.ir import Block, Operation, Region, SSAValue
 
 from vecdialect.definition.branching import Branch, Edge
 from vecdialect.ir.dominance import reachable_blocks
 from vecdialect.ir.effects import is_removable
-from vecdialect.ir.internals import blocks_in, defining_op, operands_of, ops_in, successors_of, walk
+from vecdialect.ir.internals import (
+    blocks_in,
+    defining_op,
+    erase_arguments,
+    operands_of,
+    ops_in,
+    successors_of,
+    walk,
+)
 from vecdialect.rewriting.rewriter import Rewriter
 
 
@@ -70,9 +78,7 @@ def _erase_dead_arguments(region: Region, rewriter: Rewriter) -> bool:
     blocks = blocks_in(region)
     ops = [op for block in blocks for op in ops_in(block)]
     live = _live_values(region, ops)
-    dead: list[BlockArgument] = [
-        argument for block in blocks[1:] for argument in block.args if argument not in live
-    ]
+    dead = {argument for block in blocks[1:] for argument in block.args if argument not in live}
     if not dead:
         return False
     for op in ops:
@@ -81,8 +87,8 @@ def _erase_dead_arguments(region: Region, rewriter: Rewriter) -> bool:
             rewriter.replace(op, op.with_edges(edges))
         elif live.isdisjoint(op.results) and is_removable(op):
             rewriter.erase(op)
-    for argument in reversed(dead):
-        argument.block.erase_arg(argument)
+    for block in blocks[1:]:
+        erase_arguments(block, dead)
     return True
 
 

@@ -224,6 +224,7 @@ class Rewriter:
 
     def set_operands(self, op: Operation, operands: Sequence[SSAValue]) -> None:
         op.operands = operands
+        self.guard.wide.discard(op)
         self.changed(op)
 
     def changed(self, op: Operation) -> None:

@@ -4,6 +4,7 @@ from xdsl.ir import SSAValue
 
 from vecdialect.definition.bodies import terminator_of, yielded
 from vecdialect.dialects.scf import ConditionOp, ForOp, ParallelOp, WhileOp
+from vecdialect.ir.internals import erase_arguments
 from vecdialect.ir.types import bit_width
 from vecdialect.rewriting import Rewriter, Rewritten, integer_of, rule
 from vecdialect.rules.bodies import inlined, is_empty, keep_results, only_yielded
@@ -62,7 +63,7 @@ def needless_iter_args(op: ForOp) -> Rewritten:
         for index, (inside, outside) in reversed(stand_ins.items()):
             rewriter.replace_uses(carried[index], inside)
             rewriter.replace_uses(op.results[index], outside)
-            op.body.block.erase_arg(carried[index])
+        erase_arguments(op.body.block, {carried[index] for index in stand_ins})
         indices = list(kept.values())
         keep_results(op, indices, [op.lb, op.ub, op.step, *(initial[index] for index in indices)], rewriter)
 
