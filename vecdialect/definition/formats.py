@@ -10,8 +10,8 @@ A format is the text that follows the op's name, spaced as it is printed, with t
     custom<name>                 whatever the op's `read_name` and `write_name` do
     (? ... ?)                    read if its first piece is next, printed if its first field is set
 
-The printer is one Python expression, such as `"".join([" ", printer.value(op.source), ...])`. A function for
-each piece would take twice as long.
+The printer is one Python expression, such as `"".join([" ", printer.value(op.source), ...])`, which saves
+a call for each piece.
 """
 
 import re

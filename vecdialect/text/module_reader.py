@@ -127,7 +127,7 @@ class ModuleReader(Reader):
                 link(self._operation(), block)
                 continue
             body, located, _ = line[1].partition(" loc(")
-            follower, end = ("(", start + len(body) + 1) if located else (line[2], line.end())
+            follower, end = ("(", start + len(body) + 1) if located else (line[2][0], line.end())
             parts = NAMES.split(body)
             key = follower + "\n".join(parts[::2])
             template = cache.by_key.get(key) or cache.with_other_numbers(key)

@@ -30,7 +30,7 @@ from vecdialect.text.syntax import CustomSyntaxOp
 K = TypeVar("K")
 
 # A short line that opens no region, then the start of an op, a label or the end of a region.
-LINE = re.compile(rf'([^\n}}^].{{0,500}}+)(?<!\{{)\n{GAP}(?=(?=[%}}^"]|\w+\.|return\s)(.))', re.ASCII)
+LINE = re.compile(rf'([^\n}}^].{{0,500}}+)(?<!\{{)\n{GAP}(?=([%}}^"]|\w+\.|return\s))', re.ASCII)
 NAMES = re.compile(rf"(%{SUFFIX}(?:#\d++)?)", re.ASCII)
 
 _INTEGER = r"-?\d{1,18}+"
@@ -133,12 +133,10 @@ def _read_like(model: Attribute, numbers: str) -> Attribute | None:
     """`numbers` as an attribute of the same kind as `model`, if they can be one."""
     if numbers[0] == "[":
         return _list_of(type(model), numbers)
+    if type(model) is not IntegerAttr:
+        return None
     try:
-        return (
-            scalar_from_bits(bits_reader(model.type)(numbers), model.type)
-            if type(model) is IntegerAttr
-            else None
-        )
+        return scalar_from_bits(bits_reader(model.type)(numbers), model.type)
     except BadLiteralError:
         return None
 
