@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
+from functools import reduce
 from itertools import compress
 from typing import NamedTuple
 
@@ -71,6 +72,8 @@ def _has_address_range(type: Attribute) -> bool:
 
 
 def _address_range(b: Builder, buffer: SSAValue) -> list[Index]:
+    if has_identity_layout(buffer.type):
+        return [element_address(b, buffer, end) for end in (0, reduce(b.mul, b.sizes(buffer), 1))]
     placement = Placement.of(b, buffer)
     return [element_address(b, buffer, b.add(placement.offset, end)) for end in placement.reach(b)]
 

@@ -1,5 +1,6 @@
 """Lowered products against NumPy. Every array lies between marks that must survive."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -86,6 +87,29 @@ def test_one_dynamic_kernel_takes_every_size(tuning, layout):
         matmul(size, 71 - size, 1 + size * 11 % 70, **options).check(kernel)
 
 
+@pytest.mark.parametrize(
+    ("op", "options"),
+    [
+        ("batch_matmul", {}),
+        ("matmul", {"einsum": "mk,nk->mn", "fill": 2, "element": "i32", "inputs": "i16"}),
+        ("matmul", {"layouts": ("padded", "padded", "padded columns")}),
+    ],
+)
+def test_a_dynamic_size_of_one(op, options):
+    def case(m, n, k):
+        return Case(op, {"b": 2, "m": m, "n": n, "k": k}, dynamic="mnk", **options)
+
+    kernel = vecdialect.jit(case(5, 5, 5).text).product
+    for sizes in ((1, 37, 21), (37, 1, 21), (1, 1, 9), (3, 1, 1), (1, 3, 1), (2, 2, 1)):
+        case(*sizes).check(kernel)
+
+
+def test_one_dynamic_column_is_multiplied_with_whole_rows():
+    """Only the matrix-vector kernel reads a vector of lhs."""
+    text = vecdialect.to_text(lowered(matmul(30, 5, 64, dynamic="n").text))
+    assert re.search(r"vector.load .*memref<30x64xf32>", text)
+
+
 def test_unknown_strides_are_looked_at_when_the_kernel_runs():
     text = matmul(5, 5, 5, layouts=("spaced",) * 3, dynamic="mnk").text
     assert "strided<[?, ?]>" in text
@@ -102,6 +126,11 @@ def test_unknown_strides_are_looked_at_when_the_kernel_runs():
         pytest.param(matmul(9, 19, 23, fill=0), replace(AVX512, lanes=8), id="last columns"),
         pytest.param(matmul(17, 3, 45), AVX512, id="fewer columns than one sum holds"),
         pytest.param(matmul(20, 21, 17), replace(CRAMPED[1], block_depth=6), id="packed"),
+        pytest.param(
+            matmul(9, 512, 3, element="f64"),
+            replace(CRAMPED[0], tile_rows=1, tile_vectors=2),
+            id="packed by rows",
+        ),
         pytest.param(matmul(3, 11, 9, einsum="mk,nk->mn", dynamic="mnk"), CRAMPED[1], id="transposed"),
         pytest.param(Case("matvec", {"m": 3, "k": 64}), CRAMPED[2], id="aligned rows"),
         pytest.param(Case("matvec", {"m": 9, "k": 128}), CRAMPED[1], id="prefetched rows"),

@@ -35,9 +35,12 @@ from vecdialect.rewriting.builder import Builder, Index
 
 # How far ahead of the multiply-adds rhs is fetched into the first-level cache.
 _PREFETCH_ROWS = 12
-_PREFETCH_PACKED_BYTES = 3072
 # When rhs is read only once or twice, this many of its rows are streamed side by side.
 _STREAMS = 8
+# Each block of columns reads all of lhs again, which costs little once its panels take this much.
+_AMPLE_BLOCK_BYTES = 256 * 1024
+_AMPLE_TILES = 8
+_PAGE_BYTES = 4096
 
 
 def multiply_in_tiles(b: Builder, product: Product, tuning: Tuning) -> None:
@@ -107,8 +110,7 @@ class _Panel:
 
     def read_packed(self, step: Index) -> list[SSAValue]:
         assert self.packed is not None
-        ahead = _PREFETCH_PACKED_BYTES // (self.packed.row_stride * storage_bytes(self.packed.element))
-        self._prefetch(self.packed, self.b.add(step, ahead))
+        self._prefetch(self.packed, self.b.add(step, _PREFETCH_ROWS))
         spans = [span._replace(live=None) for span in self.spans] if self.source.is_row_major else self.spans
         return [self.packed.load(self.b, step, span) for span in spans]
 
@@ -156,10 +158,12 @@ class _BlockPanel:
         )
 
     def _packing_space(self, strip: Strip) -> SSAValue:
-        """Room for as many of the strip's panels as fill a third of the second-level cache."""
+        """Room for as many of the strip's panels as fill a third to a half of the second-level cache."""
         b, pitch = self.b, strip.vectors * strip.lanes
         steps = b.max(self.product.rhs.rows, 1) if self.block_depth is None else self.block_depth
-        fitting = b.max(b.div(self.tuning.target.l2_bytes // 3 // (pitch * self.element_bytes), steps), 1)
+        cache = self.tuning.target.l2_bytes
+        room = max(cache // 3, min(cache // 2, _AMPLE_BLOCK_BYTES))
+        fitting = b.max(b.div(room // (pitch * self.element_bytes), steps), 1)
         return b.scratch(self.product.result.element, [even_block(b, strip.panels(b), fitting), steps, pitch])
 
     def emit(self) -> None:
@@ -193,7 +197,12 @@ class _BlockPanel:
         for start in b.range(strip.start, strip.stop, width, unrolled=self.tuning.unrolled):
             block = strip._replace(start=start, stop=b.min(b.add(start, width), strip.stop))
             others = runs
-            if self.product.rhs.is_row_major:
+            if self._packs_by_rows(space, height):
+                for step in b.range(0, depth.steps):
+                    for _, panel in self._panels(block, depth, space):
+                        panel.read_and_pack(step)
+                others = first_and_others(b, result.rows, height)
+            elif self.product.rhs.is_row_major:
                 first, rest = first_and_others(b, result.rows, height)
                 self._multiply_run(first, block, depth, space, _Panel.read_and_pack)
                 others = [rest]
@@ -203,6 +212,19 @@ class _BlockPanel:
                     copy_matrix(b, panel.source, panel.packed, strip.lanes)
             for run in others:
                 self._multiply_run(run, block, depth, space, _Panel.read_packed)
+
+    def _packs_by_rows(self, space: SSAValue, height: int) -> bool:
+        """Rows that lie whole pages apart evict each other, so each panel would fetch its lines anew.
+
+        They are packed in a pass of their own, if enough tiles share its cost.
+        """
+        rhs, rows, panels = self.product.rhs, self.product.result.rows, self.b.size(space, 0)
+        if not (
+            rhs.is_row_major and rhs.row_stride > 0 and isinstance(rows, int) and isinstance(panels, int)
+        ):
+            return False
+        stride = rhs.row_stride * storage_bytes(rhs.conversion.types[0])
+        return stride % _PAGE_BYTES == 0 and panels > 1 and rows >= _AMPLE_TILES * height
 
     def _panels(self, block: Strip, depth: Depth, space: SSAValue | None) -> Iterator[tuple[Index, _Panel]]:
         """A loop over the panels, with the first column of each."""

@@ -1,6 +1,6 @@
 """Picks the kernel for a contraction, by its shape and its layout."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import reduce
 
@@ -26,6 +26,9 @@ from vecdialect.rewriting.builder import Builder, Values
 Kernel = Callable[[Builder, Product, Tuning], None]
 Roles = tuple[int | None, int | None, int | None]
 """The loops over the rows, the columns and the sum of a matrix product. Any others run around it."""
+
+# With a smaller matrix, it matters little which kernel multiplies a vector.
+_SMALL_MATRIX_BYTES = 1024
 
 
 def contract(b: Builder, contraction: Contraction, tuning: Tuning) -> None:
@@ -126,7 +129,38 @@ def kernel_for(product: Product) -> Kernel | None:
 
 
 def _multiply_matrices(b: Builder, product: Product, tuning: Tuning) -> None:
+    """A dynamic size that turns out to be 1 gets a matrix-vector kernel."""
     product = product if product.result.is_row_major else product.transposed()
+
+    def first_that_applies(candidates: Sequence[Product]) -> Values:
+        if not candidates:
+            return _multiply_by_shape(b, product, tuning) or ()
+        candidate, *others = candidates
+        return b.branch(
+            b.equal(candidate.result.columns, 1),
+            lambda: _multiply_one_column(b, candidate, tuning) or (),
+            lambda: first_that_applies(others),
+        )
+
+    first_that_applies([x for x in (product, product.transposed()) if _may_be_matrix_vector(x)])
+
+
+def _may_be_matrix_vector(product: Product) -> bool:
+    lhs, result = product.lhs, product.result
+    has_kernel = lhs.is_row_major or (lhs.is_column_major and result.is_column_major)
+    return has_kernel and not isinstance(result.columns, int) and lhs.may_exceed(_SMALL_MATRIX_BYTES)
+
+
+def _multiply_one_column(b: Builder, product: Product, tuning: Tuning) -> None:
+    """In small tiles, which are quick to compile and still keep up with the second-level cache."""
+    product = product.as_matrix_vector(b)
+    if product.lhs.is_row_major:
+        multiply_row_major(b, product, replace(tuning, tile_rows=4, tile_vectors=1))
+    else:
+        multiply_column_major(b, product, replace(tuning, tile_vectors=2, block_depth=8, reassociates=False))
+
+
+def _multiply_by_shape(b: Builder, product: Product, tuning: Tuning) -> None:
     if (stack := rows_per_vector(product, tuning)) > 1:
         multiply_stacked(b, product, stack, tuning)
     elif (plan := plan_narrow(product, tuning)) is not None:

@@ -8,7 +8,7 @@ from xdsl.ir import Attribute, SSAValue
 
 from vecdialect.codegen.dot.elements import Conversion
 from vecdialect.dialects import memref
-from vecdialect.ir.layouts import strides_and_offset
+from vecdialect.ir.layouts import has_identity_layout, strides_and_offset
 from vecdialect.ir.storage import storage_bytes
 from vecdialect.ir.types import DYNAMIC, element_of, rank_of
 from vecdialect.rewriting.builder import Builder, Index
@@ -88,6 +88,10 @@ class Matrix:
         """In elements, or `DYNAMIC`."""
         return 0 if self.axes[0] is None else _strides(self.buffer)[self.axes[0]]
 
+    @property
+    def is_static(self) -> bool:
+        return isinstance(self.rows, int) and isinstance(self.columns, int)
+
     def may_exceed(self, size: int) -> bool:
         """Whether the matrix takes more than `size` bytes, or might at run time."""
         if isinstance(self.rows, int) and isinstance(self.columns, int):
@@ -96,6 +100,15 @@ class Matrix:
 
     def transposed(self) -> "Matrix":
         return replace(self, axes=self.axes[::-1], rows=self.columns, columns=self.rows)
+
+    def as_column(self, b: Builder) -> "Matrix":
+        """A matrix that spans its buffer, and has turned out to have one column."""
+        last = rank_of(self.buffer.type) - 1
+        if self.axes != (last - 1, last) or not has_identity_layout(self.buffer.type):
+            return replace(self, columns=1)
+        groups = (*((axis,) for axis in range(last - 1)), (last - 1, last))
+        flat = b.pure(memref.CollapseShapeOp, self.buffer, groups)
+        return Matrix(flat, self.origin[:-1], (last - 1, None), self.rows, 1, self.conversion)
 
     def window(self, b: Builder, row: Index, column: Index, rows: Index, columns: Index) -> "Matrix":
         return replace(self, origin=self.place(b, row, column), rows=rows, columns=columns)
@@ -184,6 +197,11 @@ class Product:
 
         addend = cut(self.addend) if isinstance(self.addend, Matrix) else self.addend
         return Product(self.lhs, cut(self.rhs), cut(self.result), addend)
+
+    def as_matrix_vector(self, b: Builder) -> "Product":
+        """The whole product, when it has turned out to have one column. There must be no tail."""
+        addend = self.addend.as_column(b) if isinstance(self.addend, Matrix) else self.addend
+        return Product(self.lhs, self.rhs.as_column(b), self.result.as_column(b), addend)
 
     @property
     def starts_from_result(self) -> bool:

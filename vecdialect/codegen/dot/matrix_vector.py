@@ -50,8 +50,7 @@ def multiply_row_major(b: Builder, product: Product, tuning: Tuning) -> None:
 
 
 def _is_distant(matrix: Matrix, tuning: Tuning) -> bool:
-    is_static = isinstance(matrix.rows, int) and isinstance(matrix.columns, int)
-    return is_static and matrix.may_exceed(tuning.target.l2_bytes)
+    return matrix.is_static and matrix.may_exceed(tuning.target.l2_bytes)
 
 
 def _multiply_rows(
