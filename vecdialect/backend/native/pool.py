@@ -43,11 +43,11 @@ _PAUSES = {
 
 # The words of the pool. `_ROOM` is the stack that the caller has left for calls. `_FAULT` is the least of
 # `task << 32 | fault`, which is the fault that one thread would meet first.
-_BUSY, _STARTED, _TASK, _CLOSURE, _COUNT, _ROOM, _FAULT, _NEXT = range(0, 64, 8)
+_BUSY, _STARTED, _TASK, _CLOSURE, _SHARES, _ROOM, _FAULT = range(0, 56, 8)
 _NO_FAULT = -1
 
 # The words of each worker follow, in a cache line of their own. Each side has a lock to sleep on.
-_STATE, _WORKER_LOCK, _CALLER_LOCK, _THREAD = range(0, 32, 8)
+_STATE, _WORKER_LOCK, _CALLER_LOCK, _THREAD, _NEXT, _END = range(0, 48, 8)
 _LINE = _CORES = 128
 _WORKER_BYTES = _CORES + MASK_BYTES
 _IDLE, _OFFERED, _WORKING = range(3)
@@ -68,6 +68,10 @@ def pool_entry() -> int:
     return linked["run"]
 
 
+def _current(w: Writer, word: Value) -> Value:
+    return w.make("i64", f"load atomic i64, {word} acquire, align 8")
+
+
 def _atomic(w: Writer, operation: str, word: Value, value: IntOrValue) -> Value:
     """Gives what the word held."""
     return w.make("i64", f"atomicrmw {operation} {word}, {index(value)} acq_rel")
@@ -81,7 +85,7 @@ def _changes(w: Writer, word: Value, old: IntOrValue, new: IntOrValue) -> Value:
 
 def _spin_while(w: Writer, word: Value, state: int, spins: int, changed: Label) -> None:
     def spin(_: Parts) -> None:
-        w.require(w.compare("eq", w.make("i64", f"load atomic i64, {word} acquire, align 8"), state), changed)
+        w.require(w.compare("eq", _current(w, word), state), changed)
         if pause := _PAUSES.get(platform.machine().lower()):
             w.do(f"call void @llvm.{pause}")
 
@@ -129,13 +133,15 @@ class _Pool:
         alone, done, fault = w.label(), w.label(), w.advance(context, FAULT)
         w.require(_changes(w, self._word(_BUSY), 0, 1), alone)
         helpers = self._start_workers(w, w.add(w.intrinsic("umin", count, threads), -1))
+        shares = w.add(helpers, 1)
         here = w.cast("ptrtoint", w.call("ptr", "@llvm.stacksave"), "i64")
         room = w.binary("sub", here, w.load("i64", w.advance(context, STACK_LIMIT)))
-        loop = {_TASK: task, _CLOSURE: closure, _COUNT: count, _ROOM: room, _FAULT: _NO_FAULT, _NEXT: 0}
+        loop = {_TASK: task, _CLOSURE: closure, _SHARES: shares, _ROOM: room, _FAULT: _NO_FAULT}
         for offset, value in loop.items():
             w.store(index(value), self._word(offset))
+        w.for_each([shares], lambda at: self._deal(w, *at, shares, count))
         w.for_each([helpers], lambda at: self._offer(w, self._worker(w, *at)))
-        self._take_tasks(w, context)
+        self._take_tasks(w, context, index(0))
         w.for_each([helpers], lambda at: self._dismiss(w, self._worker(w, *at)))
         first = w.load("i64", self._word(_FAULT))
         with w.when(w.compare("ne", first, _NO_FAULT)):
@@ -152,6 +158,10 @@ class _Pool:
         w.jump(done)
         w.start(done)
         w.do("ret void")
+
+    def _deal(self, w: Writer, number: Value, shares: Value, count: Value) -> None:
+        for offset, earlier in ((_NEXT, number), (_END, w.add(number, 1))):
+            w.store(w.binary("udiv", w.mul(count, earlier), shares), w.advance(self._worker(w, number), offset))
 
     def _offer(self, w: Writer, worker: Value) -> None:
         with w.when(w.compare("ne", _atomic(w, "xchg", w.advance(worker, _STATE), _OFFERED), _IDLE)):
@@ -179,7 +189,8 @@ class _Pool:
         w.branch(_sleep(w, worker, _CALLER_LOCK, _WATCH_MICROSECONDS), done, asleep)
         w.start(done)
 
-    def _work(self, w: Writer, worker: Value) -> None:
+    def _work(self, w: Writer, argument: Value) -> None:
+        worker = self._worker(w, number := w.cast("ptrtoint", argument, "i64"))
         state, (idle, asleep, offered) = w.advance(worker, _STATE), (w.label() for _ in range(3))
         w.jump(idle)
         w.start(idle)
@@ -196,7 +207,7 @@ class _Pool:
         context = new_context(w)
         limit = w.advance(context, w.mul(w.load("i64", self._word(_ROOM)), -1))
         w.store(limit, w.advance(context, STACK_LIMIT))
-        self._take_tasks(w, context)
+        self._take_tasks(w, context, w.add(number, 1))
         heap.release_all(w, self.unit, context)
         # If the caller sleeps, the worker may have its core, and gives that back.
         w.require(w.binary("xor", _changes(w, state, _WORKING, _IDLE), 1), idle)
@@ -204,21 +215,28 @@ class _Pool:
         _wake(w, worker, _CALLER_LOCK)
         w.jump(asleep)
 
-    def _take_tasks(self, w: Writer, context: Value) -> None:
-        """They are taken in order, so each one before a task that fails runs to its end."""
+    def _take_tasks(self, w: Writer, context: Value, own: Value) -> None:
+        """Those of its own share, and then of each other. None after a task that has failed is begun."""
         task, closure = (w.load("ptr", self._word(offset)) for offset in (_TASK, _CLOSURE))
-        count, following, done = w.load("i64", self._word(_COUNT)), w.label(), w.label()
-        w.jump(following)
-        w.start(following)
-        number = _atomic(w, "add", self._word(_NEXT), 1)
-        w.require(w.compare("ult", number, count), done)
-        w.call("{}", task.text, context, closure, number)
-        fault = w.load("i64", w.advance(context, FAULT))
-        w.require(w.compare("ne", fault, 0), following)
-        _atomic(w, "xchg", self._word(_NEXT), count)
-        _atomic(w, "umin", self._word(_FAULT), w.binary("or", w.binary("shl", number, 32), fault))
-        w.jump(done)
-        w.start(done)
+        shares, fault = w.load("i64", self._word(_SHARES)), w.advance(context, FAULT)
+
+        def take_share(turn: Parts) -> None:
+            share = self._worker(w, w.binary("urem", w.add(own, *turn), shares))
+            following, done = w.label(), w.label()
+            w.jump(following)
+            w.start(following)
+            number = _atomic(w, "add", w.advance(share, _NEXT), 1)
+            rank = w.binary("shl", number, 32)
+            w.require(w.compare("ult", number, w.load("i64", w.advance(share, _END))), done)
+            w.require(w.compare("ult", rank, _current(w, self._word(_FAULT))), done)
+            w.call("{}", task.text, context, closure, number)
+            w.require(w.compare("ne", failure := w.load("i64", fault), 0), following)
+            _atomic(w, "umin", self._word(_FAULT), w.add(rank, failure))
+            w.store(index(0), fault)
+            w.jump(done)
+            w.start(done)
+
+        w.for_each([shares], take_share)
 
     def _start_workers(self, w: Writer, wanted: Value) -> Value:
         """How many of them there are. The system may refuse some."""
@@ -230,7 +248,7 @@ class _Pool:
             call_api(w, "i32", "PyThread_set_stacksize", index(_STACK_BYTES))
 
             def start(number: Value, _: Parts) -> Parts:
-                w.require(self._start_worker(w, self._worker(w, number)), done)
+                w.require(self._start_worker(w, number), done)
                 w.store(w.add(number, 1), started)
                 return []
 
@@ -241,10 +259,9 @@ class _Pool:
             call_api(w, "void", "PyGILState_Release", gil)
         return w.intrinsic("umin", w.load("i64", started), wanted)
 
-    def _start_worker(self, w: Writer, worker: Value) -> Value:
+    def _start_worker(self, w: Writer, number: Value) -> Value:
         """Whether it has started. Its locks are held, so whoever takes one sleeps until it is released."""
-        done = w.label(["i1"])
-        w.store(index(_IDLE), w.advance(worker, _STATE))
+        worker, done = self._worker(w, number), w.label(["i1"])
         for place in (w.advance(worker, offset) for offset in (_WORKER_LOCK, _CALLER_LOCK)):
             with w.when(w.compare("eq", w.load("ptr", place), NULL)):  # a failed start has left one
                 lock = call_api(w, "ptr", "PyThread_allocate_lock")
@@ -252,7 +269,7 @@ class _Pool:
                 call_api(w, "i32", "PyThread_acquire_lock", lock, constant("i32", 0))
                 w.store(lock, place)
         type = f"i{8 * ctypes.sizeof(ctypes.c_ulong)}"
-        thread = call_api(w, type, "PyThread_start_new_thread", Value("ptr", "@work"), worker)
+        thread = call_api(w, type, "PyThread_start_new_thread", Value("ptr", "@work"), w.cast("inttoptr", number, "ptr"))
         w.store(thread, w.advance(worker, _THREAD))
         w.jump(done, [w.compare("ne", thread, -1)])
         return w.start(done)[0]
