@@ -190,10 +190,8 @@ def _generate(
 ) -> tuple[Unit, Code]:
     convert_vector_ops(module, listeners)
     unit = emit_module(module, bounds_checks=bounds_checks, linkable=exports is not None, threads=threads)
-    outlined = [
-        op for function in tuned or () for op in walk(function) if isinstance(op, TasksOp) and threads > 1
-    ]
-    spared = list(map(unit.name_of, [*(tuned or ()), *outlined]))
+    holders = (op for function in tuned or () for op in walk(function) if isinstance(op, FuncOp | TasksOp))
+    spared = [unit.name_of(op) for op in holders if unit.symbol_of(op) in unit.definitions]
     if exports is not None:
         exports.emit(unit)
         spared += [export.symbol for export in exports.symbols]  # or each would get a copy of its function

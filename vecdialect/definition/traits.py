@@ -102,10 +102,6 @@ class Loop(OpTrait):
     """Runs a region any number of times."""
 
 
-class CountedLoop(Loop):
-    """Its first three operands are the start, the stop and the step of its counter."""
-
-
 class AllocationScope(OpTrait):
     """An `alloca` inside it lasts until its body ends."""
 

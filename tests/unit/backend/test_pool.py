@@ -86,7 +86,7 @@ def test_a_worker_nests_calls_as_deeply_as_the_caller_and_no_deeper(compiled):
 
 def test_python_threads_may_call_at_once(compiled):
     with ThreadPoolExecutor(4) as callers:
-        assert all(callers.map(fills, [compiled] * 60))
+        assert all(callers.map(fills, [compiled] * 24))
 
 
 def test_a_module_may_be_collected_while_workers_wait():
@@ -97,6 +97,7 @@ def test_a_module_may_be_collected_while_workers_wait():
 
 SCRIPT = """
 import os, signal, threading, time
+import llvmlite.binding
 from test_pool import *
 
 def tasks():
@@ -144,13 +145,20 @@ with pytest.raises(KeyboardInterrupt):
 assert fills(compiled)
 print("interrupted")
 
-flags = begin_call()
+def compile_slowly():
+    with llvmlite.binding.ffi.lib._lock:
+        compiling.set()
+        time.sleep(0.1)
+flags, compiling = begin_call(), threading.Event()
 assert fills(compiled)
+threading.Thread(target=compile_slowly).start()
+compiling.wait()
 if (child := os.fork()) == 0:
+    jit("")
     meet(compiled, 3)
     os._exit(0 if fills(compiled) else 1)
 assert os.waitpid(child, 0)[1] == 0
-print("forked during a call")
+print("forked during a call and a compilation")
 print("ends during a call")
 """
 

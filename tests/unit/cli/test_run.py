@@ -148,7 +148,7 @@ def test_vscale(echo):
 )
 def test_jit(echo, type, literal, wanted):
     pytest.importorskip("llvmlite")
-    assert echo(type, "--engine=jit", "--arg", literal) == wanted
+    assert echo(type, "--engine=jit", "--threads=2", "--arg", literal) == wanted
 
 
 @pytest.mark.parametrize(
@@ -161,6 +161,8 @@ def test_jit(echo, type, literal, wanted):
         (["--arg", "[0 1 ... 999]"], "was shortened"),
         (["--arg", "1", "--vscale", "0"], "expected a positive integer"),
         (["--arg", "1", "--vscale", "2", "--engine=jit"], "need --engine=interpreter"),
+        (["--arg", "1", "--threads", "2"], "needs --engine=jit"),
+        (["--arg", "1", "--threads", "9999", "--engine=jit"], "threads must be from 1 to 1024"),
         ([], "takes 1 argument, but got 0"),
     ],
 )

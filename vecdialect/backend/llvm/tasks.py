@@ -32,7 +32,7 @@ def run_tasks(e: Emitter, op: TasksOp) -> None:
     one, many, done = e.label(), e.label(), e.label()
     e.branch(e.compare("eq", count, 1), one, many)
     e.start(one)
-    e.call("{}", task.text, e.context, closure, index(0))
+    e.make("{}", f"call {{}} {task.text}({e.context}, {closure}, i64 0) noinline")  # or it is compiled twice
     e.jump(done)
     e.start(many)
     e.call_c("void", RUN, e.context, task, closure, count, index(e.unit.threads))

@@ -1,6 +1,7 @@
 """The only module that uses llvmlite: it compiles LLVM IR and links it into this process."""
 
 import ctypes
+import os
 import re
 import weakref
 from collections.abc import Generator, Iterable, Mapping
@@ -29,6 +30,9 @@ def _llvm() -> Any:
         raise LocatedError("native code needs llvmlite: pip install 'vecdialect[jit]'") from None
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
+    if hasattr(os, "register_at_fork"):  # or a child would wait for ever for a thread that was compiling
+        lock = llvm.ffi.lib._lock._lock
+        os.register_at_fork(before=lock.acquire, after_in_parent=lock.release, after_in_child=lock.release)
     return llvm
 
 

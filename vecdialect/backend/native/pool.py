@@ -1,8 +1,9 @@
 """The threads that run the tasks of parallel loops. A process has one pool, which has one loop at a time.
 
-The caller offers its loop to some workers, and takes tasks itself from the counter that they share. When none
-is left, it withdraws the offers that were not taken up, and waits for the other workers. So no loop waits for
-a worker to start or wake. One that finds the pool busy, as a nested one does, runs its tasks in order.
+The caller deals the tasks into a share for each thread, and offers the loop to the workers. Each thread takes
+the tasks of its own share first, whose data it may still have in its cache, and then what is left of the
+others. At the end the caller withdraws the offers that were not taken up, and waits for the other workers. So
+no loop waits for a worker to start or wake. One that finds the pool busy, as a nested one does, runs alone.
 
 Workers are native threads that never run Python. They are started when a loop first has tasks for them, and
 last as long as the process. Threads and locks are those of CPython's C interface, which every platform has.
@@ -46,13 +47,14 @@ _PAUSES = {
 _BUSY, _STARTED, _TASK, _CLOSURE, _SHARES, _ROOM, _FAULT = range(0, 56, 8)
 _NO_FAULT = -1
 
-# The words of each worker follow, in a cache line of their own. Each side has a lock to sleep on.
+# The words of each worker follow, in a cache line of their own. Each side has a lock to sleep on. `_NEXT`
+# and `_END` are those of the share of the same number, though share 0 is the caller's.
 _STATE, _WORKER_LOCK, _CALLER_LOCK, _THREAD, _NEXT, _END = range(0, 48, 8)
 _LINE = _CORES = 128
 _WORKER_BYTES = _CORES + MASK_BYTES
 _IDLE, _OFFERED, _WORKING = range(3)
 _AWAITED = 4
-"""Is added to a state by the thread that sleeps until that changes."""
+"""Is added to a state by the thread that sleeps until that changes, so that it is woken."""
 
 
 @cache
@@ -118,7 +120,7 @@ class _Pool:
     def _define(self, name: str, inputs: list[str], write: Callable[..., None]) -> None:
         w = Writer(name, inputs, "void")
         write(w, *w.arguments)
-        # Its time goes into waiting for memory, and LLVM's quick code generator takes half as long.
+        # This code mostly waits, and LLVM compiles it in half the time without optimising it.
         self.unit.definitions[name] = w.render().replace("#0", "noinline optnone #0", 1)
 
     def _word(self, offset: int) -> Value:
@@ -161,7 +163,8 @@ class _Pool:
 
     def _deal(self, w: Writer, number: Value, shares: Value, count: Value) -> None:
         for offset, earlier in ((_NEXT, number), (_END, w.add(number, 1))):
-            w.store(w.binary("udiv", w.mul(count, earlier), shares), w.advance(self._worker(w, number), offset))
+            bound = w.binary("udiv", w.mul(count, earlier), shares)
+            w.store(bound, w.advance(self._worker(w, number), offset))
 
     def _offer(self, w: Writer, worker: Value) -> None:
         with w.when(w.compare("ne", _atomic(w, "xchg", w.advance(worker, _STATE), _OFFERED), _IDLE)):
@@ -171,16 +174,16 @@ class _Pool:
     def _dismiss(self, w: Writer, worker: Value) -> None:
         """Withdraw the offer, or wait for the worker. It is likely to end soon, if it has a core."""
         state, thread = w.advance(worker, _STATE), w.load("i64", w.advance(worker, _THREAD))
-        tired, asleep, done = w.label(), w.label(), w.label()
+        spun, asleep, done = w.label(), w.label(), w.label()
         _changes(w, state, _OFFERED, _IDLE)
 
         def watch(_: Parts) -> None:
             _spin_while(w, state, _WORKING, _WATCH_SPINS, done)
-            w.require(is_running(w, self.unit, thread), tired)
+            w.require(is_running(w, self.unit, thread), spun)
 
         w.for_each([_CALLER_SPINS // _WATCH_SPINS], watch)
-        w.jump(tired)
-        w.start(tired)
+        w.jump(spun)
+        w.start(spun)
         w.branch(_changes(w, state, _WORKING, _WORKING + _AWAITED), asleep, done)
         w.start(asleep)
         # It would else wait out the time slice of whatever has taken its core, which lasts for milliseconds.
@@ -269,7 +272,8 @@ class _Pool:
                 call_api(w, "i32", "PyThread_acquire_lock", lock, constant("i32", 0))
                 w.store(lock, place)
         type = f"i{8 * ctypes.sizeof(ctypes.c_ulong)}"
-        thread = call_api(w, type, "PyThread_start_new_thread", Value("ptr", "@work"), w.cast("inttoptr", number, "ptr"))
+        argument = w.cast("inttoptr", number, "ptr")
+        thread = call_api(w, type, "PyThread_start_new_thread", Value("ptr", "@work"), argument)
         w.store(thread, w.advance(worker, _THREAD))
         w.jump(done, [w.compare("ne", thread, -1)])
         return w.start(done)[0]

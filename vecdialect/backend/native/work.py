@@ -4,14 +4,16 @@ import math
 
 from xdsl.ir import Block, Operation, SSAValue
 
+from vecdialect.analysis.counters import bounds_of
 from vecdialect.definition.shaped import Dim
-from vecdialect.definition.traits import Call, CountedLoop, RunsOnce
+from vecdialect.definition.slicing import Index
+from vecdialect.definition.traits import Call, RunsOnce
+from vecdialect.dialects import scf
 from vecdialect.dialects.func import FuncOp
 from vecdialect.ir.effects import Effect, effects_of
 from vecdialect.ir.internals import children_of, defining_op, operands_of, successors_of
 from vecdialect.ir.structure import structure_of, trait_of
 from vecdialect.ir.types import DYNAMIC, is_memref, is_tensor, is_vector, shape_of
-from vecdialect.rewriting.guard import integer_of
 
 _BRIEF_OPS = 100_000
 _LANES_PER_OP = 16
@@ -53,13 +55,10 @@ def _work(op: Operation, limit: float) -> float:
 
 
 def _trips(op: Operation, limit: float) -> float:
-    if trait_of(type(op), RunsOnce):
+    if trait_of(type(op), RunsOnce) or isinstance(op, scf.ReduceOp | scf.InParallelOp):
         return 1
-    if trait_of(type(op), CountedLoop):
-        first, end, step = operands_of(op)[:3]
-        start, stride = integer_of(first), integer_of(step)
-        known = start is not None and start >= 0 and stride is not None and stride > 0
-        return max(1, _bound(end, limit) / (stride or 1)) if known else math.inf
+    if counters := bounds_of(op):
+        return math.prod(_counts(*counter, limit) for counter in counters)
     if structure_of(type(op)).structured and (axes := getattr(op, "axes", None)):
         shaped = [(_sizes(value, limit), loops) for value, loops in zip(operands_of(op), axes)]
         lengths = {loop: size for sizes, loops in shaped for size, loop in zip(sizes, loops)}
@@ -67,9 +66,15 @@ def _trips(op: Operation, limit: float) -> float:
     return math.inf
 
 
-def _bound(value: SSAValue, limit: float) -> float:
-    if (number := integer_of(value)) is not None:
-        return number if number >= 0 else math.inf
+def _counts(start: Index, stop: Index, step: Index, limit: float) -> float:
+    if isinstance(start, int) and start >= 0 and isinstance(step, int) and step > 0:
+        return max(1, _bound(stop, limit) / step)
+    return math.inf
+
+
+def _bound(value: Index, limit: float) -> float:
+    if isinstance(value, int):
+        return value if value >= 0 else math.inf
     op = defining_op(value)
     if isinstance(op, Dim) and is_memref(op.source.type):
         return max(_sizes(op.source, limit), default=0)

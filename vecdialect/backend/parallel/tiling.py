@@ -10,10 +10,11 @@ from functools import partial
 from xdsl.dialects.builtin import i1
 from xdsl.ir import Operation, Region, SSAValue
 
+from vecdialect.analysis.counters import bounds_of
 from vecdialect.analysis.ranges import is_defined_in
 from vecdialect.backend.llvm.frames import is_plain
 from vecdialect.backend.parallel.independence import may_run_at_once
-from vecdialect.backend.parallel.work import Estimator, bounds_of, total_work, trips_of
+from vecdialect.backend.parallel.work import Estimator, total_work, trips_of
 from vecdialect.codegen.tasks import Cut, cuts_for, in_order, is_small, product_of, tasks
 from vecdialect.definition.bodies import terminator_of
 from vecdialect.dialects import scf, tensor

@@ -8,18 +8,19 @@ from functools import reduce
 
 from xdsl.ir import Block, Operation, SSAValue
 
+from vecdialect.analysis.counters import bounds_of, folded
 from vecdialect.analysis.linear import GREATEST
 from vecdialect.analysis.ranges import is_defined_in
 from vecdialect.backend.parallel.independence import callee_of
 from vecdialect.codegen.tasks import ACCESS_WORK, TASK_WORK
 from vecdialect.definition.shaped import Dim, is_ranked
 from vecdialect.definition.traits import Approximable, Loop, PassesValuesOn, View
-from vecdialect.dialects import arith, memref, scf, tensor
+from vecdialect.dialects import arith, memref, tensor
 from vecdialect.ir.effects import Effect, effects_of
 from vecdialect.ir.internals import children_of, defining_op, operands_of, successors_of
 from vecdialect.ir.structure import Symbols, integer_of, structure_of, trait_of
 from vecdialect.ir.types import DYNAMIC, is_index, is_vector, lane_count, rank_of, shape_of
-from vecdialect.rewriting.builder import Bounds, Builder, Index
+from vecdialect.rewriting.builder import Builder, Index
 
 _UNKNOWN = TASK_WORK
 _MATH_WORK = 16
@@ -32,24 +33,6 @@ def total_work(b: Builder, *factors: Index) -> Index:
     """The product of numbers that are not negative, or less if that is vast: it does not overflow."""
     limited = [b.min(factor, _MOST_WORK) for factor in factors]
     return reduce(lambda product, factor: b.min(b.mul(product, factor), _MOST_WORK), limited)
-
-
-def bounds_of(loop: Operation) -> list[Bounds]:
-    """The start, stop and step of each counter, with constants as numbers. Other loops have none."""
-    if isinstance(loop, scf.ForOp):
-        counters = [(loop.lb, loop.ub, loop.step)]
-    elif isinstance(loop, scf.ParallelOp):
-        counters = zip(loop.lowerBound, loop.upperBound, loop.step)
-    elif isinstance(loop, scf.ForallOp):
-        counters = zip(loop.lower_bounds, loop.upper_bounds, loop.steps)
-    else:
-        return []
-    return [(_folded(start), _folded(stop), _folded(step)) for start, stop, step in counters]
-
-
-def _folded(index: Index) -> Index:
-    number = None if isinstance(index, int) else integer_of(index)
-    return index if number is None else number
 
 
 def trips_of(b: Builder, start: Index, stop: Index, step: Index) -> Index:
@@ -150,7 +133,7 @@ class Estimator:
 
     def _at_most(self, index: Index, depth: int = 0) -> Index | None:
         """A value that is known ahead of the loop, and that the index does not exceed."""
-        if isinstance(index := _folded(index), int) or (is_index(index.type) and self._is_ahead(index)):
+        if isinstance(index := folded(index), int) or (is_index(index.type) and self._is_ahead(index)):
             return index
         op = defining_op(index)
         if isinstance(op, Dim) and is_ranked(op.source.type):

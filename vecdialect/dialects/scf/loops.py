@@ -31,7 +31,7 @@ from vecdialect.definition.fields import (
 from vecdialect.definition.op import Op, ValueLike, value_of
 from vecdialect.definition.properties import UNIT
 from vecdialect.definition.state import State
-from vecdialect.definition.traits import AllocationScope, CountedLoop, Loop, PassesValuesOn
+from vecdialect.definition.traits import AllocationScope, Loop, PassesValuesOn
 from vecdialect.dialects.scf.branches import YieldOp
 from vecdialect.ir.internals import operands_of
 from vecdialect.ir.types import INDEX, is_index, is_signless
@@ -45,7 +45,7 @@ _LIKE_BOUND = Like("lb", message="failed to verify that all of {lowerBound, uppe
 
 class ForOp(Op, stock.ForOp):
     name = "scf.for"
-    traits = traits_def(RecursiveMemoryEffect(), CountedLoop(), PassesValuesOn(), AllocationScope())
+    traits = traits_def(RecursiveMemoryEffect(), Loop(), PassesValuesOn(), AllocationScope())
 
     lb = operand(_COUNTER)
     ub = operand(_COUNTER, like=_LIKE_BOUND)
