@@ -13,7 +13,7 @@ from vecdialect.dialects import arith, linalg
 from vecdialect.ir.affine_sums import ONE
 from vecdialect.ir.diagnostics import inherit_location
 from vecdialect.ir.internals import defining_op, users_of
-from vecdialect.ir.types import INDEX, element_of, is_tensor, vector_type
+from vecdialect.ir.types import INDEX, element_of, is_tensor, lane_count, vector_type
 from vecdialect.lowering.legality import is_emulated
 from vecdialect.lowering.vectorization.plan import Access, Nest, Plan
 from vecdialect.rewriting.builder import Builder, Index, Values
@@ -125,7 +125,11 @@ class Tiles:
         for span in self._spans(along):
             nothing = neutral(kind, vector_type(total.type, [span[2]]))
             (partials,) = self._loops(others, point, {}, [b.placed(nothing)], partial(step, *span))
-            total = b.placed(combined(kind, total, ops.ReductionOp(kind, partials)))
+            # `vector.reduction` would add the lanes one after the other.
+            while (lanes := lane_count(partials.type)) % 2 == 0:
+                low, high = (b.shuffle(partials, partials, range(i, i + lanes // 2)) for i in (0, lanes // 2))
+                partials = b.pure(combined, kind, low, high)
+            total = b.placed(ops.ReductionOp(kind, partials, total))
         return b.store_scalar(total, output, at)
 
     # Operands.
