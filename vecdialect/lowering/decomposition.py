@@ -79,6 +79,8 @@ def decompose_unpack(op: linalg.UnPackOp) -> Rewritten:
     order = sorted(range(len(tiling.places)), key=tiling.places.__getitem__)
     tiled = linalg.TransposeOp(op.source, empty_like(b, op.source, tiling.sizes), order)
     whole = tensor.CollapseShapeOp(tiled, tiling.groups) if op.tiles else tiled
+    if whole.results[0].type == op.dest.type and DYNAMIC not in shape_of(op.dest.type):
+        return b.replacement(whole)
     return b.replacement(tensor.ExtractSliceOp(whole, [0] * rank, b.sizes(op.dest), [1] * rank, op.dest.type))
 
 

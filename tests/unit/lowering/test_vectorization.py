@@ -103,15 +103,43 @@ def test_a_reduction_whose_order_matters_gives_no_lanes(body):
     assert has_structured_op(module)
 
 
-def test_arithmetic_on_tensors():
-    type = "tensor<?x5xf32>"
-    module = parse(f"""func.func @f(%a: {type}, %b: {type}) -> {type} {{
-      %0 = arith.subf %a, %b : {type}
-      %1 = math.absf %0 : {type}
-      return %1 : {type}
+def chain(type, returned="%r"):
+    """Of `type`, whose lanes are f32. %x has two users, and the last op takes its input transposed."""
+    mask, maps = type.replace("f32", "i1"), "affine_map<(i, j) -> (j, i)>, affine_map<(i, j) -> (i, j)>"
+    return parse(f"""func.func @f(%a: {type}, %b: {type}) -> ({type}, {type}, {type}) {{
+      %x = arith.subf %a, %b : {type}
+      %y = linalg.abs ins(%x : {type}) outs(%a : {type}) -> {type}
+      %less = arith.cmpf olt, %y, %b : {type}
+      %r = arith.select %less, %x, %a : {mask}, {type}
+      %t = linalg.generic {{indexing_maps = [{maps}], iterator_types = ["parallel", "parallel"]}}
+          ins(%b : {type}) outs(%a : {type}) {{ ^bb0(%in: f32, %out: f32): linalg.yield %in : f32 }} -> {type}
+      %u = arith.mulf %t, %a : {type}
+      return %r, %u, {returned} : {type}, {type}, {type}
     }}""")
-    check(module, [(3, 5), (3, 5)])
-    with pytest.raises(ValueError, match="differ in shape"):
-        jit(module).f(np.ones((3, 5), np.float32), np.ones((2, 5), np.float32))
+
+
+@pytest.mark.parametrize("type", ["tensor<5x5xf32>", "tensor<?x?xf32>"])
+@pytest.mark.parametrize(("returned", "tensors"), [("%r", 2), ("%x", 3)])
+def test_a_chain_is_fused_but_for_the_tensors_that_others_use(type, returned, tensors):
+    module = chain(type, returned)
+    check(module, [(5, 5), (5, 5)])
     vectorize(module, TARGETS["avx2"])
-    assert "vector<5xf32>" in str(module)
+    assert not has_structured_op(module)
+    assert sum(op.name == "tensor.empty" for op in module.walk()) == tensors
+
+
+def test_fusion_keeps_the_checks_of_shapes():
+    with pytest.raises(ValueError, match="differ in shape"):
+        jit(chain("tensor<?x?xf32>")).f(np.ones((3, 3), np.float32), np.ones((2, 2), np.float32))
+
+
+def test_a_splat_needs_no_buffer():
+    type = "tensor<9xi32>"
+    module = parse(f"""func.func @f(%a: {type}) -> {type} {{
+      %two = arith.constant dense<2> : {type}
+      %0 = arith.subi %two, %a : {type}
+      return %0 : {type}
+    }}""")
+    check(module, [(9,)])
+    vectorize(module, TARGETS["avx2"])
+    assert not any(op.name == "arith.constant" and "tensor" in str(op) for op in module.walk())

@@ -5,29 +5,30 @@ lanes. An op that fits no plan stays, for `lowering.linalg` to turn into loops o
 """
 
 from collections.abc import Iterable
-from typing import cast
+from functools import partial
 
-from xdsl.dialects.builtin import TensorType
 from xdsl.dialects.linalg.attrs import IteratorType
-from xdsl.ir import Block, Operation, SSAValue
-from xdsl.ir.affine import AffineMap
+from xdsl.ir import Operation
 
-from vecdialect.definition.elementwise import Elementwise
-from vecdialect.dialects import cf, linalg, tensor
+from vecdialect.dialects import linalg
 from vecdialect.dialects.linalg.structured import maps_of
 from vecdialect.ir.diagnostics import inherit_location
-from vecdialect.ir.internals import link, walk
+from vecdialect.ir.internals import walk
 from vecdialect.ir.target import Target
-from vecdialect.ir.types import element_of, is_tensor, rank_of
+from vecdialect.ir.types import is_tensor
 from vecdialect.lowering.decomposition import empty_like
-from vecdialect.lowering.vectorization.plan import STORED, Access, Nest
+from vecdialect.lowering.vectorization.fusion import elementwise_to_generic, fuse_producer
+from vecdialect.lowering.vectorization.plan import Access, Nest
 from vecdialect.lowering.vectorization.tiles import Tiles
 from vecdialect.rewriting.builder import Builder
+from vecdialect.rewriting.driver import rewrite
 from vecdialect.rewriting.ordered import rewrite_in_order
 from vecdialect.rewriting.rewriter import Listener
 from vecdialect.rewriting.rule import Rewritten, rule
 from vecdialect.rewriting.rule_set import RuleSet
 from vecdialect.rules.canonical import new_rewriter
+from vecdialect.rules.linalg import dim_of_linalg_result
+from vecdialect.rules.tensor.queries import dim_of_new_tensor
 
 
 def vectorize(module: Operation, target: Target, listeners: Iterable[Listener] = ()) -> None:
@@ -44,30 +45,12 @@ def vectorize(module: Operation, target: Target, listeners: Iterable[Listener] =
         plan = nest.plan()
         return None if plan is None else Tiles(nest, plan).build()
 
-    rules = RuleSet([elementwise_to_generic, structured_to_vectors])
-    rewrite_in_order(module, rules, new_rewriter(fold_0d=True, listeners=listeners), keep_dead=True)
-
-
-@rule
-def elementwise_to_generic(op: Elementwise) -> Rewritten:
-    """f(tensors) = generic(tensors, empty) whose body is f"""
-    types = (*op.operand_types, *op.result_types)
-    if len(op.results) != 1 or not all(is_tensor(type) and element_of(type) in STORED for type in types):
-        return None
-    b, result = Builder(op), cast(TensorType, types[-1])
-    sizes, rank = b.sizes(op.operands[0]), rank_of(result)
-    if not rank:
-        return None
-    for operand in op.operands[1:]:
-        for size, other in zip(sizes, b.sizes(operand)):
-            if size != other:
-                b.emit(cf.AssertOp(cast(SSAValue, b.equal(size, other)), "the operands differ in shape"))
-    block = Block(arg_types=list(map(element_of, types)))
-    link(scalar := op.applied_to(block.args[:-1]), block)
-    link(linalg.YieldOp(*scalar.results), block)
-    empty = tensor.EmptyOp(result, [size for size in sizes if not isinstance(size, int)])
-    maps = [AffineMap.identity(rank)] * len(types)
-    return b.replacement(linalg.GenericOp(op.operands, [empty], block, maps, [IteratorType.PARALLEL] * rank))
+    rewriter = partial(new_rewriter, fold_0d=True, listeners=listeners)
+    if any(is_tensor(type) for op in walk(module) for type in op.result_types):
+        # A query of its size would keep a tensor from being fused away.
+        rules = RuleSet([elementwise_to_generic, fuse_producer, dim_of_linalg_result, dim_of_new_tensor])
+        rewrite(module, rules, rewriter())
+    rewrite_in_order(module, RuleSet([structured_to_vectors]), rewriter(), keep_dead=True)
 
 
 def _with_transposed_input(nest: Nest, access: Access) -> Rewritten:

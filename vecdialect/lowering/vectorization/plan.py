@@ -20,8 +20,8 @@ from vecdialect.ir.types import DYNAMIC, bit_width, element_of, is_float, is_mem
 from vecdialect.ops import Kind
 from vecdialect.rewriting.numbers import kind_of
 
-STORED: set[Attribute] = {i8, i16, i32, i64, IndexType(), f16, bf16, f32, f64}
-_COMPUTED = STORED | {i1}
+_STORED: set[Attribute] = {i8, i16, i32, i64, IndexType(), f16, bf16, f32, f64}
+COMPUTED = _STORED | {i1}
 _LEAST_LANES = 4
 _LONGEST_STEP = 4
 """Lanes that lie further apart are not worth loading along with those between them."""
@@ -90,7 +90,7 @@ class Nest:
             and all(map(_is_linear, terms))
             and all(map(_has_dense_rows, self.op.operand_types))
             and all(isinstance(op, Elementwise | arith.ConstantOp | linalg.IndexOp) for op in self.body)
-            and self._scalars <= _COMPUTED
+            and self._scalars <= COMPUTED
         )
 
     @cached_property
@@ -167,4 +167,4 @@ def _has_dense_rows(type: Attribute) -> bool:
         (layout := strides_and_offset(type)) is None or list(layout[0][-1:]) not in ([], [1])
     ):
         return False
-    return not is_ranked(type) or element_of(type) in STORED
+    return not is_ranked(type) or element_of(type) in _STORED
