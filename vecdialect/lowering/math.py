@@ -1,13 +1,13 @@
-"""The math ops that neither LLVM nor the C library has."""
+"""The math ops that others can stand for. `elementary` then computes those that are not exact."""
 
-from xdsl.dialects.builtin import f32, f64
+from xdsl.dialects.builtin import f32, f64, i1
 
 from vecdialect.definition.elementwise import FloatBinary, FloatUnary
 from vecdialect.definition.traits import Approximate
 from vecdialect.dialects import arith, math
 from vecdialect.dialects.arith.floating import BasicFloatBinary
 from vecdialect.ir.floats import format_of
-from vecdialect.ir.types import element_of
+from vecdialect.ir.types import bit_width, element_of
 from vecdialect.lowering.emulation import computed_in, fused_in_f64, has_splats, involves_emulated
 from vecdialect.rewriting.numbers import converted, number
 from vecdialect.rewriting.rule import Rewritten, rule
@@ -29,9 +29,14 @@ def emulated_fma(op: math.FmaOp) -> Rewritten:
 
 
 @rule
-def emulated_integer_power(op: math.FPowIOp) -> Rewritten:
-    """fpowi(x, n) = truncf(fpowi(extf(x), n))"""
-    return computed_in(f64, op) if involves_emulated(op) else None
+def fpowi_to_powf(op: math.FPowIOp) -> Rewritten:
+    """fpowi(x, n) = powf(|x|, n) in f64, with the sign of x if n is odd, which a double may not show"""
+    element = element_of(op.result.type)
+    if bit_width(element) > 64:
+        return None
+    base = converted(op.lhs, f64)
+    size = math.PowFOp(math.AbsFOp(base), converted(op.rhs, f64))
+    return converted(arith.SelectOp(converted(op.rhs, i1), math.CopySignOp(size, base), size), element)
 
 
 @rule

@@ -72,8 +72,7 @@ func.func @short_floats(%x: vector<4xbf16>, %y: vector<4xf8E4M3FN>, %n: i64) -> 
 }
 
 // CHECK-LABEL: .short_functions(
-// CHECK-NOT: @exp
-// CHECK: call double @pow
+// CHECK-NOT: @{{exp|pow}}
 func.func @short_functions(%x: vector<4xbf16>, %n: vector<4xi8>) -> (vector<4xbf16>, vector<4xbf16>, vector<4xi1>, vector<4xi1>) {
   %whole = math.round %x : vector<4xbf16>
   %0 = math.exp %whole : vector<4xbf16>

@@ -94,3 +94,17 @@ def test_the_rewrite_passes_the_checker_and_runs_in_the_interpreter(name):
 def test_other_targets_call_no_library(triple, cpu):
     assembly = emit(applying("powf", "vector<16xf32>"), "asm", platform=platform_named(triple, cpu))
     assert not any(name in assembly for name in ("pow", "fmaf", "floor"))
+
+
+@pytest.mark.parametrize("type", ["vector<6xE>", "tensor<6xE>"])
+def test_an_integer_power_takes_its_sign_from_the_integer(type):
+    base, exponent = type.replace("E", "f32"), type.replace("E", "i64")
+    module = parse(f"""func.func @f(%x: {base}, %n: {exponent}) -> {base} {{
+      %0 = math.fpowi %x, %n : {base}, {exponent}
+      return %0 : {base}
+    }}""")
+    arguments = [
+        np.float32([-1, -1.5, -0.0, np.nan, 1.01, -np.inf]),
+        np.int64([2**60 + 1, 4, -3, 0, -900, 1]),
+    ]
+    assert_agrees(module, jit(module), "f", arguments)

@@ -1,4 +1,7 @@
-"""Functions that are not exact are the C library's, in double precision, as in the interpreter."""
+"""Functions that are not exact are the C library's, in double precision, as in the interpreter.
+
+`lowering.elementary` leaves few of them: huge angles, and tensors of floats that cannot be vectorized.
+"""
 
 from xdsl.dialects.builtin import f64
 from xdsl.ir import Operation
@@ -89,14 +92,6 @@ def library_function(e: Emitter, op: _NamedAsInC, *rows: Value) -> Value:
 @lanewise
 def power(e: Emitter, op: math.PowFOp, base: Value, exponent: Value) -> Value:
     return as_native(e, _call_library(e, "pow", base, exponent), base.element)
-
-
-@lanewise
-def power_of_integer(e: Emitter, op: math.FPowIOp, base: Value, exponent: Value) -> Value:
-    """The sign comes from the integer, whose lowest bit a double may lose."""
-    as_double = e.cast("sitofp", exponent, retyped(exponent.type, "double"))
-    size = as_native(e, _call_library(e, "pow", e.intrinsic("fabs", base), as_double), base.element)
-    return e.select(e.resize(exponent, "i1"), e.intrinsic("copysign", size, base), size)
 
 
 @lanewise
