@@ -24,6 +24,11 @@ def _printed_if_static(position: Attribute) -> str | None:
     return None if DYNAMIC in ints(position) else str(list(ints(position)))
 
 
+@per_attribute
+def _unless_negative(position: Attribute) -> tuple[int, ...] | None:
+    return ints(position) if min(ints(position), default=0) >= 0 else None
+
+
 class PositionedOp(Op):
     shown_by_hand = ("static_position",)
     copied_property = "static_position"
@@ -39,8 +44,7 @@ class PositionedOp(Op):
     @property
     def constant_position(self) -> tuple[int, ...] | None:
         """The position, if no entry is dynamic or poison."""
-        static = ints(self.static_position)
-        return static if not static or min(static) >= 0 else None
+        return _unless_negative(self.static_position)
 
     @staticmethod
     def read_position(reader: Reader, state: State) -> None:

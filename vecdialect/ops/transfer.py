@@ -36,6 +36,7 @@ from vecdialect.ir.types import (
     is_integer,
     is_tensor,
     is_vector,
+    per_attribute,
     rank_of,
     shape_of,
     vector_of,
@@ -81,6 +82,11 @@ def _row_bits(type: Attribute) -> int:
     return width * (shape_of(type) or (1,))[-1]
 
 
+@per_attribute
+def _flags(listed: Attribute) -> tuple[bool, ...]:
+    return tuple(map(bool, ints(listed)))
+
+
 class TransferOp(MaskableOp):
     source: SSAValue[MemRefType | TensorType]
     indices: SSAValues[SSAValue[IndexType]]
@@ -98,7 +104,7 @@ class TransferOp(MaskableOp):
     @property
     def inside(self) -> tuple[bool, ...]:
         """`in_bounds`: for each dimension of the vector, whether it is promised to stay inside the source."""
-        return tuple(map(bool, ints(self.in_bounds)))
+        return _flags(self.in_bounds)
 
     @property
     def is_minor_identity(self) -> bool:

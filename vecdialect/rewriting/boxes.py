@@ -1,10 +1,10 @@
 """Rectangular parts of a vector or tensor, and a table that finds those that overlap."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import product
 from math import prod
-from operator import sub
+from operator import mod, sub
 from typing import Generic, NamedTuple, TypeVar
 
 from xdsl.ir import SSAValue
@@ -56,31 +56,55 @@ class Box(NamedTuple):
 class BoxTable(Generic[T]):
     """A list for each of some boxes, which all have the same anchors.
 
-    A box is filed in a grid whose cells are about its own size, so it touches few cells, and a cell
-    holds few boxes. Neither time nor memory depends on how many elements a box has.
+    Unrolled code mostly writes and reads the tiles of one tiling, and a tile overlaps only itself. For any
+    other box there are grids. A box is filed in one whose cells are about its own size, so it touches few
+    cells, and a cell holds few boxes. Neither time nor memory depends on how many elements a box has.
     """
 
     def __init__(self) -> None:
         self._lists: dict[Box, list[T]] = {}
+        self._tile: tuple[int, ...] | None = None
+        """The extent of every box, as long as all are tiles and there are no grids."""
         self._grids: dict[tuple[int, ...], dict[tuple[int, ...], list[tuple[Box, list[T]]]]] = {}
 
     def __getitem__(self, box: Box) -> list[T]:
         items = self._lists.get(box)
         if items is None:
-            items = self._lists[box] = []
-            scale = _scale_of(box.extent)
-            grid = self._grids.setdefault(scale, {})
-            for cell in _cells(box, scale, 1 << len(scale)) or ():
-                grid.setdefault(cell, []).append((box, items))
+            if not self._lists:
+                self._tile = box.extent
+            items = []
+            if not self._stays_tiled(box):
+                self._file(box, items)
+            self._lists[box] = items
         return items
 
-    def overlapping(self, box: Box) -> Iterator[list[T]]:
+    def overlapping(self, box: Box) -> list[list[T]]:
         """The lists of the boxes that overlap `box`, some of them more than once."""
-        for scale, grid in self._grids.items():
-            for cell in _cells(box, scale, len(grid)) or grid:
-                for filed, items in grid.get(cell, ()):
-                    if items and (filed == box or filed.may_overlap(box)):
-                        yield items
+        if self._stays_tiled(box):
+            return [items] if (items := self._lists.get(box)) else []
+        return [
+            items
+            for scale, grid in self._grids.items()
+            for cell in _cells(box, scale, len(grid)) or grid
+            for filed, items in grid.get(cell, ())
+            if items and (filed == box or filed.may_overlap(box))
+        ]
+
+    def _stays_tiled(self, box: Box) -> bool:
+        """Whether `box` is one more tile. If it is the first that is not, the grids are made."""
+        if box.extent == self._tile and not any(map(mod, box.start, box.extent)):
+            return True
+        if self._tile is not None:
+            self._tile = None
+            for tile, items in self._lists.items():
+                self._file(tile, items)
+        return False
+
+    def _file(self, box: Box, items: list[T]) -> None:
+        scale = _scale_of(box.extent)
+        grid = self._grids.setdefault(scale, {})
+        for cell in _cells(box, scale, 1 << len(scale)) or ():
+            grid.setdefault(cell, []).append((box, items))
 
 
 @lru_cache(maxsize=256)

@@ -3,14 +3,13 @@
 from collections import deque
 from itertools import count
 
-from xdsl.ir import Operation, Region, SSAValue
+from xdsl.ir import Operation, OpResult, Region, SSAValue
 
 from vecdialect.ir.diagnostics import LocatedError
 from vecdialect.ir.effects import is_removable
 from vecdialect.ir.internals import (
     MANY_OPERANDS,
     blocks_in,
-    defining_op,
     is_unused,
     operand_count,
     operands_of,
@@ -191,11 +190,10 @@ class _Driver(Listener):
     def _revisit_released(self) -> None:
         """What is left with no use may be dead, and with one, may fit a rule that wants a single use."""
         for value in self.released:
-            source = defining_op(value)
-            if source is not None and (
-                value.first_use is None or (source in self.watched and value.has_one_use())
+            if type(value) is OpResult and (
+                value.first_use is None or (value.op in self.watched and value.has_one_use())
             ):
-                self._revisit(source)
+                self._revisit(value.op)
         self.released.clear()
 
     def _revisit(self, op: Operation) -> None:

@@ -125,9 +125,8 @@ class Rewriter:
         self, rule: Rule, root: Operation, producers: Sequence[Operation | None], result: Rewritten
     ) -> bool:
         """Commit what `rule` returned, unless the guard forbids it or it needs a constant that cannot be."""
-        involved = [op for op in producers if op is not None]
-        rewrite = self._plan(rule, root, involved, result)
-        if not all(map(self.guard.admits, (root, *involved))) or any(map(_has_sign, rewrite.new_ops)):
+        rewrite = self._plan(rule, root, list(filter(None, producers)), result)
+        if not self._is_allowed(rewrite):
             for op in reversed(rewrite.new_ops):
                 for inner in walk(op):
                     discard(inner)
@@ -141,6 +140,12 @@ class Rewriter:
         for listener in self.listeners:
             listener.after(rewrite)
         return True
+
+    def _is_allowed(self, rewrite: Rewrite) -> bool:
+        for op in (rewrite.root, *rewrite.producers):
+            if not self.guard.admits(op):
+                return False
+        return not any(map(_has_sign, rewrite.new_ops))
 
     def _plan(self, rule: Rule, root: Operation, producers: list[Operation], result: Rewritten) -> Rewrite:
         if callable(result):

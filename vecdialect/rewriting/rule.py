@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, TypeAlias, overload
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from vecdialect.definition.op_table import op_classes, parameters_of
-from vecdialect.ir.internals import defining_op
 
 if TYPE_CHECKING:
     from vecdialect.rewriting.rewriter import Rewriter
@@ -66,7 +65,7 @@ class Rule:
         """The producers that the function takes after `root`, if they fit its signature."""
         found: list[Operation | None] = []
         for name, kinds in self.producers:
-            source = defining_op(getattr(root, name))
+            source = getattr(getattr(root, name), "op", None)
             if isinstance(source, kinds):
                 found.append(source)
             elif NoneType in kinds:

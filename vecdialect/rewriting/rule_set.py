@@ -96,11 +96,12 @@ class RuleSet:
         def order(rule: Rule) -> tuple[bool, str, int]:
             return rule not in own, rule.function.__module__, unwrap(rule.function).__code__.co_firstlineno
 
-        rules = [
-            rule
-            for rule in (*self._given, *sorted(self._discovered, key=order))
-            if issubclass(kind, rule.roots) and rule.name not in self._disabled
-        ]
+        def fitting(rules: Iterable[Rule]) -> list[Rule]:
+            return [
+                rule for rule in rules if issubclass(kind, rule.roots) and rule.name not in self._disabled
+            ]
+
+        rules = [*fitting(self._given), *sorted(fitting(self._discovered), key=order)]
         rules.sort(key=lambda rule: -rule.priority)
         local = {rule for rule in rules if rule.local and rule in self._discovered}
         self._index[kind] = Candidates({rule: _needs_of(rule) for rule in rules}, local)

@@ -33,12 +33,9 @@ from vecdialect.rules.updates import Update, box_at, source_of
 @rule(priority=1)
 def extract_position(op: ExtractOp) -> Rewritten:
     """x[] = x, x[…, -1, …] = poison, and x[%c] = x[c] for a constant in bounds"""
-    static = ints(op.static_position)
-    if not static:
-        return op.vector if is_vector(op.result.type) else None
-    if min(static) >= 0:
-        return None
-    if POISON_INDEX in static:
+    if (static := op.constant_position) is not None:
+        return op.vector if not static and is_vector(op.result.type) else None
+    if POISON_INDEX in ints(op.static_position):
         return POISON
     position = known_position(op, op.vector.type)
     return None if position is None else ExtractOp(op.vector, position)

@@ -18,10 +18,9 @@ from vecdialect.rules.updates import Update, fold_constant_run
 @rule(priority=1)
 def insert_position(op: InsertOp) -> Rewritten:
     """insert(s, x, […, -1, …]) = poison, and insert(s, x, %c) = insert(s, x, c) for a constant in bounds"""
-    static = ints(op.static_position)
-    if not static or min(static) >= 0:
+    if op.constant_position is not None:
         return None
-    if POISON_INDEX in static:
+    if POISON_INDEX in ints(op.static_position):
         return POISON
     position = known_position(op, op.dest.type)
     return None if position is None else InsertOp(op.source, op.dest, position)
@@ -69,15 +68,17 @@ def inserts_of_every_lane(op: InsertOp) -> Rewritten:
     for user in users_of(result):
         if isinstance(user, InsertOp) and user.dest is result:
             return None
-    type, chain = result.type, _private_chain(op)
+    type = result.type
     lanes = lane_count(type)
-    if (lanes > 1 and len(chain) < 2) or is_scalable(type) or lanes > MAX_FOLDED_LANES:
+    if (lanes > 1 and producer(op.dest, InsertOp) is None) or is_scalable(type) or lanes > MAX_FOLDED_LANES:
         return None
-    if sum(lane_count(source.type) for _, source in chain) < lanes:
+    chain = _private_chain(op)
+    if sum([lane_count(source.type) for _, source in chain]) < lanes:
         return None
+    shape = shape_of(type)
     open_lanes, visible = bytearray(b"\1" * lanes), list[tuple[slice, SSAValue]]()
     for position, source in chain:
-        first = linearize(position, shape_of(type))
+        first = linearize(position, shape)
         span = slice(first, first + lane_count(source.type))
         if open_lanes.find(1, span.start, span.stop) >= 0:
             open_lanes[span] = bytes(span.stop - span.start)

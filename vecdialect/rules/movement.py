@@ -1,11 +1,14 @@
 """What the rules of several data-movement ops share. No rule is defined here."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import dropwhile
+from operator import mul
 
 from xdsl.ir import Attribute
 
 from vecdialect.definition.mixed import Mixed
+from vecdialect.ir.layouts import row_major_strides
 from vecdialect.ir.types import (
     UNIT,
     Dim,
@@ -39,10 +42,10 @@ def ends_with(whole: Attribute, part: Attribute) -> bool:
 
 def linearize(position: Sequence[int], shape: Sequence[int]) -> int:
     """The row-major number of the first lane at `position`, which may be shorter than `shape`."""
-    number = 0
-    for axis, size in enumerate(shape):
-        number = number * size + (position[axis] if axis < len(position) else 0)
-    return number
+    return sum(map(mul, position, _strides(tuple(shape))))
+
+
+_strides = lru_cache(maxsize=256)(row_major_strides)
 
 
 def delinearize(number: int, shape: Sequence[int]) -> list[int]:

@@ -30,10 +30,10 @@ def box_at(position: Sequence[int], whole: Attribute) -> Box:
 
 @describes(InsertOp)
 def _inserted(op: InsertOp) -> Link | None:
-    dest, static = op.dest, ints(op.static_position)
-    if not static or min(static) >= 0:
-        return Link(op, dest, box_at(static, dest.type))
-    if POISON_INDEX in static:
+    dest = op.dest
+    if (position := op.constant_position) is not None:
+        return Link(op, dest, box_at(position, dest.type))
+    if POISON_INDEX in (static := ints(op.static_position)):
         return None
     start, extent, _ = box_at([max(entry, 0) for entry in static], dest.type)
     anchors = [None if isinstance(entry, int) else entry for entry in op.position]

@@ -138,6 +138,19 @@ def test_a_run_of_constants_folds_to_what_it_computes(element):
     assert check_equivalent(text, module, trials=2)
 
 
+@pytest.mark.parametrize("odd_one_filed", [False, True])
+def test_the_table_still_finds_tiles_after_a_box_that_is_none(odd_one_filed):
+    table = BoxTable()
+    for start in (-4, 0, 4, 12):
+        table[Box((start,), (4,))].append(start)
+    assert table.overlapping(Box((4,), (4,))) == [[4]]
+    assert table.overlapping(Box((8,), (4,))) == []
+    if odd_one_filed:
+        table[Box((14,), (4,))].append(14)
+    assert sorted(table.overlapping(Box((2,), (4,)))) == [[0], [4]]
+    assert sorted(table.overlapping(Box((12,), (4,)))) == [[12], [14]][: 1 + odd_one_filed]
+
+
 def test_the_table_takes_boxes_of_any_size():
     table = BoxTable()
     table[Box((8,), (UNBOUNDED,))].append("open")

@@ -68,11 +68,10 @@ def subtract_from_negative_zero(op: SubfOp, lhs: ConstantOp) -> Rewritten:
 @rule
 def add_negated_float(op: AddfOp, lhs: NegfOp | None, rhs: NegfOp | None) -> Rewritten:
     """x + -y = -y + x = x - y"""
-    if not _has_sign(op):
+    negated = lhs or rhs
+    if negated is None or not _has_sign(op):
         return None
-    if lhs is not None:
-        return SubfOp(op.rhs, lhs.operand, op.fastmath)
-    return None if rhs is None else SubfOp(op.lhs, rhs.operand, op.fastmath)
+    return SubfOp(op.lhs if lhs is None else op.rhs, negated.operand, op.fastmath)
 
 
 @rule
