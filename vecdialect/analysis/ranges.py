@@ -10,6 +10,7 @@ as it does when it lies between 0 and a size.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from operator import length_hint
 
 from xdsl.ir import Block, Operation, OpResult, SSAValue
 from xdsl.ir.affine import AffineBinaryOpExpr, AffineDimExpr, AffineExpr, AffineSymExpr
@@ -92,6 +93,7 @@ class Ranges:
         self._sums: dict[SSAValue, Linear] = {}
         self._sizes: dict[tuple[SSAValue, int], Linear] = {}
         self._invariant: dict[tuple[SSAValue, Operation], bool] = {}
+        self._verdicts: dict[Linear, Condition] = {}
         self._depth = 0
 
     def index(self, value: int | SSAValue) -> Linear:
@@ -246,6 +248,8 @@ class Ranges:
         """Of the variables that change, or with None, of all."""
         if sum.least() >= 0:
             return True
+        if changes is None and sum in self._verdicts:
+            return self._verdicts[sum]
         if not sum.terms or next(steps, None) is None:
             return False
         changing = [x for x in sum.terms if changes is None or changes(x)]
@@ -264,7 +268,10 @@ class Ranges:
             sums = (sum.replaced(latest, bound.limit), *bound.provided)
             return all_of(self._eliminated(each, changes, steps) for each in sums)
 
-        return any_of(all_of(map(holds_at, group)) for group in bounds)
+        found = any_of(all_of(map(holds_at, group)) for group in bounds)
+        if changes is None and (found is True or length_hint(steps)):  # with more steps it might have held
+            self._verdicts[sum] = found
+        return found
 
 
 def _product(lhs: Linear, rhs: Linear) -> Linear | None:
