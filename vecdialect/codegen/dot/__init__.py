@@ -2,6 +2,7 @@
 
 `from_linalg` and `from_contract` turn an op into a `Contraction`, `isolation` parts its output from its
 operands, and `kernels` hands it to `block_panel`, `narrow`, `stacked`, `matrix_vector` or `loop_nest`.
+`dot_products` fits a product of narrow integers to the processor's instructions for those.
 """
 
 from collections.abc import Iterable

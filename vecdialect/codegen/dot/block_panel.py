@@ -5,8 +5,8 @@
         for each tile of rows:
           for each panel in the block:      multiply_tile
 
-Packing copies each panel of rhs to adjacent, aligned memory. For a row-major rhs it takes no pass of its
-own: the first tile of rows reads rhs in place and saves what it loads, and the others read the copy.
+Packing copies each panel of rhs to adjacent, aligned memory. For a row-major rhs it seldom takes a pass of
+its own: the first tile of rows reads rhs in place and saves what it loads, and the others read the copy.
 """
 
 from collections.abc import Callable, Iterator
@@ -173,17 +173,19 @@ class _BlockPanel:
                 # Small products of dynamic size have only masked strips, and cannot spare an allocation.
                 in_place = strip.masked and rhs.is_row_major and not rhs.converts and not self.tuning.pack
                 space = self._packing_space(strip) if self.packs and not in_place else None
-                for depth in self._depth_blocks(rhs.rows):
+                # So few columns take little cache at any depth, and masked loads and stores are slow.
+                block_depth = None if in_place and not self.tuning.block_depth else self.block_depth
+                for depth in self._depth_blocks(rhs.rows, block_depth):
                     self._multiply_strip(strip, depth, space)
 
-    def _depth_blocks(self, steps: Index) -> Iterator[Depth]:
+    def _depth_blocks(self, steps: Index, block_depth: Index | None) -> Iterator[Depth]:
         b = self.b
-        if self.block_depth is None:
+        if block_depth is None:
             yield Depth(0, steps, is_first=True)
             return
         # An empty sum still stores the addend.
-        for start in b.range(0, b.max(steps, 1), self.block_depth):
-            yield Depth(start, b.min(self.block_depth, b.sub(steps, start)), b.equal(start, 0))
+        for start in b.range(0, b.max(steps, 1), block_depth):
+            yield Depth(start, b.min(block_depth, b.sub(steps, start)), b.equal(start, 0))
 
     def _multiply_strip(self, strip: Strip, depth: Depth, space: SSAValue | None) -> None:
         b, result = self.b, self.product.result

@@ -157,7 +157,7 @@ def _multiply_one_column(b: Builder, product: Product, tuning: Tuning) -> None:
     if product.lhs.is_row_major:
         multiply_row_major(b, product, replace(tuning, tile_rows=4, tile_vectors=1))
     else:
-        multiply_column_major(b, product, replace(tuning, tile_vectors=2, block_depth=8, reassociates=False))
+        multiply_column_major(b, product, replace(tuning, tile_rows=1, tile_vectors=2, reassociates=False))
 
 
 def _multiply_by_shape(b: Builder, product: Product, tuning: Tuning) -> None:
