@@ -7,10 +7,9 @@ from xdsl.ir import Operation, SSAValue
 from vecdialect import ops
 from vecdialect.backend.checks.ops import TransferCheck
 from vecdialect.dialects import memref, tensor
-from vecdialect.dialects.memref.slices import subview_type
 from vecdialect.ir.internals import operands_of, users_of, walk
 from vecdialect.ir.types import is_tensor
-from vecdialect.lowering.tensor_buffers import BufferOp, KeepOp, WritableOp, access_to
+from vecdialect.lowering.tensor_buffers import BufferOp, KeepOp, WritableOp, access_to, view_of_slice
 from vecdialect.rewriting.guard import producer
 from vecdialect.rewriting.rewriter import Rewriter
 from vecdialect.rules.canonical import new_rewriter
@@ -39,8 +38,7 @@ def _is_only_read(op: tensor.ExtractSliceOp, order: Mapping[Operation, int]) -> 
 
 
 def _view(whole: SSAValue, op: tensor.ExtractSliceOp) -> SSAValue:
-    buffer = BufferOp(source=whole).result
-    return memref.SubviewOp(buffer, *op.box, subview_type(buffer.type, op.box, op.kept)).result
+    return view_of_slice(BufferOp(source=whole).result, op)
 
 
 def _write_in_place(op: tensor.InsertSliceOp, rewriter: Rewriter) -> None:

@@ -10,6 +10,8 @@ from xdsl.traits import NoMemoryEffect
 from vecdialect import ops
 from vecdialect.definition.fields import Like, operand, result
 from vecdialect.definition.op import Op
+from vecdialect.dialects import memref, tensor
+from vecdialect.dialects.memref.slices import subview_type
 from vecdialect.ir.effects import MayStop
 from vecdialect.ir.internals import operands_of, walk
 from vecdialect.ir.types import element_of, is_tensor, shape_of
@@ -59,13 +61,20 @@ def access_to(op: Access, buffer: SSAValue, replaced: Mapping[SSAValue, SSAValue
     return op.from_parts(operands, results, op.properties.copy(), {})
 
 
+def view_of_slice(buffer: SSAValue, slice: tensor.ExtractSliceOp | tensor.InsertSliceOp | None) -> SSAValue:
+    """The part of a tensor's buffer that a slice names, or else all of it."""
+    if slice is None:
+        return buffer
+    return memref.SubviewOp(buffer, *slice.box, subview_type(buffer.type, slice.box, slice.kept)).result
+
+
 def access_buffers(module: Operation) -> None:
     rewriter = new_rewriter()
     for op in [op for op in walk(module) if isinstance(op, Access)]:
-        if not is_tensor((tensor := _accessed(op)).type):
+        if not is_tensor((whole := _accessed(op)).type):
             continue
         writes = is_tensor(op.results[0].type)
-        held = WritableOp(source=tensor).result if writes else tensor
+        held = WritableOp(source=whole).result if writes else whole
         access = rewriter.insert(access_to(op, BufferOp(source=held).result), op)
         rewriter.insert(KeepOp(source=held), op)
         rewriter.replace(op, held if writes else access)

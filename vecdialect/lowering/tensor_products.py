@@ -14,12 +14,11 @@ from vecdialect import ops
 from vecdialect.codegen.dot import Tuning
 from vecdialect.codegen.dot.from_contract import write_of_large_contract
 from vecdialect.dialects import arith, func, linalg, memref, tensor
-from vecdialect.dialects.memref.slices import subview_type
 from vecdialect.ir.constants import Scalar, splat_element
 from vecdialect.ir.diagnostics import inherit_location
 from vecdialect.ir.internals import defining_op, is_unused, users_of, walk
 from vecdialect.ir.types import is_tensor
-from vecdialect.lowering.tensor_buffers import BufferOp, KeepOp, WritableOp, access_to
+from vecdialect.lowering.tensor_buffers import BufferOp, KeepOp, WritableOp, access_to, view_of_slice
 from vecdialect.rewriting.builder import Builder, Values
 from vecdialect.rewriting.guard import constant_of
 from vecdialect.rewriting.rewriter import Rewriter
@@ -100,8 +99,8 @@ def _on_buffers(
     # Two inputs may share a buffer, but it is only read.
     buffers = [BufferOp(source=value) for value in held]
     buffer_of = dict(zip(held, b.emit(memref.DistinctObjectsOp(buffers)).results if held else ()))
-    views = [_view(b, buffer_of[whole], slice) for whole, slice in parts]
-    build(b, views, _view(b, buffer_of[written[0]], insertion) if written else output)
+    views = [b.placed(view_of_slice(buffer_of[whole], slice)) for whole, slice in parts]
+    build(b, views, b.placed(view_of_slice(buffer_of[written[0]], insertion)) if written else output)
     for value in held:
         b.emit(KeepOp(source=value))
     b.finish(rewriter)
@@ -173,14 +172,6 @@ def _insertion_in_place(op: Operation, output: SSAValue, *, overwrites: bool) ->
         and slice.box == insertion.box
     )
     return insertion if (overwrites or is_put_back) and _has_plain_rows(insertion) else None
-
-
-def _view(
-    b: Builder, buffer: SSAValue, slice: tensor.ExtractSliceOp | tensor.InsertSliceOp | None
-) -> SSAValue:
-    if slice is None:
-        return buffer
-    return b.placed(memref.SubviewOp(buffer, *slice.box, subview_type(buffer.type, slice.box, slice.kept)))
 
 
 def _erase_with_sources(op: Operation, rewriter: Rewriter) -> None:

@@ -5,13 +5,23 @@ Canonicalization loads this module, so it imports no dialect but `vector`.
 
 from collections.abc import Sequence
 
+from xdsl.dialects.builtin import IntegerType
 from xdsl.ir import Attribute, SSAValue
 
 from vecdialect import ops
 from vecdialect.definition.mixed import Mixed
 from vecdialect.definition.op import ValueLike, value_of
 from vecdialect.ir.constants import Scalar, splat_element
-from vecdialect.ir.types import dims_of, is_vector, rank_of
+from vecdialect.ir.types import (
+    bit_width,
+    dims_of,
+    element_of,
+    is_vector,
+    lane_count,
+    rank_of,
+    shape_of,
+    vector_type,
+)
 from vecdialect.rewriting.guard import constant_of, producer
 
 
@@ -44,6 +54,30 @@ def reshaped(value: ValueLike, type: Attribute) -> SSAValue:
     return (
         ops.ShapeCastOp(value, type).result if is_vector(type) else part_at(value, [0] * rank_of(value.type))
     )
+
+
+def recut(vector: SSAValue, bits: int) -> SSAValue:
+    """The same bits, as integers of another width."""
+    *leading, length = shape_of(vector.type)
+    type = vector_type(IntegerType(bits), [*leading, length * bit_width(element_of(vector.type)) // bits])
+    # A cast there and back would keep LLVM from folding a load or a broadcast into its user.
+    earlier = vector
+    while earlier.type != type:
+        cast = producer(earlier, (ops.BitcastOp, ops.ShapeCastOp, ops.ExtractOp))
+        if cast is None or _bits_in(earlier := cast.operands[0]) != _bits_in(vector):
+            return ops.BitcastOp(vector, type).result
+    return earlier
+
+
+def _bits_in(vector: SSAValue) -> int:
+    return lane_count(vector.type) * bit_width(element_of(vector.type))
+
+
+def interleaved(*vectors: SSAValue) -> SSAValue:
+    """Lane 0 of each vector, then lane 1 of each, and so on. Their number is a power of two."""
+    if len(vectors) == 1:
+        return vectors[0]
+    return ops.InterleaveOp(interleaved(*vectors[::2]), interleaved(*vectors[1::2])).result
 
 
 def transposed(vector: ValueLike, order: Sequence[int]) -> SSAValue:

@@ -133,7 +133,7 @@ def test_dynamic_sizes():
 )
 def test_only_the_result_is_a_new_tensor(name, maker):
     module = parse(function(PROGRAMS[name].replace("%filled =", "//")))
-    lower_products(module, TARGETS["avx2"], ())
+    lower_products(module, TARGETS["avx2"], (), threads=1)
     makers = [op.name for op in walk(module) if any(map(is_tensor, op.result_types)) and op.name != "scf.for"]
     assert makers == [maker]
     assert "vector.fma" in {op.name for op in walk(module)}

@@ -23,7 +23,7 @@ from vecdialect.dialects import arith, memref
 from vecdialect.ir.types import DYNAMIC, bit_width, element_of, lane_count, vector_type
 from vecdialect.rewriting.builder import Builder, Index, Values
 from vecdialect.rewriting.numbers import converted
-from vecdialect.rewriting.vectors import reshaped
+from vecdialect.rewriting.vectors import interleaved, recut, reshaped
 
 # A shorter sum does not repay the copy of lhs.
 _MIN_STEPS = 8
@@ -56,7 +56,9 @@ class Dot(NamedTuple):
 
     def _groups(self, factor: SSAValue, unsigned: bool) -> SSAValue:
         words = lane_count(factor.type) * bit_width(element_of(factor.type)) // 32
-        groups = reshaped(_recut(factor, self.element), vector_type(self.element, [words, self.ways]))
+        groups = reshaped(
+            recut(factor, bit_width(self.element)), vector_type(self.element, [words, self.ways])
+        )
         # A contract extends the sign, and its factors have one type.
         return converted(groups, i32, unsigned=unsigned) if self.lhs_unsigned or self.rhs_unsigned else groups
 
@@ -91,10 +93,8 @@ def in_words(b: Builder, product: Product, tuning: Tuning) -> Product:
         dot = dot._replace(rhs_unsigned=True)
         excess = _biased_sums(b, lhs, dot, lanes)
     words = Conversion((element_of(rhs.buffer.type), i32))
-    interleaved = _Interleaved(rhs.buffer, (0, 0), (0, 1), steps, rhs.columns, words, rhs, excess is not None)
-    return _WordProduct(
-        lhs, interleaved, product.result, product.addend, product.tail, dot=dot, excess=excess
-    )
+    panels = _Interleaved(rhs.buffer, (0, 0), (0, 1), steps, rhs.columns, words, rhs, excess is not None)
+    return _WordProduct(lhs, panels, product.result, product.addend, product.tail, dot=dot, excess=excess)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -150,27 +150,13 @@ class _Interleaved(Matrix):
             # Past the end of the sum lhs is zero, so any row will do.
             rows[1:] = [b.min(row, b.sub(source.rows, 1)) for row in rows[1:]]
         vectors = [b.load(source.buffer, source.place(b, row, column), lanes, mask) for row in rows]
-        words = b.pure(_recut, source.conversion.loaded(b, _interleave(b, vectors)), i32)
+        words = b.pure(recut, source.conversion.loaded(b, b.pure(interleaved, *vectors)), 32)
         return b.pure(arith.XOrIOp, words, b.constant(_BIAS, words.type)) if self.is_biased else words
 
     def prefetch(self, b: Builder, row: Index, column: Index) -> None:
         row, column = self.place(b, row, column)
         for offset in range(self.ways):
             self.source.prefetch(b, b.add(b.mul(row, self.ways), offset), column)
-
-
-def _interleave(b: Builder, vectors: Values) -> SSAValue:
-    if len(vectors) == 1:
-        return vectors[0]
-    return b.pure(ops.InterleaveOp, _interleave(b, vectors[::2]), _interleave(b, vectors[1::2]))
-
-
-def _recut(vector: SSAValue, element: Attribute) -> SSAValue:
-    """The same bits."""
-    type = vector_type(
-        element, [lane_count(vector.type) * bit_width(element_of(vector.type)) // bit_width(element)]
-    )
-    return vector if vector.type == type else ops.BitcastOp(vector, type).result
 
 
 def _copy_as_words(b: Builder, matrix: Matrix, words: Index, lanes: int) -> Matrix:

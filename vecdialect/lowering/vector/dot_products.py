@@ -20,7 +20,6 @@ from vecdialect.ir.types import (
     element_of,
     is_integer,
     is_scalable,
-    lane_count,
     shape_of,
     vector_type,
 )
@@ -38,10 +37,9 @@ from vecdialect.rewriting.guard import producer
 from vecdialect.rewriting.numbers import converted
 from vecdialect.rewriting.rewriter import Listener
 from vecdialect.rewriting.rule import Rewritten, rule
-from vecdialect.rewriting.vectors import part_at, reshaped, transposed
+from vecdialect.rewriting.vectors import interleaved, part_at, recut, reshaped, transposed
 
 _LEAST_LANES = 4
-_KEEP_BITS = (ops.BitcastOp, ops.ShapeCastOp, ops.ExtractOp)
 
 
 class _Factor(NamedTuple):
@@ -67,27 +65,6 @@ class _Factor(NamedTuple):
         return _Factor(wide, self.unsigned and self.bits == bits)
 
 
-def _recut(vector: SSAValue, bits: int) -> SSAValue:
-    *leading, length = shape_of(vector.type)
-    lanes = length * bit_width(element_of(vector.type)) // bits
-    type, earlier = vector_type(IntegerType(bits), [*leading, lanes]), vector
-    # A cast there and back would keep LLVM from folding a load or a broadcast into its user.
-    while (cast := producer(earlier, _KEEP_BITS)) and _size(cast.operands[0]) == _size(vector):
-        if (earlier := cast.operands[0]).type == type:
-            return earlier
-    return ops.BitcastOp(vector, type).result
-
-
-def _size(vector: SSAValue) -> int:
-    return lane_count(vector.type) * bit_width(element_of(vector.type))
-
-
-def _interleaved(vectors: Values) -> SSAValue:
-    if len(vectors) == 1:
-        return vectors[0]
-    return ops.InterleaveOp(_interleaved(vectors[::2]), _interleaved(vectors[1::2])).result
-
-
 def _packed(vector: SSAValue, axes: Sequence[int], along: int) -> tuple[SSAValue, Sequence[int]]:
     """With neighbours along an iterator in one 32-bit lane, and the iterator of each dimension of that."""
     element, shape, dim = element_of(vector.type), shape_of(vector.type), axes.index(along)
@@ -97,13 +74,13 @@ def _packed(vector: SSAValue, axes: Sequence[int], along: int) -> tuple[SSAValue
             vector, vector_type(element, [*shape[:dim], shape[dim] // group, group, *shape[dim + 1 :]])
         )
         slices = transposed(split, sorted(range(len(shape) + 1), key=lambda other: other != dim + 1))
-        return _recut(_interleaved([part_at(slices, [k]) for k in range(group)]), 32), axes
+        return recut(interleaved(*(part_at(slices, [k]) for k in range(group))), 32), axes
     if dim == 0 or shape[dim] > group:
-        return _recut(vector, 32), axes
+        return recut(vector, 32), axes
     # Rows of one lane would be taken apart and put together again.
     cast = producer(vector, ops.ShapeCastOp)
     rows = reshaped(cast.source if cast else vector, vector_type(element, [*shape[:-2], shape[-2] * group]))
-    return reshaped(_recut(rows, 32), vector_type(i32, [1, *shape[:-1]])), [along, *axes[:-1]]
+    return reshaped(recut(rows, 32), vector_type(i32, [1, *shape[:-1]])), [along, *axes[:-1]]
 
 
 def _instruction_for(factors: Factors, options: Options) -> str | None:
@@ -141,10 +118,10 @@ class _PackedContraction(Contraction):
     def _halves(self, row: SSAValue, bits: int, unsigned: bool) -> list[SSAValue]:
         """The even and the odd integers in each lane, extended to twice their bits."""
         b, shift_down = self.b, arith.ShRUIOp if unsigned else arith.ShRSIOp
-        pairs = b.pure(_recut, row, 2 * bits)
+        pairs = b.pure(recut, row, 2 * bits)
         distance = b.constant(bits, pairs.type)
         tops = (b.pure(arith.ShLIOp, pairs, distance), pairs)
-        return [b.pure(_recut, b.pure(shift_down, top, distance), 32) for top in tops]
+        return [b.pure(recut, b.pure(shift_down, top, distance), 32) for top in tops]
 
     def _on_registers(self, name: str, acc: SSAValue, lhs: SSAValue, rhs: SSAValue) -> SSAValue:
         b, bits = self.b, INSTRUCTIONS[name].factors.bits
@@ -153,7 +130,7 @@ class _PackedContraction(Contraction):
             lanes = max(1 << (count - 1).bit_length(), _LEAST_LANES)
             picks = [start + min(lane, count - 1) for lane in range(lanes)]
             x, y, z = (b.shuffle(row, row, picks) for row in (lhs, rhs, acc))
-            sums = b.placed(DotOp(lhs=_recut(x, bits), rhs=_recut(y, bits), acc=z, mnemonic=StringAttr(name)))
+            sums = b.placed(DotOp(lhs=recut(x, bits), rhs=recut(y, bits), acc=z, mnemonic=StringAttr(name)))
             return b.shuffle(sums, sums, range(count))
 
         places = cuts(acc.type, self._options.lanes(acc.type))
