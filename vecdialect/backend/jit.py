@@ -24,7 +24,7 @@ from vecdialect.definition.verifier import verify
 from vecdialect.dialects.func import FuncOp
 from vecdialect.dialects.registry import as_ir
 from vecdialect.dialects.scf import ForallOp, ParallelOp, TasksOp
-from vecdialect.ir.diagnostics import Diagnostic, inherit_location
+from vecdialect.ir.diagnostics import Diagnostic, located_copy
 from vecdialect.ir.hints import did_you_mean
 from vecdialect.ir.internals import walk
 from vecdialect.ir.limits import bulk_work
@@ -134,9 +134,7 @@ def _linkable(
 def _own_copy(source: str | Operation) -> Operation:
     if not isinstance(source, Operation):
         return as_ir(source)
-    copy = source.clone()
-    for new, old in zip(walk(copy), walk(source)):
-        inherit_location(new, old)
+    copy = located_copy(source)
     verify(as_ir(copy))
     return copy
 

@@ -20,7 +20,7 @@ from vecdialect.ir.target import Target, TargetName
 from vecdialect.ir.types import element_of, is_tensor
 from vecdialect.lowering.legality import has_large_vector
 from vecdialect.lowering.vector.recurrences import recurrence_rules
-from vecdialect.ops import ContractOp, CreateMaskOp, TransferOp
+from vecdialect.ops import ContractOp, CreateMaskOp, MultiReductionOp, TransferOp
 from vecdialect.rewriting.driver import rewrite
 from vecdialect.rewriting.ordered import rewrite_in_order
 from vecdialect.rewriting.rewriter import Listener
@@ -81,7 +81,8 @@ def _split_loops(module: Operation, kinds: set[type[Operation]], listeners: Iter
 
 
 def _use_dot_products(module: Operation, target: Target, listeners: Iterable[Listener]) -> None:
-    if any(isinstance(op, ContractOp) and element_of(op.result.type) == i32 for op in walk(module)):
+    sums = (op for op in walk(module) if isinstance(op, ContractOp | MultiReductionOp))
+    if any(element_of(op.result.type) == i32 for op in sums):
         from vecdialect.lowering.vector.dot_products import use_dot_products  # which takes a while to load
 
         use_dot_products(module, target, listeners)
@@ -94,9 +95,8 @@ def _loops_over_elements(op: Operation) -> bool:
 def lower(module: Operation, cpu: str, listeners: Iterable[Listener] = (), threads: int = 1) -> None:
     kinds = set(map(type, walk(module)))
     # These steps take a while to load. The copies that the later ones build need no guard.
-    if any(trait_of(kind, Loop) for kind in kinds) and any(
-        issubclass(kind, TransferOp | CreateMaskOp) for kind in kinds
-    ):
+    has_masks = any(issubclass(kind, TransferOp | CreateMaskOp) for kind in kinds)
+    if has_masks and any(trait_of(kind, Loop) for kind in kinds):
         _split_loops(module, kinds, listeners)
     if any(trait_of(kind, Copy) for kind in kinds):
         from vecdialect.lowering.overlaps import isolate_inputs
@@ -111,7 +111,7 @@ def lower(module: Operation, cpu: str, listeners: Iterable[Listener] = (), threa
         from vecdialect.lowering.products import lower_products
 
         lower_products(module, Target.named(cpu), listeners, threads)
-        _use_dot_products(module, Target.named(cpu), listeners)
+    _use_dot_products(module, Target.named(cpu), listeners)
     if any(map(_loops_over_elements, walk(module))):
         from vecdialect.lowering.vectorization import vectorize
 

@@ -98,3 +98,17 @@ def test_llvm_has_the_instructions(monkeypatch, target, triple, model, type, gro
     monkeypatch.setitem(engine._INSTRUCTION_SETS, model, (model, ""))
     text = contraction("ik,ik->i", {"i": lanes, "k": group}, type, type)
     assert instruction in emit(text, "asm", platform=Platform(model, triple))
+
+
+def test_a_reduction_of_extended_products_is_a_contraction():
+    text = """func.func @f(%x: vector<8x4xi8>, %y: vector<4xi8>, %c: vector<8xi32>) -> vector<8xi32> {
+      %a = arith.extui %x : vector<8x4xi8> to vector<8x4xi32>
+      %rows = vector.broadcast %y : vector<4xi8> to vector<8x4xi8>
+      %b = arith.extsi %rows : vector<8x4xi8> to vector<8x4xi32>
+      %products = arith.muli %a, %b : vector<8x4xi32>
+      %0 = vector.multi_reduction <add>, %products, %c [1] : vector<8x4xi32> to vector<8xi32>
+      return %0 : vector<8xi32>
+    }"""
+    assert emit(text, "asm", platform=Platform("avx2", "x86_64-unknown-linux-gnu")).count("vpmaddwd") == 2
+    x, y = np.arange(224, 256, dtype="u1").reshape(8, 4), np.array([-128, 127, -1, 5], "i1")
+    np.testing.assert_array_equal(jit(text).f(x.view("i1"), y, np.ones(8, "i4")), x.astype("i4") @ y + 1)
