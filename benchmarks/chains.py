@@ -110,6 +110,20 @@ def transfers_written_twice(links: int) -> Iterator[str]:
     return _function(type, 2 * half, body())
 
 
+def operands_of_one_op(links: int) -> Iterator[str]:
+    """No chain: each operand folds, and each lane of the result is read."""
+    type = f"vector<{links}xf32>"
+
+    def body() -> Iterator[str]:
+        yield "%one = arith.constant 1.0 : f32"
+        for k in range(links):
+            yield f"%x{k} = memref.load %m[] : memref<f32>\n%y{k} = arith.mulf %x{k}, %one : f32"
+        yield f"%v1 = vector.from_elements {', '.join(f'%y{k}' for k in range(links))} : {type}"
+        yield from (_scalar_read(f"r{k}", 1, k, type) for k in range(links))
+
+    return _function(type, 1, body())
+
+
 CHAINS: list[Chain] = [
     constants,
     extracts_after_2d_inserts,
@@ -117,6 +131,7 @@ CHAINS: list[Chain] = [
     forks,
     slices,
     transfers_written_twice,
+    operands_of_one_op,
 ]
 
 

@@ -71,11 +71,12 @@ def last_write(value: SSAValue, box: Box) -> tuple[SSAValue, Link | None]:
 
 
 def overwritten_by(link: Link) -> Link | None:
-    """The last link before `link` to touch its box, if nothing can see what it wrote.
+    """The last link before `link` to touch its box, if only `link` can see what it wrote.
 
-    That is so when `link` writes all of it anew, and no value between the two has a second use.
+    That is so when it wrote nothing outside the box, and no value between the two has a second use.
     """
-    _, earlier = (link.exact and _search(link.dest, link.box, private=True)) or (None, None)
+    _, earlier = _search(link.dest, link.box, private=True) or (None, None)
+    Rewriter.current().service(_Index).append(link)
     return earlier if earlier is not None and link.box.contains(earlier.box) else None
 
 
@@ -196,6 +197,12 @@ class _Index(Listener):
             slot.strand.last = slot
             self._file(slot)
         return slot
+
+    def append(self, link: Link) -> None:
+        """Index `link` if its chain is indexed up to it. The next search would have to describe it again."""
+        is_next = link.op not in self.slots and defining_op(link.dest) in self.slots
+        if is_next and active_guard.get().admits(link.op):
+            self.add_chain(link.dest, [link])
 
     def _cross(self, first: _Slot) -> None:
         """Once a fork has cost searches more than it would to undo it, let the busy branch be the trunk."""

@@ -22,7 +22,7 @@ from vecdialect.ir.structure import is_graph, is_masked, structure_of
 from vecdialect.rewriting.guard import unordered_ops
 from vecdialect.rewriting.hoisting import ConstantPool
 from vecdialect.rewriting.regions import erase_unreachable_blocks, simplify_region
-from vecdialect.rewriting.rewriter import Listener, Rewriter
+from vecdialect.rewriting.rewriter import Listener, Rewrite, Rewriter
 from vecdialect.rewriting.rule import Rule
 from vecdialect.rewriting.rule_set import RuleSet
 
@@ -44,7 +44,7 @@ def rewrite(root: Operation, rules: RuleSet, rewriter: Rewriter, *, max_iteratio
     try:
         with bulk_work(), rewriter.active():
             iterations = count() if max_iterations < 0 else range(max_iterations)
-            return not all(driver.iterate(first=number == 0) for number in iterations)
+            return not all(driver.iterate() for _ in iterations)
     finally:
         rewriter.listeners.remove(driver)
 
@@ -85,8 +85,10 @@ def _downstream(ops: list[Operation]) -> set[Operation]:
 
 
 class _Driver(Listener):
-    """A local rule can come to apply only downstream of a change. Ops are visited from the top, so most
-    changes are ahead of all that they feed, and need no second visit. Any other rule is tried again."""
+    """A local rule can come to apply only downstream of a change. Any other is tried in each iteration.
+
+    Ops are visited from the top, so most changes are ahead of all that they feed, and need no second visit.
+    """
 
     def __init__(self, root: Operation, rules: RuleSet, rewriter: Rewriter) -> None:
         self.root, self.rules, self.rewriter = root, rules, rewriter
@@ -102,26 +104,28 @@ class _Driver(Listener):
         """Ops that were found in this iteration to hold an effect."""
         self.released: list[SSAValue] = []
         """Values that lost a use in this visit."""
+        self.edited_by: set[Rule] = set()
+        """The rules that made an edit in this iteration, which may drop uses without a word."""
         self.new_ops: list[Operation] = []
         self.branching: list[Region] = []
         self.generations: dict[Operation, int] = {}
         self.budget = 0
         self.recent = deque[Rule](maxlen=64)
 
-    def iterate(self, *, first: bool) -> bool:
+    def iterate(self) -> bool:
         """One iteration. Returns whether it changed anything."""
         ops = self._prepare()
-        if first:
+        # What else an edit does is known only of the built-in rules.
+        sweeps = not self.budget or not all(map(self.rules.is_built_in, self.edited_by))
+        if sweeps:
             self.rules.meet(set(map(type, ops)))
-            self.budget = _GENERATIONS + _GENERATIONS_PER_OP * len(ops)
+            self.budget = self.budget or _GENERATIONS + _GENERATIONS_PER_OP * len(ops)
         else:
-            self._revisit_released()
-            stale = _downstream(self.changed_late).union(self.watched, self.worklist, self.deferred)
-            ops = [op for op in ops if op in stale]
+            ops = self._affected(ops)
         # The blocks of a region may stand in any order, so there a use can come before its definition.
-        self.worklist, self.deferred = dict.fromkeys(reversed(ops), first and not self.branching), {}
-        self.changed_late, self.watched, self.released = list(self.rewriter.guard.cyclic), set(), []
-        self.needed.clear()
+        self.worklist, self.deferred = dict.fromkeys(reversed(ops), sweeps and not self.branching), {}
+        self.changed_late, self.released = list(self.rewriter.guard.cyclic), []
+        self.watched, self.needed, self.edited_by = set(), set(), set()
         changed = False
         while self.worklist:
             changed |= self._drain()
@@ -138,6 +142,14 @@ class _Driver(Listener):
         self.rewriter.guard.cyclic.clear()
         self._collect(self.root, ops, ConstantPool(self.root, self.rewriter))
         return ops
+
+    def _affected(self, ops: list[Operation]) -> list[Operation]:
+        """Those of `ops` whose visit may go otherwise than it last did."""
+        self._revisit_released()
+        affected = _downstream(self.changed_late).union(self.watched, self.worklist, self.deferred)
+        if self.edited_by:
+            affected.update(op for op in ops if op.results and is_unused(op))
+        return [op for op in ops if op in affected]
 
     def _collect(self, owner: Operation, ops: list[Operation], constants: ConstantPool) -> None:
         for region in owner.regions:
@@ -199,6 +211,10 @@ class _Driver(Listener):
     def _revisit(self, op: Operation) -> None:
         is_wide = operand_count(op) > MANY_OPERANDS or len(op.results) > MANY_OPERANDS
         (self.deferred if is_wide else self.worklist).setdefault(op, False)
+
+    def before(self, rewrite: Rewrite) -> None:
+        if rewrite.edit is not None:
+            self.edited_by.add(rewrite.rule)
 
     def inserted(self, op: Operation) -> None:
         self.rules.meet([type(op)])

@@ -104,7 +104,7 @@ def rule(
         under_mask: Whether the rule may see a root that stands inside a `vector.mask`.
         needs_constant: Try the rule only on a root that has a constant or poison among its operands.
         local: Whether the rule reads only the root and the ops that feed it, however far up: no uses,
-            neighbours or enclosing op. Only a built-in rule is taken at its word.
+            neighbours, enclosing op or producer's body. Only a built-in rule is taken at its word.
     """
     if function is None:
         return lambda function: _from_signature(function, options)

@@ -82,6 +82,9 @@ class RuleSet:
                     self._discovered |= new
                     self._index.clear()
 
+    def is_built_in(self, rule: Rule) -> bool:
+        return rule in self._discovered
+
     def candidates(self, op: Operation) -> Candidates:
         found = self._index.get(type(op)) or self._index_root(type(op))
         for value in operands_of(op):
@@ -103,6 +106,6 @@ class RuleSet:
 
         rules = [*fitting(self._given), *sorted(fitting(self._discovered), key=order)]
         rules.sort(key=lambda rule: -rule.priority)
-        local = {rule for rule in rules if rule.local and rule in self._discovered}
+        local = {rule for rule in rules if rule.local and self.is_built_in(rule)}
         self._index[kind] = Candidates({rule: _needs_of(rule) for rule in rules}, local)
         return self._index[kind]

@@ -190,3 +190,39 @@ def test_many_operands_of_one_op_are_replaced_with_one_copy():
     op.operands[0] = first
     assert list(op.operands) == [first, *[second] * (count - 2), others[-1]]
     assert all(op.operands[use.index] is value for value in block.args for use in value.uses)
+
+
+def test_what_an_edit_leaves_dead_is_erased():
+    module = canonicalize("""func.func @f(%a: i32, %c: i1, %m: memref<i32>) {
+      %square = arith.muli %a, %a : i32
+      %cube = arith.muli %square, %a : i32
+      %0 = scf.if %c -> i32 {
+        memref.store %a, %m[] : memref<i32>
+        %sum = arith.addi %cube, %a : i32
+        scf.yield %sum : i32
+      } else {
+        scf.yield %a : i32
+      }
+      %unused = arith.muli %0, %0 : i32
+      return
+    }""")
+    assert "arith" not in to_text(module)
+
+
+def test_a_users_edit_need_not_report_what_it_changes():
+    @rule
+    def meddle(op: SubiOp):
+        def edit(rewriter):
+            op.parent.first_op.operands[1] = op.rhs  # which makes it `a & a`
+
+        return (
+            edit if op.parent.first_op.name == "arith.andi" and op.parent.first_op.rhs is not op.rhs else None
+        )
+
+    text = """func.func @f(%a: i32, %b: i32) -> (i32, i32) {
+      %0 = arith.andi %a, %b : i32
+      %1 = arith.muli %b, %b : i32
+      %2 = arith.subi %1, %a : i32
+      return %0, %2 : i32, i32
+    }"""
+    assert ops_of(canonicalize(text, rules=[meddle])) == ["arith.muli", "arith.subi", "func.return"]

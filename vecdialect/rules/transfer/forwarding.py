@@ -75,7 +75,10 @@ def write_of_whole_read(op: TransferWriteOp, vector: TransferReadOp) -> Rewritte
 
 
 def _hides(later: Link, earlier: Link) -> bool:
-    """Whether `later` writes every element that `earlier` does."""
+    """Whether `later` writes every element that `earlier` does.
+
+    A masked or scalable write is not exact, but still hides an earlier one just like it.
+    """
     if later.exact:
         return later.box.contains(earlier.box)
     one, other = cast(TransferWriteOp, later.op), cast(TransferWriteOp, earlier.op)
@@ -87,8 +90,7 @@ def overwritten_write(op: TransferWriteOp, source: TransferWriteOp) -> Rewritten
     """write(w, write(v, t, i), i) = write(w, t, i), past any writes elsewhere that nothing else reads"""
     if (link := link_for(op)) is None:
         return None
-    # A masked or scalable write is not exact, but still hides an earlier one just like it.
-    dead = overwritten_by(link if link.exact else link._replace(exact=True))
+    dead = overwritten_by(link)
     if dead is not None and _hides(link, dead):
         return lambda rewriter: rewriter.replace(dead.op, dead.dest)
     if op.source.has_one_use() or (shared := link_of(op.source)) is None or not _hides(link, shared):
