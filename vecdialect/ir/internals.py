@@ -114,7 +114,6 @@ def initialize(
     op.results = SSAValues(results) if results else _NO_VALUES
     op.properties = properties
     op.attributes = attributes
-    op.parent = op._next_op = op._prev_op = None
     return op
 
 

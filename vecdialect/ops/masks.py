@@ -24,7 +24,7 @@ from vecdialect.definition.properties import I64_ARRAY, I64_LIST
 from vecdialect.definition.state import State
 from vecdialect.definition.traits import RunsOnce, moves
 from vecdialect.ir.constants import i64_array, ints
-from vecdialect.ir.internals import ops_in
+from vecdialect.ir.internals import link, ops_in
 from vecdialect.ir.structure import Masking
 from vecdialect.ir.types import dims_of, rank_of
 from vecdialect.ops.common import PURE
@@ -158,12 +158,11 @@ class MaskOp(Op):
         if reader.accept(","):
             state.operands["passthru"] = [reader.operand()]
         body = reader.region()
-        if body.first_block is None:
-            body.add_block(Block())
+        if (block := body.first_block) is None:
+            body.add_block(block := Block())
         state.regions.append(body)
-        block = body.blocks[0]
-        if not isinstance(block.last_op, YieldOp):
-            block.add_op(YieldOp(*(block.last_op.results if block.last_op is not None else ())))
+        if not isinstance(last := block.last_op, YieldOp):
+            link(YieldOp(*(() if last is None else last.results)), block)
         state.attributes = reader.optional_dictionary()
         reader.expect(":")
         state.types["mask"] = [reader.type()]
