@@ -183,7 +183,7 @@ class ReturnOp(Op, stock.ReturnOp):
             count = len(self.arguments)
             raise self.error(f"has {count} operands, but enclosing function ({name}) returns {len(wanted)}")
         for index, (value, type) in enumerate(zip(self.arguments, wanted)):
-            if value.type != type:
+            if value.type is not type and value.type != type:
                 raise self.error(
                     f"type of return operand {index} ('{printed(value.type)}') doesn't match "
                     f"function result type ('{printed(type)}') in function {name}"
@@ -207,7 +207,7 @@ def check_call(call: Op, arguments: Sequence[Attribute], signature: FunctionType
         if len(given) != len(wanted):
             raise call.error(f"incorrect number of {side}s for callee")
         for index, (actual, type) in enumerate(zip(given, wanted)):
-            if actual != type:
+            if actual is not type and actual != type:
                 raise call.error(
                     f"{side} type mismatch: expected {side} type '{printed(type)}', "
                     f"but provided '{printed(actual)}' for {side} number {index}"

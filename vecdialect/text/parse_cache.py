@@ -84,11 +84,15 @@ def template_of(op: Operation, parts: list[str], references: Sequence[Reference]
         return None
     if named and (parts[0] or not parts[2].startswith(" = ") or parts[2][3:4].isspace()):
         return None
-    places = sorted(reference.at for reference in references)
-    indices = [2 * (named + places.index(reference.at)) + 1 for reference in references]
-    if len(set(indices)) != len(indices) or any(parts[i] != r.name for i, r in zip(indices, references)):
+    places = sorted({reference.at for reference in references})
+    if len(places) != len(operands):
         return None
-    wanted = list(zip(indices, map(type_of, operands)))
+    wanted: list[tuple[int, Attribute]] = []
+    for reference, operand in zip(references, operands):
+        part = 2 * (named + places.index(reference.at)) + 1
+        if parts[part] != reference.name:
+            return None
+        wanted.append((part, type_of(operand)))
     result_types = list(map(type_of, op.results))
     return Template(type(op), wanted, result_types, op.properties.copy(), op.attributes.copy())
 
