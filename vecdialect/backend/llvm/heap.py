@@ -13,9 +13,10 @@ from functools import partial, reduce
 
 from xdsl.ir import Attribute, Operation
 
-from vecdialect.backend.llvm.allocations import FREED, KEY, LOW, RECORD_BYTES, Allocation, fill_record
+from vecdialect.backend.llvm.allocations import FREED, KEY, LOW, Allocation
 from vecdialect.backend.llvm.buffers import View, check_sizes, reach
-from vecdialect.backend.llvm.emitter import HEAP, RECORDS, SCRATCH, SPARE_RECORDS, Emitter, Unit
+from vecdialect.backend.llvm.emitter import HEAP, RECORDS, SCRATCH, Emitter, Unit
+from vecdialect.backend.llvm.heap_routines import ALLOCATED_BELOW, call_routine
 from vecdialect.backend.llvm.types import layout_of, refuse, size_in_memory
 from vecdialect.backend.llvm.values import NULL, IntOrValue, Value, index
 from vecdialect.backend.llvm.writer import Writer
@@ -26,126 +27,22 @@ ALIGNMENT = 64
 
 _TOO_LARGE = "cannot allocate: the size is negative or too large"
 
-# Two more words follow a record: the next spare one, and the address of `SPARE_RECORDS`.
-_NEXT_SPARE, _SPARES, _POOLED_BYTES = range(RECORD_BYTES, RECORD_BYTES + 24, 8)
-
-# Three words lie below a buffer: its record or null, the next buffer of its list, and what `malloc` gave.
-_RECORD, _ALLOCATED = -24, -8
-_ROUTINES = {
-    "allocate": """
-define internal ptr @heap.allocate(ptr %list, i64 %size, i64 %alignment) #0 {
-  %slack = add i64 %alignment, 24
-  %total = call i64 @llvm.uadd.sat(i64 %size, i64 %slack)
-  %raw = call ptr @malloc(i64 %total)
-  %failed = icmp eq ptr %raw, null
-  br i1 %failed, label %fail, label %link
-link:
-  %beyond = getelementptr i8, ptr %raw, i64 %slack
-  %mask = sub i64 0, %alignment
-  %buffer = call ptr @llvm.ptrmask(ptr %beyond, i64 %mask)
-  %next.at = getelementptr ptr, ptr %buffer, i64 -2
-  %raw.at = getelementptr ptr, ptr %buffer, i64 -1
-  %next = load ptr, ptr %list
-  store ptr %next, ptr %next.at
-  store ptr %raw, ptr %raw.at
-  %record.at = getelementptr ptr, ptr %buffer, i64 -3
-  store ptr null, ptr %record.at
-  store ptr %buffer, ptr %list
-  ret ptr %buffer
-fail:
-  ret ptr null
-}""",
-    "pop": f"""
-define internal void @heap.pop(ptr %list) #0 {{
-  %buffer = load ptr, ptr %list
-  %next.at = getelementptr ptr, ptr %buffer, i64 -2
-  %raw.at = getelementptr ptr, ptr %buffer, i64 -1
-  %next = load ptr, ptr %next.at
-  %raw = load ptr, ptr %raw.at
-  store ptr %next, ptr %list
-  %record.at = getelementptr i8, ptr %buffer, i64 {_RECORD}
-  %record = load ptr, ptr %record.at
-  call void @free(ptr %raw)
-  %none = icmp eq ptr %record, null
-  br i1 %none, label %done, label %retire
-retire:
-  %key = load i64, ptr %record
-  %new.key = add i64 %key, 1
-  store i64 %new.key, ptr %record
-  %spare.at = getelementptr i8, ptr %record, i64 {_NEXT_SPARE}
-  %spares.at = getelementptr i8, ptr %record, i64 {_SPARES}
-  %spares = load ptr, ptr %spares.at
-  %spare = load ptr, ptr %spares
-  store ptr %spare, ptr %spare.at
-  store ptr %record, ptr %spares
-  br label %done
-done:
-  ret void
-}}""",
-    "release": """
-define internal i1 @heap.release(ptr %list, ptr %wanted) #0 {
-start:
-  br label %look
-look:
-  %link = phi ptr [%list, %start], [%next.at, %compare]
-  %buffer = load ptr, ptr %link
-  %ended = icmp eq ptr %buffer, null
-  br i1 %ended, label %missing, label %compare
-compare:
-  %next.at = getelementptr ptr, ptr %buffer, i64 -2
-  %same = icmp eq ptr %buffer, %wanted
-  br i1 %same, label %found, label %look
-found:
-  call void @heap.pop(ptr %link)
-  ret i1 true
-missing:
-  ret i1 false
-}""",
-    "unwind": """
-define internal void @heap.unwind(ptr %list, ptr %mark) #0 {
-  br label %look
-look:
-  %buffer = load ptr, ptr %list
-  %ended = icmp eq ptr %buffer, %mark
-  br i1 %ended, label %done, label %more
-more:
-  call void @heap.pop(ptr %list)
-  br label %look
-done:
-  ret void
-}""",
-}
-
-
-def _routine(unit: Unit, name: str) -> str:
-    unit.declare("ptr", "@malloc", "i64")
-    unit.declare("void", "@free", "ptr")
-    unit.definitions |= {f"@heap.{needed}": _ROUTINES[needed] for needed in ("pop", name)}
-    return f"@heap.{name}"
-
 
 def uses_heap(unit: Unit) -> bool:
     return "@heap.allocate" in unit.definitions
 
 
 def allocate_bytes(e: Emitter, size: IntOrValue, alignment: int = 8, chain: int = HEAP) -> Value:
-    routine, head = _routine(e.unit, "allocate"), e.advance(e.context, chain)
-    base = e.call("ptr", routine, head, index(size), index(alignment))
+    base = call_routine(
+        e, e.unit, "ptr", "allocate", e.advance(e.context, chain), index(size), index(alignment)
+    )
     e.check(e.compare("ne", base, NULL), _TOO_LARGE)
     return base
 
 
 def _new_record(e: Emitter, base: Value, size: Value) -> Allocation:
-    spares = e.advance(e.context, SPARE_RECORDS)
-    with e.when(e.compare("eq", e.load("ptr", spares), NULL)):
-        new = allocate_bytes(e, _POOLED_BYTES, chain=RECORDS)
-        for value, offset in ((index(0), KEY), (NULL, _NEXT_SPARE), (spares, _SPARES)):
-            e.store(value, e.advance(new, offset))
-        e.store(new, spares)
-    record = e.load("ptr", spares)
-    e.store(e.load("ptr", e.advance(record, _NEXT_SPARE)), spares)
-    e.store(record, e.advance(base, _RECORD))
-    fill_record(e, record, base, size, allocated=allocated_for(e, base))
+    record = call_routine(e, e.unit, "ptr", "record", e.context, base, size)
+    e.check(e.compare("ne", record, NULL), _TOO_LARGE)
     return Allocation(record, e.load("i64", e.advance(record, KEY)))
 
 
@@ -188,7 +85,7 @@ def allocate_as(
 
 
 def release(e: Emitter, base: Value) -> None:
-    freed = e.call("i1", _routine(e.unit, "release"), e.advance(e.context, HEAP), base)
+    freed = call_routine(e, e.unit, "i1", "release", e.advance(e.context, HEAP), base)
     e.check(freed, "frees a buffer that this call has not allocated, or has freed already")
 
 
@@ -210,7 +107,7 @@ def free(e: Emitter, allocation: Allocation) -> None:
 
 def allocated_for(w: Writer, buffer: Value) -> Value:
     """What `malloc` gave for one of our buffers."""
-    return w.load("ptr", w.advance(buffer, _ALLOCATED))
+    return w.load("ptr", w.advance(buffer, ALLOCATED_BELOW))
 
 
 def buffer_of(e: Emitter, allocation: Allocation) -> Value:
@@ -222,12 +119,12 @@ def buffer_of(e: Emitter, allocation: Allocation) -> Value:
 def keep(w: Writer, buffer: Value) -> None:
     """Let a buffer, if it is not null, outlive the call."""
     with w.when(w.compare("ne", buffer, NULL)):
-        w.store(NULL, w.advance(buffer, _ALLOCATED))
+        w.store(NULL, w.advance(buffer, ALLOCATED_BELOW))
 
 
 def release_all(w: Writer, unit: Unit, context: Value) -> None:
     for chain in (HEAP, SCRATCH, RECORDS):
-        w.call("void", _routine(unit, "unwind"), w.advance(context, chain), NULL)
+        call_routine(w, unit, "void", "unwind", w.advance(context, chain), NULL)
 
 
 @contextmanager
@@ -239,4 +136,4 @@ def allocation_scope(e: Emitter, op: Operation) -> Generator[None]:
     head = e.advance(e.context, SCRATCH)
     mark = e.load("ptr", head)
     yield
-    e.call("void", _routine(e.unit, "unwind"), head, mark)
+    call_routine(e, e.unit, "void", "unwind", head, mark)

@@ -135,6 +135,9 @@ class Code:
             # The mark would also turn off the code generator's optimisations, and llvmlite cannot remove one.
             self._text = re.sub(r"(?m)^(attributes #.*) optnone", r"\1", str(module))
 
+    def mentions(self, name: str) -> bool:
+        return f"@{name}(" in self._text
+
     def llvm(self) -> str:
         with _parsed(self._text) as module:
             return str(module)

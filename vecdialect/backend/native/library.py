@@ -19,6 +19,7 @@ from vecdialect.backend.native.cpython import new_builtin
 from vecdialect.backend.native.engine import Code
 from vecdialect.backend.native.entry import ENTRY, QuickEntry, general_entry, has_quick_entry, service_entry
 from vecdialect.backend.native.pool import pool_entry
+from vecdialect.backend.native.routines import link
 from vecdialect.backend.native.signature import Signature
 from vecdialect.backend.native.stacks import STACK_TOO_SMALL, StackNeeds
 from vecdialect.execution.interpreter.arguments import from_value
@@ -85,7 +86,7 @@ class Library:
             imports[SERVE] = self._serve[ENTRY]
         if f"@{RUN}" in unit.definitions:
             imports[RUN] = pool_entry()
-        self.addresses = code.link(exports, imports)
+        self.addresses = link(code, exports, imports)
 
 
 class Function:
@@ -109,13 +110,13 @@ class Function:
         if not has_quick_entry(self._signature):
             return self
         entry = QuickEntry(self._address, self._signature, self._need, uses_heap=self._library.uses_heap)
-        self._quick = Code(entry.text(), self._library.cpu).link([ENTRY], {})
+        self._quick = link(Code(entry.text(), self._library.cpu), [ENTRY])
         return new_builtin(self._signature.name, self._quick[ENTRY], self)
 
     @cached_property
     def _general(self) -> Any:
         text = general_entry(self._address, self._arguments, self._results, self._need)
-        return Code(text, self._library.cpu).link([ENTRY], {})
+        return link(Code(text, self._library.cpu), [ENTRY])
 
     def __call__(self, *given: object) -> Any:
         name, parameters = self._signature.name, self._signature.parameters

@@ -29,6 +29,7 @@ from vecdialect.backend.native.cores import (
 )
 from vecdialect.backend.native.cpython import call_api, pointer
 from vecdialect.backend.native.engine import Code
+from vecdialect.backend.native.routines import link
 from vecdialect.backend.native.stacks import MAX_NESTING_BYTES
 
 # A worker can nest calls as deeply as any caller, and has room for the last frame.
@@ -62,7 +63,7 @@ def pool_entry() -> int:
     """The address of `tasks.RUN`."""
     memory = ctypes.create_string_buffer(_WORKER_BYTES * (MAX_THREADS + 1))
     address = ctypes.addressof(memory) + -ctypes.addressof(memory) % _LINE
-    linked = Code(_Pool(address).unit.text(), "host").link(["run"], {})
+    linked = link(Code(_Pool(address).unit.text(), "host"), ["run"])
     # Workers use both until the process is gone, which is after Python has cleared its modules.
     ctypes.pythonapi.Py_IncRef(ctypes.py_object((memory, linked)))
     if hasattr(os, "register_at_fork"):  # a child has neither the workers nor a caller that was busy

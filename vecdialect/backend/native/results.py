@@ -16,15 +16,13 @@ from vecdialect.backend.llvm.types import part_types
 from vecdialect.backend.llvm.values import NULL, Parts, Value, constant, index
 from vecdialect.backend.llvm.writer import Writer
 from vecdialect.backend.native.cpython import HEAD, WRITEABLE, call_api, pointer, reference
-from vecdialect.backend.native.engine import Code, Linked
+from vecdialect.backend.native.routines import link_for_good
 from vecdialect.ir.types import element_of, is_tensor
 from vecdialect.semantics.core.scalars import dtype_of
 
 # Places in the table of NumPy's C interface, which is stable.
 _NEW_FROM_DESCR, _SET_BASE_OBJECT = 94, 282
 _DESTRUCTOR = "destructor"
-# An array may outlive the code that made it, so a destructor is never unloaded.
-_LOADED: list[Linked] = []
 
 _capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
     ("PyCapsule_GetPointer", ctypes.pythonapi)
@@ -87,11 +85,10 @@ def _call_numpy(w: Writer, type: str, place: int, *arguments: Value) -> Value:
 
 @cache
 def _destructor() -> int:
-    """The address of a `void (PyObject *capsule)`."""
+    """The address of a `void (PyObject *capsule)`. An array may outlive the code that made it."""
     unit, w = Unit(), Writer(f"@{_DESTRUCTOR}", ["ptr"], "void")
     unit.declare("void", "@free", "ptr")
     w.call("void", "@free", call_api(w, "ptr", "PyCapsule_GetPointer", *w.arguments, NULL))
     w.do("ret void")
     unit.definitions[w.name] = w.render()
-    _LOADED.append(code := Code(unit.text(), "host").link([_DESTRUCTOR], {}))
-    return code[_DESTRUCTOR]
+    return link_for_good(unit.text(), [_DESTRUCTOR])[_DESTRUCTOR]
