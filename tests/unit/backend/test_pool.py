@@ -10,6 +10,8 @@ import numpy as np
 import pytest
 
 from vecdialect import LocatedError, jit
+from vecdialect.backend.native import cores, pool
+from vecdialect.backend.native.engine import Code
 
 # In @meet, each iteration raises its flag and waits for all: it ends only if each has a thread of its own.
 # Iteration i then nests i * %depth calls. Each allocates memory that it does not free.
@@ -174,3 +176,14 @@ def test_the_life_of_a_process():
     )
     assert (done.returncode, done.stderr) == (0, ""), done.stdout
     assert done.stdout.endswith("ends during a call\n")
+
+
+@pytest.mark.parametrize(
+    ("machine", "cpu", "triple", "pause"),
+    [("arm64", "neon", "arm64-apple-macosx", "isb"), ("AMD64", "sse", "x86_64-pc-windows-msvc", "pause")],
+)
+def test_the_pool_compiles_for_other_platforms(monkeypatch, machine, cpu, triple, pause):
+    monkeypatch.setattr(pool.platform, "machine", lambda: machine)
+    monkeypatch.setattr(cores, "_IS_LINUX", False)
+    assembly = Code(pool._Pool(1 << 20).unit.text(), cpu, triple).assembly()
+    assert pause in assembly and "pthread" not in assembly

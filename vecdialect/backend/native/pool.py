@@ -142,7 +142,7 @@ class _Pool:
         loop = {_TASK: task, _CLOSURE: closure, _SHARES: shares, _ROOM: room, _FAULT: _NO_FAULT}
         for offset, value in loop.items():
             w.store(index(value), self._word(offset))
-        w.for_each([shares], lambda at: self._deal(w, *at, shares, count))
+        w.for_each([shares], lambda at: self._deal(w, at[0], shares, count))
         w.for_each([helpers], lambda at: self._offer(w, self._worker(w, *at)))
         self._take_tasks(w, context, index(0))
         w.for_each([helpers], lambda at: self._dismiss(w, self._worker(w, *at)))

@@ -44,7 +44,7 @@ def split_parallel_loops(module: Operation, threads: int) -> None:
     if any(name.startswith("affine.") for name in names):  # the estimate knows only the ops that these become
         from vecdialect.lowering import affine
 
-        rewrite_in_order(module, RuleSet(rules_in(affine)), rewriter, keep_dead=True)
+        rewrite_in_order(module, RuleSet(rules_in(affine)), new_rewriter(fold_0d=True), keep_dead=True)
 
     @rule
     def parallel_to_tasks(op: ParallelLoop) -> Rewritten:
