@@ -64,6 +64,12 @@ def is_defined_in(value: SSAValue, op: Operation) -> bool:
     return op.is_ancestor(value.owner)
 
 
+def is_tail(op: Operation | None) -> bool:
+    """Whether it is a loop that starts at an index which was rounded down, and so is likely to be short."""
+    start = defining_op(op.lb) if isinstance(op, scf.ForOp) else None
+    return isinstance(start, arith.SubiOp) and isinstance(defining_op(start.rhs), arith.RemUIOp)
+
+
 def _cannot_fail(op: Operation) -> bool:
     is_division = isinstance(op, arith.DivUIOp | arith.RemUIOp)
     return bool(integer_of(op.operands[1])) if is_division else isinstance(op, _CANNOT_FAIL)
@@ -272,6 +278,13 @@ class Ranges:
         if changes is None and (found is True or length_hint(steps)):  # with more steps it might have held
             self._verdicts[sum] = found
         return found
+
+
+class RangeCheck(Operation):
+    """An op that does nothing but stop the program where an index is out of range."""
+
+    def margins(self, ranges: Ranges) -> list[Linear] | None:
+        """The check passes if none of these is negative."""
 
 
 def _product(lhs: Linear, rhs: Linear) -> Linear | None:

@@ -101,3 +101,22 @@ def test_a_compiled_counter_does_not_wrap(bounds):
     module = parse(text.replace("%pad =", f"%far = arith.constant {step} : index  %pad ="))
     given = [np.arange(9, dtype="i4"), *map(np.int64, (GREATEST - 6, GREATEST, 0, 0))]
     assert_agrees(module, jit(module), "f", given)
+
+
+@pytest.mark.parametrize("size", [0, 8, 18])
+def test_a_promise_that_is_broken_stops_the_loop_at_its_trip(size):
+    copy = jit("""func.func @f(%x: memref<?xi32>, %y: memref<?xi32>) {
+      %c0 = arith.constant 0 : index
+      %c4 = arith.constant 4 : index
+      %pad = arith.constant 0 : i32
+      %n = memref.dim %x, %c0 : memref<?xi32>
+      scf.for %i = %c0 to %n step %c4 {
+        %v = vector.transfer_read %x[%i], %pad : memref<?xi32>, vector<4xi32>
+        vector.transfer_write %v, %y[%i] {in_bounds = [true]} : vector<4xi32>, memref<?xi32>
+      }
+      return
+    }""").f
+    room = np.zeros(24, "i4")
+    with pytest.raises(ValueError, match="out of bounds"):
+        copy(np.ones(19, "i4"), room[:size])
+    assert room.sum() == size // 4 * 4

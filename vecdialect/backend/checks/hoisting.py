@@ -10,7 +10,7 @@ from functools import reduce
 from xdsl.ir import Block, Operation, SSAValue
 
 from vecdialect.analysis.linear import Condition, all_of
-from vecdialect.analysis.ranges import Ranges, is_defined_in
+from vecdialect.analysis.ranges import Ranges, is_defined_in, is_tail
 from vecdialect.backend.checks.insertion import may_free, wider_views
 from vecdialect.backend.checks.ops import AllocationCheck, Check, IndexCheck, IsAccessibleOp
 from vecdialect.dialects import arith, scf
@@ -65,6 +65,8 @@ def _version(loop: scf.ForOp, ranges: Ranges) -> None:
     buffers: dict[Operation, tuple[SSAValue, bool]] = {}
     frees = may_free(loop)
     for op in ops:
+        if is_tail(op.parent_op()):  # its few trips are not worth a second version
+            continue
         if isinstance(op, IndexCheck) and not _is_guarded(op, loop) and (margins := op.margins(ranges)):
             if (condition := all_of(ranges.ahead_of(loop, margin) for margin in margins)) is not False:
                 conditions[op] = condition

@@ -9,7 +9,7 @@ from xdsl.irdl import traits_def
 from xdsl.traits import MemoryReadEffect
 
 from vecdialect.analysis.linear import Linear
-from vecdialect.analysis.ranges import Ranges
+from vecdialect.analysis.ranges import RangeCheck, Ranges
 from vecdialect.ir.constants import i64_array, ints
 from vecdialect.ir.effects import MayStop
 from vecdialect.ir.types import Shape, rank_of
@@ -79,7 +79,7 @@ class PointerCheck(Check):
     name = "check.pointer"
 
 
-class IndexCheck(Check):
+class IndexCheck(Check, RangeCheck):
     """One index for each dimension follows the memref or tensor."""
 
     @property
@@ -96,7 +96,6 @@ class IndexCheck(Check):
         return None
 
     def margins(self, ranges: Ranges) -> list[Linear] | None:
-        """The check passes if none of these is negative."""
         if (box := self.box) is None:
             return None
         places = [(dim, start, count) for dim, (start, count) in enumerate(zip(self.indices, box)) if count]

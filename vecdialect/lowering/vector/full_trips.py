@@ -8,11 +8,11 @@ from xdsl.ir import Operation, SSAValue
 
 from vecdialect import ops
 from vecdialect.analysis.linear import GREATEST, LEAST, Condition, Junction, Linear, Variable, all_of, sums_in
-from vecdialect.analysis.ranges import LastTrip, Ranges, Size
+from vecdialect.analysis.ranges import LastTrip, RangeCheck, Ranges, Size
 from vecdialect.definition.traits import Loop
 from vecdialect.dialects import arith, cf, scf
 from vecdialect.ir.effects import Effect, effects_of
-from vecdialect.ir.internals import operands_of, walk
+from vecdialect.ir.internals import children_of, operands_of, walk
 from vecdialect.ir.structure import trait_of
 from vecdialect.ir.types import INDEX, dims_of, is_scalable, shape_of
 from vecdialect.lowering.ahead import WIDE, Ahead
@@ -50,7 +50,7 @@ def edges_of(op: Operation) -> Iterator[Edge]:
 
 
 class FullTrips:
-    """In each trip that meets `condition`, all lanes are on along `edges`."""
+    """In each trip that meets `condition`, all lanes are on along `edges`, and `checks` pass."""
 
     def __init__(self, loop: scf.ForOp, edges: Sequence[Edge]) -> None:
         self.loop, self._ranges = loop, Ranges()
@@ -60,15 +60,26 @@ class FullTrips:
         bounds = (x for op in nest for x in (op.lb, op.ub, op.step, op.induction_variable))
         self._defined = {variable for x in bounds for variable in self._ranges.index(x).terms}
 
-        conditions = self._without_poison({edge: self._condition_of(edge) for edge in edges})
+        found = {edge: self._condition_of(edge.user, edge.margins(self._ranges)) for edge in edges}
+        usable = self._never_poison(found)
+        conditions = {edge: c for edge, c in found.items() if c is not False and _are_among(c, usable)}
         undecided = [edge for edge, condition in conditions.items() if condition is not True]
         if all(_is_in_inner_loop(edge.user, loop) for edge in undecided):  # which is split in its turn
             conditions = {edge: True for edge, condition in conditions.items() if condition is True}
         self.edges, self.condition = list(conditions), all_of(conditions.values())
 
-    def _condition_of(self, edge: Edge) -> Condition:
+        # The tail keeps its checks, so a loop that is split anyway needs no second version for them.
+        self.checks: list[Operation] = []
+        for op in children_of(loop) if self.condition is not True else ():
+            if isinstance(op, RangeCheck) and (margins := op.margins(self._ranges)) is not None:
+                condition = self._condition_of(op, margins)
+                if condition is not False and _are_among(condition, usable):
+                    self.checks.append(op)
+                    self.condition = all_of([self.condition, condition])
+
+    def _condition_of(self, op: Operation, margins: list[Linear]) -> Condition:
         """False if it would seldom hold, and so leave all trips to the tail."""
-        ranges, margins = self._ranges, edge.margins(self._ranges)
+        ranges = self._ranges
         condition = all_of(ranges.in_trip_of(self.loop, margin) for margin in margins)
         if isinstance(condition, bool):
             return condition
@@ -78,18 +89,18 @@ class FullTrips:
         variables = _variables(condition)
         if any(isinstance(x, LastTrip) for x in variables):
             return False
-        if self._counter in variables or edge.user.parent_op() is self.loop:
+        if self._counter in variables or op.parent_op() is self.loop:
             return condition
         # If only an inner counter moves it, it asks that the inner loop has no tail.
         return not any(ranges.changes_in(x, self.loop) for sum in margins for x in sum.terms) and condition
 
-    def _without_poison(self, conditions: dict[Edge, Condition]) -> dict[Edge, Condition]:
-        """An index may decide how far the body runs only if the loop is undefined where that is poison."""
+    def _never_poison(self, conditions: dict[Edge, Condition]) -> set[Variable]:
+        """Or else the loop is undefined. Only these may decide how far the body runs."""
         used = set(self._defined)
         if not any(map(_may_stop, walk(self.loop))):
             certain = (edge for edge in conditions if _accesses_in_each_trip(edge.user, self.loop))
             used.update(*(_variables(conditions[edge]) for edge in certain))
-        return {edge: c for edge, c in conditions.items() if c is not False and _are_among(c, used)}
+        return used
 
     def start(self) -> int | None:
         """The counter of the first such trip, if earlier ones are known to begin ahead of their source."""

@@ -10,7 +10,8 @@ from typing import cast
 from xdsl.ir import Operation
 
 from vecdialect import ops
-from vecdialect.dialects import arith, scf
+from vecdialect.analysis.ranges import is_tail
+from vecdialect.dialects import scf
 from vecdialect.ir.constants import bool_list
 from vecdialect.ir.diagnostics import located_copy
 from vecdialect.ir.internals import operands_of, walk
@@ -20,7 +21,7 @@ from vecdialect.ir.types import INDEX, is_index, shape_of
 from vecdialect.lowering.ahead import Ahead
 from vecdialect.lowering.vector.full_trips import Edge, FullTrips, edges_of, known
 from vecdialect.rewriting.driver import try_rules
-from vecdialect.rewriting.guard import integer_of, producer
+from vecdialect.rewriting.guard import integer_of
 from vecdialect.rewriting.numbers import number
 from vecdialect.rewriting.rewriter import Listener, Rewriter
 from vecdialect.rewriting.rule import Rewritten, rule
@@ -32,12 +33,6 @@ from vecdialect.rules.transfer.attributes import transfer_of_all_lanes
 
 # A second copy of a larger loop takes longer to compile than its masks are likely to cost.
 _MAX_OPS = 2000
-
-
-def _is_tail(loop: scf.ForOp) -> bool:
-    """Whether it starts at an index that was rounded down, as after an earlier split."""
-    start = producer(loop.lb, arith.SubiOp)
-    return start is not None and producer(start.rhs, arith.RemUIOp) is not None
 
 
 def _cut(trips: FullTrips, rewriter: Rewriter) -> None:
@@ -82,7 +77,7 @@ def _remove(edges: Iterable[Edge], rewriter: Rewriter) -> None:
 @rule
 def loop_to_body_and_tail(op: scf.ForOp) -> Rewritten:
     """for a to c = for a to b, in which transfers are in bounds and masks are full; then for b to c"""
-    if op.unsigned is not None or not is_index(op.lb.type) or _is_tail(op) or op.next_op is None:
+    if op.unsigned is not None or not is_index(op.lb.type) or is_tail(op) or op.next_op is None:
         return None
     if len(inner := list(islice(walk(op), 1, _MAX_OPS + 2))) > _MAX_OPS:
         return None
@@ -94,6 +89,8 @@ def loop_to_body_and_tail(op: scf.ForOp) -> Rewritten:
         if trips.condition is not True:
             _cut(trips, rewriter)
         _remove(trips.edges, rewriter)
+        for check in trips.checks:
+            rewriter.erase(check)
 
     return edit
 
