@@ -28,3 +28,10 @@ func.func @arithmetic_on_tensors(%a: tensor<2x5xi32>, %b: tensor<2x5xi32>) -> te
   %1 = arith.xori %0, %a : tensor<2x5xi32>
   return %1 : tensor<2x5xi32>
 }
+
+// CHECK-LABEL: .columns_of_one(
+// CHECK: mul <5 x i32>
+func.func @columns_of_one(%a: tensor<5x1xi32>, %b: tensor<5x1xi32>) -> tensor<5x1xi32> {
+  %0 = linalg.mul ins(%a, %b : tensor<5x1xi32>, tensor<5x1xi32>) outs(%a : tensor<5x1xi32>) -> tensor<5x1xi32>
+  return %0 : tensor<5x1xi32>
+}

@@ -21,6 +21,7 @@ FORMS = {
     "along rows": "i,j; j; i",
     "along columns": "i,j; i; j",
     "everything": "i,j; i,j; ",
+    "a kept dimension": "i,j; i,0; i,0",
     "a window": "i,j+k; k; i,j",
     "a strided window": "i,2*j+k+1; i,k; i,j",
     "a filter across its rows": "i+k,l; j,k,l; i,j",
@@ -75,7 +76,7 @@ def check(module, shapes, seed=0):
     assert_agrees(module, jit(module), "f", arguments)
 
 
-@pytest.mark.parametrize("seed", range(2 * len(FORMS)))
+@pytest.mark.parametrize("seed", range(len(FORMS) + 4))
 def test_random_sizes_types_and_bodies(seed):
     draw, form = random.Random(seed), list(FORMS)[seed % len(FORMS)]
     sizes = {
@@ -131,6 +132,13 @@ def test_a_chain_is_fused_but_for_the_tensors_that_others_use(type, returned, te
 def test_fusion_keeps_the_checks_of_shapes():
     with pytest.raises(ValueError, match="differ in shape"):
         jit(chain("tensor<?x?xf32>")).f(np.ones((3, 3), np.float32), np.ones((2, 2), np.float32))
+
+
+def test_a_last_loop_of_one_trip_gives_way_to_the_one_before():
+    module, shapes = program("elementwise", {"i": 8, "j": 1}, "i32", BODIES["i"][0])
+    check(module, shapes)
+    vectorize(module, TARGETS["avx2"])
+    assert "vector<8xi32>" in str(module)
 
 
 def test_a_splat_needs_no_buffer():

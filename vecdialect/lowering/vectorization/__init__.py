@@ -7,20 +7,16 @@ lanes. An op that fits no plan stays, for `lowering.linalg` to turn into loops o
 from collections.abc import Iterable
 from functools import partial
 
-from xdsl.dialects.linalg.attrs import IteratorType
 from xdsl.ir import Operation
 
 from vecdialect.dialects import linalg
-from vecdialect.dialects.linalg.structured import maps_of
-from vecdialect.ir.diagnostics import inherit_location
 from vecdialect.ir.internals import walk
 from vecdialect.ir.target import Target
 from vecdialect.ir.types import is_tensor
-from vecdialect.lowering.decomposition import empty_like
 from vecdialect.lowering.vectorization.fusion import elementwise_to_generic, fuse_producer
-from vecdialect.lowering.vectorization.plan import Access, Nest
+from vecdialect.lowering.vectorization.layouts import drop_trailing_unit_dims, with_transposed_input
+from vecdialect.lowering.vectorization.plan import Nest
 from vecdialect.lowering.vectorization.tiles import Tiles
-from vecdialect.rewriting.builder import Builder
 from vecdialect.rewriting.driver import rewrite
 from vecdialect.rewriting.ordered import rewrite_in_order
 from vecdialect.rewriting.rewriter import Listener
@@ -41,7 +37,7 @@ def vectorize(module: Operation, target: Target, listeners: Iterable[Listener] =
         if not nest.is_regular():
             return None
         if (access := nest.worth_transposing()) is not None:
-            return _with_transposed_input(nest, access)
+            return with_transposed_input(nest, access)
         plan = nest.plan()
         return None if plan is None else Tiles(nest, plan).build()
 
@@ -50,23 +46,5 @@ def vectorize(module: Operation, target: Target, listeners: Iterable[Listener] =
         # A query of its size would keep a tensor from being fused away.
         rules = RuleSet([elementwise_to_generic, fuse_producer, dim_of_linalg_result, dim_of_new_tensor])
         rewrite(module, rules, rewriter())
-    rewrite_in_order(module, RuleSet([structured_to_vectors]), rewriter(), keep_dead=True)
-
-
-def _with_transposed_input(nest: Nest, access: Access) -> Rewritten:
-    """The same op on a copy of an input, whose rows lie as those of the output do."""
-    b, op, source, loops = Builder(nest.op), nest.op, access.operand, access.loops or []
-    order = sorted(range(len(loops)), key=lambda dim: loops[dim] == nest.parallel[-1])
-    copy = empty_like(b, source, [b.size(source, dim) for dim in order])
-    transpose, place = b.emit(linalg.TransposeOp(source, copy, order)), nest.accesses.index(access)
-    inputs, maps = list(op.inputs), op.maps
-    inputs[place] = (transpose.results or transpose.operands)[-1]
-    (maps[place],) = (map.data for map in maps_of([[loops[dim] for dim in order]], len(nest.trips)))
-    kinds = [
-        IteratorType.PARALLEL if loop in nest.parallel else IteratorType.REDUCTION
-        for loop in sorted(nest.trips)
-    ]
-    generic = linalg.GenericOp(inputs, op.outputs, op.body.clone(), maps, kinds)
-    for new, old in zip(walk(generic), walk(op)):
-        inherit_location(new, old)
-    return b.replacement(*b.emit(generic).results)
+    rules = RuleSet([drop_trailing_unit_dims, structured_to_vectors])
+    rewrite_in_order(module, rules, rewriter(), keep_dead=True)
