@@ -285,8 +285,22 @@ class _EditedOperands:
     def __get__(self, op: Operation | None, owner: type) -> Any:
         if op is None:
             return self
-        op._operands = operands = cast(Any, tuple(vars(op).pop("_edited_operands", ())))
-        return operands
+        _store_operands(op, vars(op).pop("_edited_operands", []))
+        return op._operands
+
+
+def _edited_operands(op: Operation) -> list[SSAValue]:
+    fields, kind = vars(op), cast(Any, type(op))
+    if "_operands" in fields:
+        if type(kind._operands) is not _EditedOperands:
+            kind._operands = _EditedOperands()  # in place of xDSL's default, which it gives as well
+        fields["_edited_operands"] = list(fields.pop("_operands"))
+    return fields["_edited_operands"]
+
+
+def _store_operands(op: Operation, operands: list[SSAValue]) -> None:
+    is_ours = type.__instancecheck__(WithPlainOperands, op)  # `isinstance` would ask `ABCMeta`
+    op._operands = cast(Any, tuple(operands)) if is_ours else SSAValues(operands)
 
 
 class _OperandView(OpOperands):
@@ -295,15 +309,15 @@ class _OperandView(OpOperands):
         return SSAValues(self._op._operands[idx]) if isinstance(idx, slice) else self._op._operands[idx]
 
 
-class WithManyOperands(Operation):
-    """A base for ops whose operands are a plain tuple, and can be replaced one by one in linear time."""
+class WithPlainOperands(Operation):
+    """A base for ops whose operands are a plain tuple."""
 
     if not TYPE_CHECKING:
-        _operands = _EditedOperands()
         operands = property(_OperandView, Operation.operands.fset)
 
 
 MANY_OPERANDS = 64
+"""With more, what costs an op's size is not done for each of its operands or users."""
 
 
 def replace_uses(old: SSAValue, new: SSAValue) -> None:
@@ -314,16 +328,12 @@ def replace_uses(old: SSAValue, new: SSAValue) -> None:
     old.first_use = None
     while use is not None:
         following, user, index = use._next_use, use._operation, use._index
-        is_ours = type.__instancecheck__(WithManyOperands, user)  # `isinstance` would ask `ABCMeta`
-        if is_ours and len(user._operand_uses) > MANY_OPERANDS:
-            fields = vars(user)
-            if "_operands" in fields:
-                fields["_edited_operands"] = list(fields.pop("_operands"))
-            fields["_edited_operands"][index] = new
+        if len(user._operand_uses) > MANY_OPERANDS:
+            _edited_operands(user)[index] = new
         else:
             operands = list(user._operands)
             operands[index] = new
-            user._operands = cast(Any, tuple(operands)) if is_ours else SSAValues(operands)
+            _store_operands(user, operands)
         new.add_use(use)
         use = following
 

@@ -13,7 +13,7 @@ from xdsl.parser import Parser
 from xdsl.printer import Printer as StockPrinter
 
 from vecdialect.ir.diagnostics import Origin
-from vecdialect.ir.internals import WithManyOperands
+from vecdialect.ir.internals import WithPlainOperands
 from vecdialect.text.printer import Printer
 from vecdialect.text.reader import Reader
 from vecdialect.text.xdsl_bridge import read_in_xdsl, write_in_xdsl
@@ -35,7 +35,7 @@ class _Nominal(ABCMeta):
     __subclasscheck__ = type.__subclasscheck__
 
 
-class CustomSyntaxOp(WithManyOperands, metaclass=_Nominal):
+class CustomSyntaxOp(WithPlainOperands, metaclass=_Nominal):
     default_dialect: ClassVar[str | None] = None
     """The dialect whose ops drop their prefix inside this op, as `return` does inside a function."""
     copied_property: ClassVar[str] = ""

@@ -172,12 +172,15 @@ def test_an_op_that_no_change_can_affect_is_visited_once(monkeypatch):
     assert [visits[name] for name in ("arith.muli", "arith.addi", "arith.andi", "func.return")] == [1] * 4
 
 
-def test_many_operands_of_one_op_are_replaced_with_one_copy():
+@pytest.mark.parametrize("name", ["vector.from_elements", "test.op", "other.op"])
+def test_many_operands_of_one_op_are_replaced_with_one_copy(name):
     count = 200
-    module = parse(f"""func.func @f({", ".join(f"%a{i}: i32" for i in range(count))}) {{
-      %0 = vector.from_elements {", ".join(f"%a{i}" for i in range(count))} : vector<{count}xi32>
+    values = [f"%a{i}" for i in range(count)]
+    text = f"""func.func @f({", ".join(f"{value}: i32" for value in values)}) {{
+      %0 = "{name}"({", ".join(values)}) : ({", ".join(["i32"] * count)}) -> vector<{count}xi32>
       return
-    }}""")
+    }}"""
+    module = parse(text, allow_unregistered=True)
     block = module.body.block.first_op.body.block
     op, (first, second, *others) = block.first_op, block.args
     held = operands_of(op)
@@ -190,6 +193,7 @@ def test_many_operands_of_one_op_are_replaced_with_one_copy():
     op.operands[0] = first
     assert list(op.operands) == [first, *[second] * (count - 2), others[-1]]
     assert all(op.operands[use.index] is value for value in block.args for use in value.uses)
+    assert op.clone().operands[:2].types == (first.type, second.type)
 
 
 def test_what_an_edit_leaves_dead_is_erased():
