@@ -35,3 +35,21 @@ func.func @columns_of_one(%a: tensor<5x1xi32>, %b: tensor<5x1xi32>) -> tensor<5x
   %0 = linalg.mul ins(%a, %b : tensor<5x1xi32>, tensor<5x1xi32>) outs(%a : tensor<5x1xi32>) -> tensor<5x1xi32>
   return %0 : tensor<5x1xi32>
 }
+
+// CHECK-LABEL: .generic_product(
+// CHECK: mul {{.*}}<4 x i32>
+func.func @generic_product(%a: tensor<2x3xi8>, %b: tensor<3x4xi8>, %c: tensor<2x4xi32>) -> tensor<2x4xi32> {
+  %0 = linalg.generic {
+    indexing_maps = [
+      affine_map<(m, n, k) -> (m, k)>, affine_map<(m, n, k) -> (k, n)>, affine_map<(m, n, k) -> (m, n)>],
+    iterator_types = ["parallel", "parallel", "reduction"]
+  } ins(%a, %b : tensor<2x3xi8>, tensor<3x4xi8>) outs(%c : tensor<2x4xi32>) {
+  ^bb0(%x: i8, %y: i8, %sum: i32):
+    %wide_x = arith.extui %x : i8 to i32
+    %wide_y = arith.extui %y : i8 to i32
+    %product = arith.muli %wide_x, %wide_y : i32
+    %new = arith.addi %sum, %product : i32
+    linalg.yield %new : i32
+  } -> tensor<2x4xi32>
+  return %0 : tensor<2x4xi32>
+}

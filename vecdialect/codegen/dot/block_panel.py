@@ -39,6 +39,7 @@ _PREFETCH_ROWS = 12
 _STREAMS = 8
 # Each block of columns reads all of lhs again, which costs little once its panels take this much.
 _AMPLE_BLOCK_BYTES = 256 * 1024
+# So many tiles of rows repay a pass that only packs.
 _AMPLE_TILES = 8
 _PAGE_BYTES = 4096
 
@@ -221,12 +222,10 @@ class _BlockPanel:
         They are packed in a pass of their own, if enough tiles share its cost.
         """
         rhs, rows, panels = self.product.rhs, self.product.result.rows, self.b.size(space, 0)
-        if not (
-            rhs.is_row_major and rhs.row_stride > 0 and isinstance(rows, int) and isinstance(panels, int)
-        ):
+        if not rhs.is_row_major or not isinstance(rows, int) or not isinstance(panels, int):
             return False
         stride = rhs.row_stride * storage_bytes(rhs.conversion.types[0])
-        return stride % _PAGE_BYTES == 0 and panels > 1 and rows >= _AMPLE_TILES * height
+        return stride > 0 and stride % _PAGE_BYTES == 0 and panels > 1 and rows >= _AMPLE_TILES * height
 
     def _panels(self, block: Strip, depth: Depth, space: SSAValue | None) -> Iterator[tuple[Index, _Panel]]:
         """A loop over the panels, with the first column of each."""
