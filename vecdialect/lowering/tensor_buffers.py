@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from xdsl.dialects.builtin import MemRefType
 from xdsl.ir import Operation, SSAValue
 from xdsl.irdl import traits_def
-from xdsl.traits import NoMemoryEffect
+from xdsl.traits import MemoryReadEffect
 
 from vecdialect import ops
 from vecdialect.definition.fields import Like, operand, result
@@ -28,10 +28,10 @@ class WritableOp(Op):
 
 
 class BufferOp(Op):
-    """The buffer of a tensor, as a memref."""
+    """The buffer of a tensor, as a memref. It counts as a read, so the checker takes it for any memref."""
 
     name = "buffer.of"
-    traits = traits_def(NoMemoryEffect())
+    traits = traits_def(MemoryReadEffect())
 
     source = operand()
     result = result(like=Like("source", lambda type: MemRefType(element_of(type), shape_of(type))))

@@ -157,4 +157,4 @@ def test_other_generic_ops_are_no_products(body):
 def test_the_rewrites_are_checked():
     checker = RewriteChecker()
     emit(function(generic(MULTIPLY_ADD), 2), "llvm", [checker])
-    assert checker.verdicts and not {"generic_to_contract", "product_to_loops"} & set(checker.unchecked)
+    assert checker.verdicts and not checker.unchecked
