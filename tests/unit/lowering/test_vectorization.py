@@ -104,6 +104,21 @@ def test_a_reduction_whose_order_matters_gives_no_lanes(body):
     assert has_structured_op(module)
 
 
+@pytest.mark.parametrize(
+    ("element", "body"),
+    [
+        ("f32", "%r = arith.maxnumf %x, %z fastmath<fast> : E"),
+        ("i8", "%r = arith.addi %x, %z overflow<nsw> : E"),
+    ],
+)
+def test_partial_results_do_not_take_the_flags_of_the_reduction(element, body):
+    module, shapes = program("everything", {"i": 2, "j": 9}, element, body)
+    check(module, shapes)
+    vectorize(module, TARGETS["avx2"])
+    assert not has_structured_op(module)
+    assert "<fast>" not in str(module) and "nsw" not in str(module)
+
+
 def chain(type, returned="%r"):
     """Of `type`, whose lanes are f32. %x has two users, and the last op takes its input transposed."""
     mask, maps = type.replace("f32", "i1"), "affine_map<(i, j) -> (j, i)>, affine_map<(i, j) -> (i, j)>"

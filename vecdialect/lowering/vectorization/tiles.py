@@ -13,8 +13,9 @@ from vecdialect.dialects import arith, linalg
 from vecdialect.ir.affine_sums import ONE
 from vecdialect.ir.diagnostics import inherit_location
 from vecdialect.ir.internals import defining_op, users_of
-from vecdialect.ir.types import INDEX, element_of, is_tensor, lane_count, vector_type
+from vecdialect.ir.types import element_of, is_tensor, lane_count, vector_type
 from vecdialect.lowering.legality import is_emulated
+from vecdialect.lowering.linalg import loops_along
 from vecdialect.lowering.vectorization.plan import Access, Nest, Plan
 from vecdialect.rewriting.builder import Builder, Index, Values
 from vecdialect.rewriting.numbers import combined, neutral
@@ -33,11 +34,9 @@ class Tiles:
     def __init__(self, nest: Nest, plan: Plan) -> None:
         self.nest, self.plan, self.b = nest, plan, Builder(nest.op)
         self._sizes: dict[int, Index] = {}
-        for access in nest.accesses:
-            for dim, terms in enumerate(access.subscripts):
-                for loop in nest.trips:
-                    if terms == {AffineDimExpr(loop): 1} and loop not in self._sizes:
-                        self._sizes[loop] = self.b.size(access.operand, dim)
+        for operand, map in zip(nest.op.operands, nest.op.maps):
+            for dim, loop in loops_along(map):
+                self._sizes.setdefault(loop, self.b.size(operand, dim))
         self._loaded: dict[object, SSAValue] = {}
 
     def build(self) -> Rewritten:
@@ -107,11 +106,8 @@ class Tiles:
         """The lanes are partial results for one element of the output."""
         b, nest, along = self.b, self.nest, self.plan.along
         assert nest.update is not None
-        (output,), kind, at = (
-            carried or [nest.output.operand],
-            nest.update[0],
-            self._indices(nest.output, point),
-        )
+        (output,) = carried or [nest.output.operand]
+        kind, at = nest.update[0], self._indices(nest.output, point)
         total = b.load_scalar(output, at)
 
         def step(start: Index, stop: Index, lanes: int, point: Point, _: object, partials: Values) -> Values:
@@ -188,22 +184,26 @@ class Tiles:
         def vector(value: SSAValue) -> SSAValue:
             return vectors.get(value) or b.broadcast(value, lanes)
 
-        product = self._fused_product()
+        (result,), product = nest.terminator.operands, self._fused_product()
+        update = defining_op(result) if nest.update else None
         for op in nest.body:
             if isinstance(op, linalg.IndexOp):
-                vectors[op.result] = b.broadcast(b.index(row[loop := op.dim.value.data]), lanes)
-                if loop == self.plan.along:
-                    vectors[op.result] = b.plus(
-                        vectors[op.result], b.pure(ops.StepOp, vector_type(INDEX, [lanes]))
-                    )
-            elif isinstance(op, Elementwise) and op is not product:
-                if product is not None and product.results[0] in op.operands:
-                    new = ops.FMAOp(*map(vector, (*product.operands, nest.accumulator)))
-                else:
-                    new = op.applied_to(list(map(vector, op.operands)))
-                inherit_location(b.emit(new), op)
+                vectors[op.result] = self._counters(row, op.dim.value.data, lanes)
+            elif isinstance(op, Elementwise) and op not in (product, update):
+                new = b.emit(op.applied_to(list(map(vector, op.operands))))
+                inherit_location(new, op)
                 vectors.update(zip(op.results, new.results))
-        return vector(nest.terminator.operands[0])
+        if product is not None:
+            return b.placed(ops.FMAOp(*map(vector, (*product.operands, nest.accumulator))))
+        if nest.update is None:
+            return vector(result)
+        # Without its flags: `nsw` may not hold in another order, nor `nnan` of the neutral element.
+        kind, term = nest.update
+        return b.placed(combined(kind, vector(nest.accumulator), vector(term)))
+
+    def _counters(self, row: Point, loop: int, lanes: int) -> SSAValue:
+        first = self.b.broadcast(self.b.index(row[loop]), lanes)
+        return self.b.plus(first, self.b.pure(ops.StepOp, first.type)) if loop == self.plan.along else first
 
     def _fused_product(self) -> Operation | None:
         """The product that the body adds to the accumulator."""
