@@ -87,7 +87,8 @@ def test_the_rewrite_passes_the_checker_and_runs_in_the_interpreter(name):
     approximate_functions(module, TARGETS["neon"], [checker])
     assert not checker.unchecked
     x = np.array([0.3, 2, 1e-40, 1e30], np.float32)
-    assert errors(np.asarray(interpret(module, "f", x)), exact(name, x)).max() <= ULPS
+    actual = interpret(module, "f", np.ma.array(x, mask=[True, False, False, False]))  # a poison lane
+    assert errors(actual.data, exact(name, x))[1:].max() <= ULPS
 
 
 @pytest.mark.parametrize(("triple", "cpu"), [("x86_64-linux-gnu", "avx512"), ("aarch64-linux-gnu", "neon")])

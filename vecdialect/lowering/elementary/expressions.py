@@ -16,6 +16,7 @@ from vecdialect.dialects import arith, math
 from vecdialect.ir.floats import FloatFormat, format_of
 from vecdialect.ir.types import bit_width, element_of, is_float, is_vector, with_element
 from vecdialect.lowering.elementary.coefficients import Polynomial
+from vecdialect.lowering.elementary.freeze import FreezeOp
 from vecdialect.rewriting.builder import Builder
 from vecdialect.rewriting.numbers import combined
 from vecdialect.rewriting.rows import row_positions
@@ -143,7 +144,8 @@ class Expr:
 
     def _branch(self, kind: ops.Kind, then: Callable[[], Expr], otherwise: Callable[[], Expr]) -> Expr:
         """On any or all of the lanes of this condition."""
-        rows = (part_at(self.value, position) for position in row_positions(self.value.type))
+        frozen = self.apply(FreezeOp).value
+        rows = (part_at(frozen, position) for position in row_positions(self.value.type))
         condition = reduce(partial(combined, kind), rows)
         if is_vector(condition.type):
             condition = ops.ReductionOp(kind, condition).dest
