@@ -9,7 +9,7 @@ from xdsl.traits import NoMemoryEffect, Pure
 
 from vecdialect.definition.constraints import AN_INDEX, TypeConstraint
 from vecdialect.definition.fields import operand, result
-from vecdialect.definition.op import Op, ValueLike, value_of
+from vecdialect.definition.op import Op, ValueLike
 from vecdialect.definition.traits import moves
 from vecdialect.ir.diagnostics import LocatedError
 from vecdialect.ir.types import (
@@ -148,7 +148,3 @@ class Reshape(Named):
 def plain_error(op: Op, message: str) -> LocatedError:
     """An error that MLIR words without the op's name."""
     return LocatedError(message, op)
-
-
-def type_of_value(value: ValueLike) -> Attribute:
-    return value_of(value).type

@@ -80,7 +80,7 @@ class NativeMachine(CheckingMachine):
         if _CLOCK in map(symbol_name, program.callees(function)):
             raise Unsupported("it reads the clock")
         try:
-            compiled = jit(_with_fuel(program, function))
+            compiled = jit(_with_fuel(program, function), threads=1)
             self._entry, self._refuel = compiled[_ENTRY], compiled[_REFUEL]
         except LocatedError as error:
             raise Unsupported(error.message) from None

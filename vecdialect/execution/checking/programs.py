@@ -1,10 +1,10 @@
 """What the functions of a module share while they are checked, so that each is looked at only once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import cache
 from itertools import chain
 from operator import call
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar, cast
 
 from xdsl.dialects.builtin import SymbolRefAttr
 from xdsl.ir import Attribute, Operation
@@ -15,6 +15,8 @@ from vecdialect.execution.checking.machines import CheckingMachine
 from vecdialect.ir.effects import Effect, effects_of
 from vecdialect.ir.internals import operands_of, successors_of, type_of, users_of, walk
 from vecdialect.ir.structure import Symbols, structure_of
+
+T = TypeVar("T")
 
 
 class Summary(NamedTuple):
@@ -34,11 +36,14 @@ class Program:
 
     def __init__(self) -> None:
         self.symbols = Symbols()
-        self.shared = cache(call)
-        """`shared(make, *arguments)` is made once, so a machine binds the ops of a callee only once."""
+        self._made = cache(call)
         self.written_globals = cache(_written_globals)
         self._summary = cache(_summary)
         self._direct_callees = cache(self._referenced)
+
+    def shared(self, make: Callable[..., T], *arguments: Hashable, **keywords: Hashable) -> T:
+        """What `make` gives, once for all functions. So a machine binds the ops of a callee only once."""
+        return cast(T, self._made(make, *arguments, **keywords))
 
     def machine(self, vscale: int) -> CheckingMachine:
         return self.shared(CheckingMachine, vscale, symbols=self.symbols)

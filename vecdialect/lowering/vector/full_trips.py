@@ -7,6 +7,7 @@ from typing import NamedTuple, cast
 from xdsl.ir import Operation, SSAValue
 
 from vecdialect import ops
+from vecdialect.analysis.counters import folded
 from vecdialect.analysis.linear import GREATEST, LEAST, Condition, Junction, Linear, Variable, all_of, sums_in
 from vecdialect.analysis.ranges import LastTrip, RangeCheck, Ranges, Size
 from vecdialect.definition.traits import Loop
@@ -114,7 +115,7 @@ class FullTrips:
 
     def stop(self, b: Ahead, start: Index) -> Index:
         """The counter after a run of such trips. Each of them ends by the loop's end, so nothing wraps."""
-        ranges, (end, step) = self._ranges, map(known, (self.loop.ub, self.loop.step))
+        ranges, (end, step) = self._ranges, map(folded, (self.loop.ub, self.loop.step))
 
         def limits(condition: Condition) -> list[Index]:
             """The trips that end by all of these meet the condition."""
@@ -155,10 +156,6 @@ class FullTrips:
         exact = b.wide(sum) if divisor == 1 else arith.FloorDivSIOp(b.wide(sum), b.constant(divisor, WIDE))
         clamped = arith.MinSIOp(arith.MaxSIOp(exact, b.constant(LEAST, WIDE)), b.constant(GREATEST, WIDE))
         return b.placed(arith.IndexCastOp(clamped, INDEX))
-
-
-def known(index: SSAValue) -> Index:
-    return index if (number := integer_of(index)) is None else number
 
 
 def _variables(condition: Condition) -> set[Variable]:

@@ -10,6 +10,7 @@ from typing import cast
 from xdsl.ir import Operation
 
 from vecdialect import ops
+from vecdialect.analysis.counters import folded
 from vecdialect.analysis.ranges import is_tail
 from vecdialect.dialects import scf
 from vecdialect.ir.constants import bool_list
@@ -19,7 +20,7 @@ from vecdialect.ir.limits import bulk_work
 from vecdialect.ir.structure import is_masked
 from vecdialect.ir.types import INDEX, is_index, shape_of
 from vecdialect.lowering.ahead import Ahead
-from vecdialect.lowering.vector.full_trips import Edge, FullTrips, edges_of, known
+from vecdialect.lowering.vector.full_trips import Edge, FullTrips, edges_of
 from vecdialect.rewriting.driver import try_rules
 from vecdialect.rewriting.guard import integer_of
 from vecdialect.rewriting.numbers import number
@@ -38,8 +39,8 @@ _MAX_OPS = 2000
 def _cut(trips: FullTrips, rewriter: Rewriter) -> None:
     """The loop itself becomes the body."""
     loop, b = trips.loop, Ahead(trips.loop, rewriter)
-    start = known(loop.lb) if (late := trips.start()) is None else late
-    bounds = b.indices([start, trips.stop(b, start), b.min(start, known(loop.ub))])
+    start = folded(loop.lb) if (late := trips.start()) is None else late
+    bounds = b.indices([start, trips.stop(b, start), b.min(start, folded(loop.ub))])
     b.finish(rewriter, bounds)
     (first, stop, head_end), (lb, ub, step, *initial) = bounds, operands_of(loop)
     tail = rewriter.insert(located_copy(loop), cast(Operation, loop.next_op))
