@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from vecdialect.rewriting.rule import rule as rule
     from vecdialect.text.module_printer import to_text as to_text
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Each name is imported on first use, so that `import vecdialect` costs next to nothing.
 _HOMES = {
