@@ -96,6 +96,10 @@ class Ranges:
     """Remembers its answers, so ops may be added meanwhile, but no index may change."""
 
     def __init__(self) -> None:
+        self.forget()
+
+    def forget(self) -> None:
+        """For when a value has been replaced, since an answer may name it."""
         self._sums: dict[SSAValue, Linear] = {}
         self._sizes: dict[tuple[SSAValue, int], Linear] = {}
         self._invariant: dict[tuple[SSAValue, Operation], bool] = {}

@@ -234,6 +234,26 @@ def test_a_loop_whose_checks_are_hoisted_is_vectorized():
     assert re.search(r"fmul <\d+ x float>", emit(parse(text), "llvm"))
 
 
+def test_a_loop_may_start_at_what_a_versioned_loop_gives():
+    f = jit("""func.func @f(%counts: memref<?xindex>, %out: memref<?xindex>, %n: index) {
+      %c0 = arith.constant 0 : index %c1 = arith.constant 1 : index
+      %total = scf.for %i = %c0 to %n step %c1 iter_args(%sum = %c0) -> index {
+        %count = memref.load %counts[%i] : memref<?xindex>
+        %next = arith.addi %sum, %count : index
+        scf.yield %next : index
+      }
+      scf.for %i = %c0 to %n step %c1 {
+        %at = arith.addi %total, %i : index
+        memref.store %n, %out[%at] : memref<?xindex>
+      }
+      return
+    }""").f
+    f(np.array([1, 2]), out := np.zeros(5, np.int64), 2)
+    assert out.tolist() == [0, 0, 0, 2, 2]
+    with pytest.raises(ValueError, match="out of bounds"):
+        f(np.array([2, 2]), out, 2)
+
+
 def test_random_programs_stop_where_the_interpreter_does():
     counts = sum(map(compare_engines, range(50)), Counter())
     assert min(counts["stopped"], counts["finished"]) > 200

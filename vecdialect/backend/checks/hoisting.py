@@ -82,6 +82,8 @@ def _version(loop: scf.ForOp, ranges: Ranges) -> None:
         test = reduce(lambda x, y: b.placed(arith.AndIOp(x, y)), tests)
         b.finish(rewriter, [test])
         _branch(loop, test)
+        if loop.results:
+            ranges.forget()
     for check in (*conditions, *buffers):
         discard(check)
 
