@@ -9,7 +9,7 @@ from xdsl.ir import Attribute, Operation
 from vecdialect.backend.llvm.buffers import check_same_sizes, padded, unpadded, view_of
 from vecdialect.backend.llvm.emitter import Emitter, register
 from vecdialect.backend.llvm.heap import allocate
-from vecdialect.backend.llvm.types import LONG_FLOATS, refuse, scalar_type
+from vecdialect.backend.llvm.types import LONG_FLOATS, is_unranked, refuse, scalar_type
 from vecdialect.backend.llvm.values import Parts, Value
 from vecdialect.definition.op_table import op_classes
 from vecdialect.definition.shaped import is_any_memref
@@ -86,6 +86,8 @@ def each_row(e: Emitter, op: Operation, function: OnRow) -> Parts:
     type = op.results[0].type
     if is_any_memref(type):
         raise refuse(type, "has no arithmetic")
+    if is_unranked(type):
+        raise refuse(type, "has no native arithmetic")
     if not is_tensor(type):
         return [row for rows in zip(*map(on, zip(*map(e.parts, operands_of(op))))) for row in rows]
     sources = [view_of(e, operand) for operand in operands_of(op)]
