@@ -8,7 +8,7 @@ import sys
 import numpy as np
 import pytest
 
-from vecdialect import interpret, jit
+from vecdialect import LocatedError, interpret, jit
 
 T = "tensor<?xi32>"
 # Each makes %b of %a. %t is the function's argument, and %odd is true on every other trip.
@@ -136,3 +136,32 @@ def test_results_have_memory_of_their_own_that_outlives_the_code(rows):
 def test_a_tensor_may_be_given_as_a_strided_array():
     t = np.arange(6, dtype=np.int16).reshape(2, 3).T
     np.testing.assert_array_equal(jit(RESULTS).f(t, 0)[0], 2 * t)
+
+
+@pytest.mark.parametrize("start", [0, 1, 4, 7, 8])
+@pytest.mark.parametrize(
+    ("type", "store"),
+    [
+        ("memref<?xi32>", "vector.store %zeros, %out[%c0] : memref<?xi32>, vector<4xi32>"),
+        ("!llvm.ptr", "llvm.store %zeros, %out {alignment = 4 : i64} : vector<4xi32>, !llvm.ptr"),
+    ],
+)
+def test_a_write_to_an_overlapping_argument_does_not_change_a_tensor(type, store, start):
+    f = jit(f"""func.func @f(%t: {T}, %out: {type}) -> {T} {{
+      %c0 = arith.constant 0 : index %zeros = arith.constant dense<0> : vector<4xi32>
+      %sum = arith.addi %t, %t : {T}
+      {store}
+      %r = arith.addi %sum, %t : {T}
+      return %r : {T}
+    }}""").f
+    whole = np.arange(12, dtype=np.int32)
+    assert f(whole[4:8], out := whole[start : start + 4]).tolist() == [12, 15, 18, 21]
+    assert not out.any()
+
+
+def test_arithmetic_on_a_tensor_without_a_rank_is_refused():
+    with pytest.raises(LocatedError, match="has no native arithmetic"):
+        jit("""func.func @f(%t: tensor<*xf32>) -> tensor<*xf32> {
+          %r = math.exp %t : tensor<*xf32>
+          return %r : tensor<*xf32>
+        }""")

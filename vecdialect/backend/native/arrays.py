@@ -157,8 +157,11 @@ def _is_wide_tensor(type: Attribute) -> bool:
     return is_static and dtype_of(scalar_of(type)).hasobject and not element_shape(element_of(type))
 
 
-def encode(parameter: Parameter, given: object) -> tuple[bytes, object]:
-    """The bytes of an argument, and what they may point into."""
+def encode(parameter: Parameter, given: object, written: Sequence[object]) -> tuple[bytes, object]:
+    """The bytes of an argument, and what they may point into.
+
+    A tensor does not change, so one that overlaps a `written` argument is copied.
+    """
     type = parameter.type
     if is_plain(type):
         array = _lanes(type, given)
@@ -178,6 +181,8 @@ def encode(parameter: Parameter, given: object) -> tuple[bytes, object]:
         return _pointing_into(packed, type, [packed.ctypes.data])
     if is_any_tensor(type):
         given = np.require(_lanes(type, given), requirements=["C", "A"])
+        if any(isinstance(x, np.ndarray) and np.may_share_memory(given, cast(Array, x)) for x in written):
+            given = given.copy()
     array = _in_place(parameter, given, scalar_of(type))
     return _pointing_into(array, type, _descriptor(type, array))
 

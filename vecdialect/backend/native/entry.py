@@ -8,6 +8,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial, reduce
+from itertools import product
 
 import numpy as np
 from xdsl.ir import Attribute
@@ -43,6 +44,9 @@ from vecdialect.semantics.core.scalars import dtype_of
 
 ENTRY = "entry"
 _FAIL = "fail"
+
+_Span = tuple[Value, Value]
+"""An address and a number of bytes."""
 
 
 def _is_numpy_scalar(type: Attribute) -> bool:
@@ -126,11 +130,15 @@ class QuickEntry(Writer):
         super().__init__(f"@{ENTRY}", ["ptr", "ptr", "i64"], "ptr")
         self._unit, self._unusual, failed = Unit(), self.label(), self.label(["i64"])
         self._dynamic_sizes: Parts = []
+        self._tensors: list[View] = []
+        self._written: list[_Span] = []
         function, objects, count = self.arguments
         self._expect(count, len(signature.parameters))
         arguments: Parts = []
         for i, parameter in enumerate(signature.parameters):
             arguments += self._argument(parameter, self._field("ptr", objects, 8 * i))
+        for tensor, written in product(self._tensors, self._written):
+            self._expect_apart(self._span(tensor), written)
         context = new_context(self)
         guard_stack(self, context, need, failed)
         thread = self._release_gil(signature.brief_below)
@@ -182,6 +190,11 @@ class QuickEntry(Writer):
     def _expect(self, value: Value, wanted: int | Value, relation: str = "eq") -> None:
         self.require(self.compare(relation, value, wanted), self._unusual)
 
+    def _expect_apart(self, *spans: _Span) -> None:
+        (first, first_end), (second, second_end) = ((low, self.advance(low, size)) for low, size in spans)
+        before, after = self.compare("ule", first_end, second), self.compare("ule", second_end, first)
+        self.require(self.binary("or", before, after), self._unusual)
+
     def _argument(self, parameter: Parameter, given: Value) -> Parts:
         type, kind = parameter.type, self._field("ptr", given, cpython.TYPE)
         if is_number(type):
@@ -198,24 +211,30 @@ class QuickEntry(Writer):
             # Unpickled arrays have a dtype object of their own, but the same scalar type.
             self._expect(self._field("ptr", dtype, cpython.SCALAR_TYPE), reference(dtype_of(element).type))
         if is_tensor(type):
-            return self._view(type, given, present).parts(self, type)
+            self._tensors.append(view := self._view(type, given, present))
+            return view.parts(self, type)
         if is_memref(type):
             view = self._view(type, given, present)
-            return replace(view, allocation=self._allocation(view, writable)).parts(self, type)
+            allocation = self._allocation(parameter, self._span(view), writable)
+            return replace(view, allocation=allocation).parts(self, type)
         count, data = self._count(given), self._field("ptr", given, cpython.DATA)
         self._expect(count, parameter.extent, "sge")
         unit = size_in_memory(element) if element else self._item_size(dtype)
-        return [data, *allocations.in_frame(self, data, self.mul(count, unit), writable)]
+        return [data, *self._allocation(parameter, (data, self.mul(count, unit)), writable)]
 
-    def _allocation(self, view: View, writable: Value) -> allocations.Allocation:
+    def _allocation(self, parameter: Parameter, span: _Span, writable: Value) -> allocations.Allocation:
+        if parameter.written:
+            self._written.append(span)
+        return allocations.in_frame(self, *span, writable)
+
+    def _span(self, view: View) -> _Span:
         """All that an array spans."""
         low, high = reach(self, view.sizes, view.strides)
         size = self.mul(self.add(high, self.mul(low, -1)), size_in_memory(view.element))
         for length in view.sizes:
             if not length.number:
                 size = self.select(self.compare("eq", length, 0), index(0), size)
-        first = self.advance(view.address(self), low, view.unit)
-        return allocations.in_frame(self, first, size, writable)
+        return self.advance(view.address(self), low, view.unit), size
 
     def _item_size(self, dtype: Value) -> Value:
         """Of the usual dtypes. Where a dtype keeps its size differs between releases of NumPy."""
@@ -231,8 +250,8 @@ class QuickEntry(Writer):
             self._field("ptr", array, cpython.SIZES),
         )
 
-        def times_size(i: Value, product: Parts) -> Parts:
-            return [self.mul(product[0], self.load("i64", self.advance(sizes, i, "i64")))]
+        def times_size(i: Value, count: Parts) -> Parts:
+            return [self.mul(count[0], self.load("i64", self.advance(sizes, i, "i64")))]
 
         return self.loop([index(0), rank, index(1)], [index(1)], times_size)[0]
 

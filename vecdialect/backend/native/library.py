@@ -127,9 +127,10 @@ class Function:
         frame = ctypes.create_string_buffer(max(self._arguments.size, self._results.size))
         address = ctypes.addressof(frame)
         kept: list[object] = []
+        written = [argument for parameter, argument in zip(parameters, given) if parameter.written]
         for i, (parameter, argument, offset) in enumerate(zip(parameters, given, self._arguments.offsets)):
             try:
-                raw, array = encode(parameter, argument)
+                raw, array = encode(parameter, argument, written)
             except (TypeError, ValueError) as error:
                 raise type(error)(f"{name}() argument {i + 1}: {error}") from None
             kept.append(array)
