@@ -66,3 +66,13 @@ def test_masks_in_memory_and_prints_run_in_mlir_as_they_do_here(command):
       return
     }"""
     assert mlir_run(vecdialect.to_text(converted(text))) == command("vec-run", stdin=text).stdout
+
+
+def test_the_steps_of_an_address_may_wrap_around():
+    """Row 2^59 of 16 starts 2^63 elements on, and the column leads back."""
+    text = """func.func @f(%m: memref<?x?xi32>, %i: index, %j: index) -> vector<2xi32> {
+      %v = vector.load %m[%i, %j] : memref<?x?xi32>, vector<2xi32>
+      return %v : vector<2xi32>
+    }"""
+    for module in (vecdialect.parse(text), converted(text)):
+        assert vecdialect.interpret(module, "f", [list(range(16))], 2**59, 3 - 2**63).tolist() == [3, 4]

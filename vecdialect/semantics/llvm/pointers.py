@@ -10,12 +10,13 @@ from vecdialect.dialects import llvm as ops
 from vecdialect.dialects.llvm.memory import leaves
 from vecdialect.dialects.llvm.types import has_size, is_aggregate, is_pointer, size_of
 from vecdialect.ir.storage import is_packed, packed_bytes
-from vecdialect.ir.types import bit_width, element_of, is_vector, lane_count
+from vecdialect.ir.types import INDEX, bit_width, element_of, is_vector, lane_count
 from vecdialect.semantics.core.buffers import Aggregate, Buffer, MemRef, Pointer, RuntimeValue, row_major
 from vecdialect.semantics.core.errors import UndefinedBehaviour, Unsupported
 from vecdialect.semantics.core.operands import Subscript
-from vecdialect.semantics.core.scalars import dtype_of, signed
+from vecdialect.semantics.core.scalars import dtype_of, signed, wrap
 from vecdialect.semantics.core.scopes import next_moment
+from vecdialect.semantics.core.symbolic import as_int
 from vecdialect.semantics.core.table import semantics
 from vecdialect.semantics.core.values import Lanes, checked_shape, joined, lane_shape
 from vecdialect.semantics.llvm.values import member_of, with_member
@@ -50,6 +51,8 @@ def getelementptr(op: ops.GEPOp, ptr: Pointer, ssa_indices: Sequence[Lanes]) -> 
             distances = Lanes(lanes.data.astype(np.int64) * unit, lanes.poison)
         else:
             offset += lanes.number() * unit
+    if not op.noWrapFlags.value.data:  # with a flag, an address that wraps is of no use
+        offset = as_int(wrap(offset, INDEX))
     moved = Pointer(ptr.buffer, offset)
     return moved if distances is None else Aggregate({0: moved, 1: distances})
 
