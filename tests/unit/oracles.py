@@ -1,5 +1,6 @@
 """MLIR's own tools, for the tests that compare against them."""
 
+import platform
 import shutil
 import subprocess
 from pathlib import Path
@@ -47,6 +48,8 @@ def mlir_run(text, *passes):
     libraries = Path(shutil.which("mlir-runner-22")).resolve().parents[1] / "lib"
     shared = ",".join(str(next(libraries.glob(f"libmlir_{c}runner_utils.so*"))) for c in ("", "c_"))
     words = ["mlir-runner-22", "--entry-point-result=void", f"--shared-libs={shared}"]
+    if platform.machine() == "x86_64":  # their instructions flush denormals as they round to bf16
+        words.append("--mattr=-avx512bf16,-avxneconvert")
     done = subprocess.run(
         words, input=lowered.stdout, capture_output=True, text=True, check=False, timeout=200
     )
