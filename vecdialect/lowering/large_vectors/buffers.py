@@ -17,7 +17,6 @@ from vecdialect.definition.op import ValueLike, value_of
 from vecdialect.dialects import arith, memref
 from vecdialect.ir.constants import DenseConstant, splat_element
 from vecdialect.ir.internals import defining_op, users_of
-from vecdialect.ir.storage import storage_bytes
 from vecdialect.ir.target import CACHE_LINE
 from vecdialect.ir.types import (
     bit_width,
@@ -37,6 +36,7 @@ from vecdialect.rewriting.numbers import converted
 from vecdialect.rewriting.rewriter import Rewriter, detached
 from vecdialect.rewriting.rows import positions
 from vecdialect.rewriting.vectors import part_at, reshaped
+from vecdialect.rewriting.whole_bytes import stored_element
 
 
 @dataclass
@@ -75,12 +75,6 @@ class Buffers:
             rewriter.insert(memref.DeallocOp(buffer), user.next_op)
 
 
-def _held_as(element: Attribute) -> Attribute:
-    """A vector of `i1` or `i24` is packed in memory and a memref is not, so such lanes are widened."""
-    bits = 8 * storage_bytes(element)
-    return element if bit_width(element) == bits else IntegerType(bits)
-
-
 def _recast(value: ValueLike, element: Attribute) -> SSAValue:
     """The same low bits in each lane."""
     value = value_of(value)
@@ -100,7 +94,7 @@ class BufferTiles(Tiles):
         self._buffers = buffers
 
     def empty(self, like: Attribute) -> SSAValue:
-        type = MemRefType(_held_as(element_of(like)), shape_of(like))
+        type = MemRefType(stored_element(element_of(like)), shape_of(like))
         buffer = self.placed(memref.AllocOp(type, alignment=CACHE_LINE))
         self._buffers.elements[buffer] = element_of(like)
         return buffer
@@ -125,7 +119,7 @@ class BufferTiles(Tiles):
         if (lane := splat_element(constant_of(vector))) is not None:
             return self.filled(part_at(self.splat(lane, vector_type(element, [1])), [0]), type)
         buffer = self._buffers.holding[vector] = self.empty(type)
-        flat = _recast(reshaped(vector, vector_type(element, [lane_count(type)])), _held_as(element))
+        flat = _recast(reshaped(vector, vector_type(element, [lane_count(type)])), stored_element(element))
         self._bridged(ops.StoreOp(flat, self.reshaped(buffer, [lane_count(type)]), [self.index(0)]))
         return buffer
 
