@@ -79,11 +79,16 @@ def inherit_location(new: Operation, old: Operation) -> None:
         new.location = old.location
 
 
+def inherit_locations(copy: Operation, original: Operation) -> None:
+    """The same for each op in a `copy`, which has as many as its `original`."""
+    for new, old in zip(walk(copy), walk(original)):
+        inherit_location(new, old)
+
+
 def located_copy(op: Operation) -> Operation:
     """A clone, each op of which points where its original does."""
     copy = op.clone()
-    for new, old in zip(walk(copy), walk(op)):
-        inherit_location(new, old)
+    inherit_locations(copy, op)
     return copy
 
 

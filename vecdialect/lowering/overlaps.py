@@ -10,8 +10,7 @@ from xdsl.ir.affine import AffineMap
 
 from vecdialect.analysis.aliasing import are_distinct
 from vecdialect.codegen.overlap import copied_if, may_overlap
-from vecdialect.ir.diagnostics import inherit_location
-from vecdialect.ir.internals import walk
+from vecdialect.ir.diagnostics import inherit_locations
 from vecdialect.ir.types import is_memref
 from vecdialect.rewriting.builder import Builder
 from vecdialect.rewriting.rewriter import Listener
@@ -58,7 +57,6 @@ def _on_safe_inputs(op: Operation, pairs: Sequence[tuple[int, int]]) -> Rewritte
     with copied_if(b, overlaps, list(dict.fromkeys(operands[i] for i in inputs))) as safe:
         twin = op.clone()
         twin.operands = [safe[value] if i in inputs else value for i, value in enumerate(operands)]
-        for new, old in zip(walk(twin), walk(op)):
-            inherit_location(new, old)
+        inherit_locations(twin, op)
         b.emit(twin)
     return b.replacement(*twin.results)

@@ -18,7 +18,7 @@ from vecdialect.backend.parallel.work import Estimator, total_work, trips_of
 from vecdialect.codegen.tasks import Cut, cuts_for, in_order, is_small, product_of, tasks
 from vecdialect.definition.bodies import terminator_of
 from vecdialect.dialects import scf, tensor
-from vecdialect.ir.diagnostics import inherit_location
+from vecdialect.ir.diagnostics import inherit_location, inherit_locations
 from vecdialect.ir.effects import Effect, effects_of
 from vecdialect.ir.internals import children_of, link, operands_of, ops_in, unlink, walk
 from vecdialect.ir.structure import Symbols, captured_by
@@ -164,6 +164,5 @@ def _applied(b: Builder, region: Region, arguments: Values) -> SSAValue:
     values = dict[SSAValue, SSAValue](zip(region.block.args, arguments))
     *body, last = ops_in(region.block)
     for op in body:
-        for new, old in zip(walk(b.emit(op.clone(values))), walk(op)):
-            inherit_location(new, old)
+        inherit_locations(b.emit(op.clone(values)), op)
     return values.get(operands_of(last)[0], operands_of(last)[0])

@@ -15,8 +15,8 @@ from xdsl.ir import Attribute, Block, Operation, SSAValue
 from vecdialect.dialects.bufferization import MaterializeInDestinationOp, ToTensorOp
 from vecdialect.dialects.func import FuncOp, ReturnOp
 from vecdialect.execution.checking.context import copy_of
-from vecdialect.ir.diagnostics import inherit_location
-from vecdialect.ir.internals import children_of, link, replace_uses, set_type, walk
+from vecdialect.ir.diagnostics import inherit_location, inherit_locations
+from vecdialect.ir.internals import children_of, link, replace_uses, set_type
 from vecdialect.ir.types import element_of, is_memref, is_tensor, shape_of
 
 
@@ -64,8 +64,7 @@ def with_one_signature(before: FuncOp, after: FuncOp) -> tuple[FuncOp, FuncOp]:
 
 def _retyped(function: FuncOp, signature: FunctionType) -> FuncOp:
     copy = cast(FuncOp, copy_of(function, {}))
-    for new, old in zip(walk(copy), walk(function)):
-        inherit_location(new, old)
+    inherit_locations(copy, function)
     copy.function_type = signature
     copy.parent = function.parent  # to see its symbols
     return copy

@@ -9,7 +9,7 @@ from xdsl.ir.affine import AffineDimExpr, AffineMap
 from vecdialect.dialects import linalg, memref, tensor
 from vecdialect.dialects.linalg.structured import loop_shape
 from vecdialect.ir.affine import substitute
-from vecdialect.ir.diagnostics import inherit_location
+from vecdialect.ir.diagnostics import inherit_locations
 from vecdialect.ir.internals import walk
 from vecdialect.ir.layouts import has_identity_layout
 from vecdialect.ir.types import is_memref
@@ -27,8 +27,7 @@ def _on(op: linalg.Structured, operands: Values, maps: Sequence[AffineMap]) -> O
     maps = [AffineMap(len(kept), 0, tuple(substitute(e, counters) for e in map.results)) for map in maps]
     kinds = [IteratorType.REDUCTION if op.reduces()[loop] else IteratorType.PARALLEL for loop in kept]
     generic = linalg.GenericOp(operands[:-1], operands[-1:], op.body.clone(), maps, kinds)
-    for new, old in zip(walk(generic), walk(op)):
-        inherit_location(new, old)
+    inherit_locations(generic, op)
     return generic
 
 
