@@ -10,6 +10,7 @@ from vecdialect.ir.effects import is_removable
 from vecdialect.ir.internals import (
     MANY_OPERANDS,
     blocks_in,
+    children_of,
     is_unused,
     operand_count,
     operands_of,
@@ -39,14 +40,22 @@ def rewrite(root: Operation, rules: RuleSet, rewriter: Rewriter, *, max_iteratio
     first visits every op, and the others only those where a rule may have come to apply. A negative
     `max_iterations` sets no limit.
     """
-    driver = _Driver(root, rules, rewriter)
-    rewriter.listeners.append(driver)
-    try:
-        with bulk_work(), rewriter.active():
-            iterations = count() if max_iterations < 0 else range(max_iterations)
-            return not all(driver.iterate() for _ in iterations)
-    finally:
-        rewriter.listeners.remove(driver)
+    with bulk_work(), rewriter.active():
+        parts = _independent_parts(root, rules)
+        settled = [_Driver(part, rules, rewriter).run(max_iterations) for part in parts]
+    return all(settled)
+
+
+def _independent_parts(root: Operation, rules: RuleSet) -> list[Operation]:
+    """The functions of a module, if no rule crosses between them. One at a time stays in the CPU's cache."""
+    if rules.given or not structure_of(type(root)).symbol_table:
+        return [root]
+    children = children_of(root)
+    for op in children:
+        structure = structure_of(type(op))
+        if not structure.symbol or (op.regions and not structure.isolated) or rules.candidates(op).rules:
+            return [root]
+    return [op for op in children if op.regions]
 
 
 def try_rules(op: Operation, rules: RuleSet, rewriter: Rewriter) -> Rule | None:
@@ -111,6 +120,14 @@ class _Driver(Listener):
         self.generations: dict[Operation, int] = {}
         self.budget = 0
         self.recent = deque[Rule](maxlen=64)
+
+    def run(self, max_iterations: int) -> bool:
+        """Returns whether a fixed point was reached."""
+        self.rewriter.listeners.append(self)
+        try:
+            return not all(self.iterate() for _ in (count() if max_iterations < 0 else range(max_iterations)))
+        finally:
+            self.rewriter.listeners.remove(self)
 
     def iterate(self) -> bool:
         """One iteration. Returns whether it changed anything."""

@@ -67,7 +67,7 @@ class RuleSet:
         discover: Callable[[type[Operation]], Iterable[Rule]] = lambda _: (),
         disabled: Iterable[str] = (),
     ) -> None:
-        self._given = list(rules)
+        self.given = list(rules)
         self._discover = discover
         self._disabled = frozenset(disabled)
         self._discovered: set[Rule] = set()
@@ -104,7 +104,7 @@ class RuleSet:
                 rule for rule in rules if issubclass(kind, rule.roots) and rule.name not in self._disabled
             ]
 
-        rules = [*fitting(self._given), *sorted(fitting(self._discovered), key=order)]
+        rules = [*fitting(self.given), *sorted(fitting(self._discovered), key=order)]
         rules.sort(key=lambda rule: -rule.priority)
         local = {rule for rule in rules if rule.local and self.is_built_in(rule)}
         self._index[kind] = Candidates({rule: _needs_of(rule) for rule in rules}, local)
