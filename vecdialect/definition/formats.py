@@ -25,6 +25,8 @@ from xdsl.dialects.builtin import UnitAttr
 from vecdialect.definition.fields import Field
 from vecdialect.definition.layout import SEGMENTS, Layout
 from vecdialect.definition.state import State
+from vecdialect.ir.internals import operands_of, type_of
+from vecdialect.text.attribute_printer import printed
 from vecdialect.text.printer import Printer
 from vecdialect.text.reader import Reader
 
@@ -73,12 +75,17 @@ def _optional(pieces: list[_Piece]) -> _Piece:
     return _Piece(lambda r, state: is_next(r) and read(r, state), f"({write} if {is_set} else '')")
 
 
+def _item(field: Field, layout: Layout) -> str:
+    place = layout.operands.place_of(field)
+    return f"op.{field.name}" if place is None else f"operands_of(op)[{place}]"
+
+
 def _as_list(field: Field) -> str:
     item = f"op.{field.name}"
     return item if field.count == "many" else f"(() if {item} is None else ({item},))"
 
 
-def _operand(field: Field) -> _Piece:
+def _operand(field: Field, layout: Layout) -> _Piece:
     name, listed = field.name, _as_list(field)
 
     def read(reader: Reader, state: State) -> None:
@@ -87,17 +94,18 @@ def _operand(field: Field) -> _Piece:
         elif field.count == "one" or reader.at("%"):
             state.operands[name] = (reader.operand(),)
 
-    write = f"printer.value(op.{name})" if field.count == "one" else f"printer.values({listed})"
+    write = f"printer.value({_item(field, layout)})" if field.count == "one" else f"printer.values({listed})"
     return _Piece(read, write, lambda reader: reader.at("%"), listed)
 
 
-def _type(field: Field) -> _Piece:
+def _type(field: Field, layout: Layout) -> _Piece:
     name, listed = field.name, _as_list(field)
 
     def read(reader: Reader, state: State) -> None:
         state.types[name] = reader.types() if field.count == "many" else (reader.type(),)
 
-    write = f"printer.type_of(op.{name})" if field.count == "one" else f"printer.types_of({listed})"
+    one = f"printed(type_of({_item(field, layout)}), printer.aliases)"
+    write = one if field.count == "one" else f"printer.types_of({listed})"
     return _Piece(read, write, None, listed)
 
 
@@ -149,7 +157,7 @@ def _attributes(keyword: str, shown: set[str], properties: dict[str, Field]) -> 
     return _Piece(read, f"({write} if op.attributes or not shown.issuperset(op.properties) else '')")
 
 
-_VARIABLES = {"operand": _operand, "property": _property, "region": _region, "successor": _successor}
+_VARIABLES = {"property": _property, "region": _region, "successor": _successor}
 
 
 def compile_format(
@@ -171,7 +179,9 @@ def compile_format(
             elif text.startswith("functional-type("):
                 yield _functional_type(*fields)
             elif text.startswith("type("):
-                yield _type(*fields)
+                yield _type(fields[0], layout)
+            elif fields and fields[0].role == "operand":
+                yield _operand(fields[0], layout)
             elif fields:
                 shown.add(fields[0].key)
                 yield _VARIABLES[fields[0].role](*fields)
@@ -180,4 +190,5 @@ def compile_format(
 
     spaced = format if format.startswith(("(", "[", "custom<")) else f" {format}"
     read, write = _sequence(list(pieces(iter(_PIECE.findall(spaced)))))
-    return read, eval(f"lambda op, printer: {write}", {"fields": layout.fields, "shown": shown})
+    names = {"operands_of": operands_of, "type_of": type_of, "printed": printed}
+    return read, eval(f"lambda op, printer: {write}", {"fields": layout.fields, "shown": shown, **names})

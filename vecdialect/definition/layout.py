@@ -1,7 +1,7 @@
 """Where each field lies in an op's flat lists of operands, results, regions and successors."""
 
 from collections.abc import Callable, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, takewhile
 from operator import attrgetter
 from typing import Any, cast
 
@@ -43,9 +43,14 @@ class Run:
         share = (len(self.items(op)) - self.fixed) // self.flexible
         return [1 if field.count == "one" else share for field in self.fields]
 
+    def place_of(self, field: Field) -> int | None:
+        """The index of the field's one item, if that is the same in every op."""
+        leading = list(takewhile(lambda other: other.count == "one", self.fields))
+        return leading.index(field) if field in leading else None
+
     def getter(self, field: Field) -> Callable[[Operation], Any]:
         index, items = self.fields.index(field), self.items
-        if field.count == "one" and all(other.count == "one" for other in self.fields[:index]):
+        if self.place_of(field) is not None:
             quick = {"operand": operand_getter, "result": result_getter}.get(self.role)
             return quick(index) if quick else lambda op: items(op)[index]
         span = self._span(index)

@@ -107,7 +107,14 @@ def is_removable(op: Operation, needed: set[Operation] | None = None) -> bool:
 
     `needed` keeps the ops that stay for an effect in their body, as `known` does for `effects_of`.
     """
-    structure = structure_of(type(op))
-    if structure.terminator or structure.symbol:
+    verdict = _removable_by_class(type(op))
+    return _is_harmless(op, set() if needed is None else needed) if verdict is None else verdict
+
+
+@cache
+def _removable_by_class(kind: type[Operation]) -> bool | None:
+    """None if it depends on the op."""
+    structure, (effects, asked, recursive) = structure_of(kind), _declared(kind)
+    if structure.terminator or structure.symbol or effects not in _HARMLESS:
         return False
-    return _is_harmless(op, set() if needed is None else needed)
+    return None if asked or recursive else True

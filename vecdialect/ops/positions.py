@@ -44,7 +44,7 @@ class PositionedOp(Op):
     @property
     def constant_position(self) -> tuple[int, ...] | None:
         """The position, if no entry is dynamic or poison."""
-        return _unless_negative(self.static_position)
+        return _unless_negative(self.properties["static_position"])
 
     @staticmethod
     def read_position(reader: Reader, state: State) -> None:

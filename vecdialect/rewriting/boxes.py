@@ -72,7 +72,7 @@ class BoxTable(Generic[T]):
         if items is None:
             if not self._lists:
                 self._tile = box.extent
-            items = list[T]()
+            items = []
             if not self._stays_tiled(box):
                 self._file(box, items)
             self._lists[box] = items

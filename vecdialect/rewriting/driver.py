@@ -2,6 +2,7 @@
 
 from collections import deque
 from itertools import count
+from operator import attrgetter
 
 from xdsl.ir import Operation, OpResult, Region, SSAValue
 
@@ -31,6 +32,8 @@ from vecdialect.rewriting.rule_set import RuleSet
 # than this in a set of rules that terminates, however many ops a rule has to look through one by one.
 _GENERATIONS = 1000
 _GENERATIONS_PER_OP = 4
+
+_results_of = attrgetter("results")
 
 
 def rewrite(root: Operation, rules: RuleSet, rewriter: Rewriter, *, max_iterations: int = 10) -> bool:
@@ -115,6 +118,10 @@ class _Driver(Listener):
         """Values that lost a use in this visit."""
         self.edited_by: set[Rule] = set()
         """The rules that made an edit in this iteration, which may drop uses without a word."""
+        self.ops: list[Operation] = []
+        """All that were inside the root when it was last prepared, in order, and those inserted since."""
+        self.is_prepared = False
+        """Whether no constant has come since, and no change to control flow."""
         self.new_ops: list[Operation] = []
         self.branching: list[Region] = []
         self.generations: dict[Operation, int] = {}
@@ -131,7 +138,7 @@ class _Driver(Listener):
 
     def iterate(self) -> bool:
         """One iteration. Returns whether it changed anything."""
-        ops = self._prepare()
+        ops = self.ops if self.is_prepared and not self.edited_by else self._prepare()
         # What else an edit does is known only of the built-in rules.
         sweeps = not self.budget or not all(map(self.rules.is_built_in, self.edited_by))
         if sweeps:
@@ -154,19 +161,19 @@ class _Driver(Listener):
 
     def _prepare(self) -> list[Operation]:
         """Hoist constants and erase unreachable blocks. Returns the ops that are left, in order."""
-        ops: list[Operation] = []
-        self.branching = []
+        self.ops, self.branching = [], []
         self.rewriter.guard.cyclic.clear()
-        self._collect(self.root, ops, ConstantPool(self.root, self.rewriter))
-        return ops
+        self._collect(self.root, self.ops, ConstantPool(self.root, self.rewriter))
+        self.is_prepared = not self.branching and not self.rewriter.guard.cyclic
+        return self.ops
 
     def _affected(self, ops: list[Operation]) -> list[Operation]:
         """Those of `ops` whose visit may go otherwise than it last did."""
         self._revisit_released()
         affected = _downstream(self.changed_late).union(self.watched, self.worklist, self.deferred)
         if self.edited_by:
-            affected.update(op for op in ops if op.results and is_unused(op))
-        return [op for op in ops if op in affected]
+            affected.update(filter(is_unused, filter(_results_of, ops)))
+        return list(filter(affected.__contains__, ops))
 
     def _collect(self, owner: Operation, ops: list[Operation], constants: ConstantPool) -> None:
         for region in owner.regions:
@@ -235,6 +242,9 @@ class _Driver(Listener):
 
     def inserted(self, op: Operation) -> None:
         self.rules.meet([type(op)])
+        if op.regions or structure_of(type(op)).pooled:
+            self.is_prepared = False
+        self.ops.append(op)
         self.new_ops.append(op)
         self.worklist.setdefault(op, False)
 

@@ -55,8 +55,8 @@ def producer(value: SSAValue | None, kind: tuple[type[OpT], type[OtherT]]) -> Op
 def producer(value: SSAValue | None, kind: tuple[type[OpT], ...]) -> OpT | None: ...
 def producer(value: SSAValue | None, kind: type | tuple[type, ...]) -> Operation | None:
     """The op of that kind that defines `value`, if the guard lets a rule look through it."""
-    op = defining_op(value)
-    return op if op is not None and isinstance(op, kind) and active_guard.get().admits(op) else None
+    op = getattr(value, "op", None)
+    return op if isinstance(op, kind) and active_guard.get().admits(op) else None
 
 
 def unordered_ops(region: Region) -> list[Operation]:

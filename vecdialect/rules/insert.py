@@ -1,11 +1,14 @@
 """Each rule removes an insert, or a dynamic entry of its position."""
 
+from functools import lru_cache
+from math import prod
+
 from xdsl.ir import SSAValue
 
 from vecdialect.dialects.ub import POISON
 from vecdialect.ir.constants import ints
-from vecdialect.ir.internals import users_of
-from vecdialect.ir.types import is_scalable, is_vector, lane_count, shape_of
+from vecdialect.ir.internals import operands_of, type_of, users_of
+from vecdialect.ir.types import Shape, is_scalable, is_vector, lane_count, shape_of
 from vecdialect.ops import BroadcastOp, ExtractOp, FromElementsOp, InsertOp, ToElementsOp
 from vecdialect.ops.common import POISON_INDEX
 from vecdialect.rewriting import Rewritten, producer, rule
@@ -72,23 +75,28 @@ def inserts_of_every_lane(op: InsertOp) -> Rewritten:
     lanes = lane_count(type)
     if (lanes > 1 and producer(op.dest, InsertOp) is None) or is_scalable(type) or lanes > MAX_FOLDED_LANES:
         return None
-    chain = _private_chain(op)
-    if sum([lane_count(source.type) for _, source in chain]) < lanes:
+    shape, chain = shape_of(type), _private_chain(op)
+    writes = [(*_span(position, shape), source) for position, source in chain]
+    if sum([end - first for first, end, _ in writes]) < lanes:
         return None
-    shape = shape_of(type)
-    open_lanes, visible = bytearray(b"\1" * lanes), list[tuple[slice, SSAValue]]()
-    for position, source in chain:
-        first = linearize(position, shape)
-        span = slice(first, first + lane_count(source.type))
-        if open_lanes.find(1, span.start, span.stop) >= 0:
-            open_lanes[span] = bytes(span.stop - span.start)
-            visible.append((span, source))
+    open_lanes, visible = bytearray(b"\1" * lanes), list[tuple[int, int, SSAValue]]()
+    for first, end, source in writes:
+        if open_lanes.find(1, first, end) >= 0:
+            open_lanes[first:end] = bytes(end - first)
+            visible.append((first, end, source))
     if 1 in open_lanes:
         return None
     elements: list[SSAValue] = [op.source] * lanes
-    for span, source in reversed(visible):
-        elements[span] = ToElementsOp(source).results if is_vector(source.type) else (source,)
+    for first, end, source in reversed(visible):
+        elements[first:end] = ToElementsOp(source).results if is_vector(type_of(source)) else (source,)
     return FromElementsOp(elements, type)
+
+
+@lru_cache(maxsize=1 << 12)
+def _span(position: tuple[int, ...], shape: Shape) -> tuple[int, int]:
+    """The row-major number of the first lane at `position`, and of the one after its last."""
+    first = linearize(position, shape)
+    return first, first + prod(shape[len(position) :])
 
 
 def _private_chain(last: InsertOp) -> list[tuple[tuple[int, ...], SSAValue]]:
@@ -96,9 +104,10 @@ def _private_chain(last: InsertOp) -> list[tuple[tuple[int, ...], SSAValue]]:
     chain: list[tuple[tuple[int, ...], SSAValue]] = []
     op: InsertOp | None = last
     while op is not None:
-        position = op.constant_position
-        if position is None or (op is not last and not op.result.has_one_use()):
+        if (position := op.constant_position) is None:
             return []
-        chain.append((position, op.source))
-        op = producer(op.dest, InsertOp)
+        source, dest = operands_of(op)
+        chain.append((position, source))
+        if (op := producer(dest, InsertOp)) is not None and not dest.has_one_use():
+            return []
     return chain

@@ -21,6 +21,9 @@ from vecdialect.text.xdsl_bridge import write_xdsl_op
 
 _LINES_AT_ONCE = 1024  # a string for each line of a large block would take twice the room of its text
 
+_Write = Callable[[Any, Printer], str | None]
+_Form = tuple[str, _Write]
+
 
 def to_text(
     op: Operation, *, generic: bool = False, debuginfo: bool = False, local_scope: bool = False
@@ -45,7 +48,7 @@ class ModulePrinter(Printer):
         super().__init__(aliases, debuginfo=debuginfo)
         self.names = names
         self.generic = generic
-        self._prefix = "builtin."
+        self._forms = _forms_in("builtin.", generic)
 
     def value(self, value: SSAValue) -> str:
         return self.names.uses.get(id(value), "<<UNKNOWN SSA VALUE>>")
@@ -61,9 +64,9 @@ class ModulePrinter(Printer):
         terminators: bool = True,
         empty_block: bool = False,
     ) -> str:
-        outer, prefix = self.newline, self._prefix
-        owner = region.parent
-        self._prefix = f"{owner.default_dialect}." if isinstance(owner, CustomSyntaxOp) else "."
+        outer, forms, owner = self.newline, self._forms, region.parent
+        prefix = f"{owner.default_dialect}." if isinstance(owner, CustomSyntaxOp) else "."
+        self._forms = _forms_in(prefix, self.generic)
         self.newline = inner = outer + "  "
         parts = ["{"]
         for number, block in enumerate(blocks_in(region)):
@@ -73,8 +76,8 @@ class ModulePrinter(Printer):
             if not (number or terminators) and ops and structure_of(type(ops[-1])).terminator:
                 ops.pop()
             for start in range(0, len(ops), _LINES_AT_ONCE):
-                parts += inner, inner.join(map(self.op, ops[start : start + _LINES_AT_ONCE]))
-        self.newline, self._prefix = outer, prefix
+                parts += inner, inner.join([self.op(op) for op in ops[start : start + _LINES_AT_ONCE]])
+        self.newline, self._forms = outer, forms
         return "".join([*parts, outer, "}"])
 
     def _label(self, block: Block, *, is_entry: bool) -> str:
@@ -92,30 +95,37 @@ class ModulePrinter(Printer):
         return self.op(op, with_results=False)
 
     def op(self, op: Operation, *, with_results: bool = True) -> str:
-        name, write = _custom_form(type(op), op.name, self._prefix, self.generic)
+        name, write = self._forms[type(op)]
         body = write(op, self)
         if body is None:
             name, body = quote(name_of(op)), self.generic_body(op)
         if self.debuginfo:
             location = self.attribute(op.location)
             body += f" loc({location})" if location[0] == "#" else f" {location}"
-        if not (with_results and op.results):
-            return name + body
-        if len(op.results) > 1:
-            return f"{self.names.definitions.get(id(op)) or self.values(op.results)} = {name}{body}"
-        (result,) = op.results
+        results = op.results if with_results else ()
+        if len(results) != 1:
+            defined = results and (self.names.definitions.get(id(op)) or self.values(results))
+            return f"{defined} = {name}{body}" if defined else name + body
+        (result,) = results
         return f"{self.value(result)} = {name}{body}"
 
 
-@cache
-def _custom_form(
-    kind: type[Operation], name: str, prefix: str, generic: bool
-) -> tuple[str, Callable[[Any, Printer], str | None]]:
-    """The name that such an op has where `prefix` is left out, and what writes the rest."""
-    short = name.removeprefix(prefix)
-    name = name if "." in short else short
-    if generic and not issubclass(kind, ScriptOp):
-        return name, lambda op, printer: None
-    if issubclass(kind, CustomSyntaxOp):
-        return name, kind.writer()
-    return name, lambda op, printer: None if kind.print is Operation.print else write_xdsl_op(printer, op)
+class _Forms(dict[type[Operation], _Form]):
+    """For each class, the name that its ops have where `prefix` is left out, and what writes the rest."""
+
+    def __init__(self, prefix: str, generic: bool) -> None:
+        self._prefix, self._generic = prefix, generic
+
+    def __missing__(self, kind: type[Operation]) -> _Form:
+        short = kind.name.removeprefix(self._prefix)
+        return self.setdefault(kind, (kind.name if "." in short else short, self._writer(kind)))
+
+    def _writer(self, kind: type[Operation]) -> _Write:
+        if self._generic and not issubclass(kind, ScriptOp):
+            return lambda op, printer: None
+        if issubclass(kind, CustomSyntaxOp):
+            return kind.writer()
+        return lambda op, printer: None if kind.print is Operation.print else write_xdsl_op(printer, op)
+
+
+_forms_in = cache(_Forms)

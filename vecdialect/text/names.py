@@ -50,8 +50,8 @@ class Names:
             self._taken.difference_update(added)
 
     def _name_region(self, region: Region, added: list[str]) -> list[Region]:
-        uses, counters, inner = self.uses, self._counters, list[Region]()
-        owner = region.parent
+        uses, counters, owner = self.uses, self._counters, region.parent
+        inner: list[Region] = []
         given = (
             owner.argument_names(region) if isinstance(owner, CustomSyntaxOp) and not self._generic else None
         )

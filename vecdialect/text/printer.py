@@ -51,7 +51,7 @@ class Printer(ABC):
         """
 
     def values(self, values: Iterable[SSAValue]) -> str:
-        return ", ".join(map(self.value, values))
+        return ", ".join([self.value(value) for value in values])
 
     def names_around(self, op: Operation) -> set[str]:
         """The names of the values in the regions that hold `op`."""
@@ -73,7 +73,7 @@ class Printer(ABC):
         return printed(type_of(value), self.aliases)
 
     def types_of(self, values: Iterable[SSAValue]) -> str:
-        return ", ".join(map(self.type_of, values))
+        return ", ".join([self.type_of(value) for value in values])
 
     def signature(self, operands: Iterable[SSAValue], results: Iterable[SSAValue]) -> str:
         return printed_function_type(list(map(type_of, operands)), list(map(type_of, results)), self.aliases)
