@@ -24,6 +24,7 @@ from vecdialect.definition.verifier import Verifier
 from vecdialect.dialects.registry import adopt, new_context, read_module
 from vecdialect.ir.diagnostics import Diagnostic, LocatedError, Origin, Source
 from vecdialect.passes.base import Environment, Pass
+from vecdialect.rewriting.invalidation import Invalidation
 from vecdialect.rewriting.rewriter import Listener
 from vecdialect.rewriting.rule import Rule
 from vecdialect.text.module_printer import to_text
@@ -82,9 +83,10 @@ class _Job:
     def chunk(self, source: Source) -> tuple[str, list[Diagnostic]]:
         """The output for one piece of input, empty if it failed, and what the user should be told."""
         text, diagnostics = "", list[Diagnostic]()
+        self.verifier = Verifier()
         try:
             with self.timing.phase("Parser"):
-                module = read_module(source, self.context)
+                module = read_module(source, self.context, self.verifier)
             self.verify(module)
             for step in self.arguments.steps:
                 self.step(step, module, diagnostics.append)
@@ -113,11 +115,14 @@ class _Job:
     def step(self, step: Step, module: ModuleOp, report: Callable[[Diagnostic], None]) -> None:
         arguments = self.arguments
         self.statistics.start(step.flag)
-        environment = Environment(self.listeners, self.rules, report)
+        listeners = [*self.listeners, Invalidation(self.verifier)]
         if arguments.trace_rewrites:
             from vecdialect.cli.trace import Trace
 
-            environment.listeners = [Trace(module), *self.listeners]
+            listeners.insert(0, Trace(module))
+        if self.rules or arguments.verify_rewrites or not getattr(step.pass_, "reports_changes", False):
+            self.verifier.known.clear()
+        environment = Environment(listeners, self.rules, report)
         for root in step.roots(module):
             if arguments.mlir_print_ir_before_all:
                 self.dump("Before", step, root)

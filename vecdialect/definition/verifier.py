@@ -1,10 +1,9 @@
 """Verifies a whole module in one linear walk: each op, each block's shape, symbols and dominance."""
 
-from collections.abc import Container, Iterable
 from functools import cache
 from typing import cast
 
-from xdsl.ir import Attribute, Block, ErasedSSAValue, Operation, Region, SSAValue
+from xdsl.ir import Attribute, Block, ErasedSSAValue, Operation, OpResult, Region, SSAValue
 from xdsl.utils.exceptions import DiagnosticException
 
 from vecdialect.definition.conformance import check_fields
@@ -24,19 +23,24 @@ def verify(root: Operation) -> None:
 
 
 class Verifier:
-    """Reuse one to verify the same module again: it remembers the kinds of op that it found valid."""
+    """Most ops are plain: whether one is valid follows from its class, types and properties."""
 
     def __init__(self) -> None:
-        self._valid: set[tuple[object, ...]] = set()
-        self._alive: list[Attribute] = []
-        """The attributes whose ids are in `_valid`, so that the ids stay theirs."""
-        self._visible: dict[int, int] = {}
-        """The id of each value that may be used here, in the order of definition, and the id of its type."""
+        self.repeats: dict[Operation, list[Operation]] = {}
+        """For an op, later ones that were read from the same text, but for the names of values defined above."""
+        self.known: set[Operation] = set()
+        """Ops that are valid, with all inside them. Before verifying again, take out those that may not be."""
+        self._valid: dict[tuple[object, ...], list[Attribute]] = {}
+        """By the ids of a valid op's types and properties. These are kept alive, so that the ids stay theirs."""
+        self._visible: dict[Operation | int, None] = {}
+        """The ops whose results may be used here and the ids of such arguments, in the order of definition."""
+        self._in_text_order = True
+        """Whether each value that is defined further up in an open region is visible."""
         self._symbols = Symbols()
         self._faults: list[LocatedError] = []
 
     def verify(self, root: Operation) -> None:
-        self._visible, self._symbols, self._faults = {}, Symbols(), []
+        self._visible, self._in_text_order, self._symbols, self._faults = {}, True, Symbols(), []
         with bulk_work():
             self._isolated_op(root)
         if self._faults:
@@ -46,13 +50,13 @@ class Verifier:
 
     def _isolated_op(self, op: Operation) -> None:
         """A fault in one function says nothing about the next, so go on, as MLIR does."""
-        visible = self._visible
+        outer = self._visible, self._in_text_order
         try:
             if len(self._faults) < _MAX_FAULTS:
                 self._any_op(op)
         except LocatedError as error:
             self._faults.append(error)
-            self._visible = visible
+            self._visible, self._in_text_order = outer
 
     def _any_op(self, op: Operation) -> None:
         if isinstance(op, Op):
@@ -71,12 +75,12 @@ class Verifier:
             _xdsl_op(op)
 
     def _inside(self, op: Operation) -> None:
-        structure, outer = structure_of(type(op)), self._visible
+        structure, outer = structure_of(type(op)), (self._visible, self._in_text_order)
         if structure.isolated:
-            self._visible = {}
+            self._visible, self._in_text_order = {}, self._in_text_order and not self._visible
         for region in op.regions:
             self._region(region, structure.needs_terminators)
-        self._visible = outer
+        self._visible, self._in_text_order = outer
         if structure.symbol_table:
             _unique_symbols(op)
 
@@ -92,6 +96,7 @@ class Verifier:
             self._block(blocks[0])
             self._hide_after(outer)
         else:
+            self._in_text_order &= len(blocks) == 1
             tree = dominator_tree(region) if len(blocks) > 1 else {}
             self._down_the_tree(blocks[0], tree)
             self._in_any_order([block for block in blocks if block not in tree], blocks)
@@ -112,15 +117,11 @@ class Verifier:
         """Dominance says nothing in a graph region, or in a block that is never reached."""
         if unordered:
             outer = len(self._visible)
-            self._show(argument for block in blocks for argument in block.args)
-            self._show(result for block in blocks for op in ops_in(block) for result in op.results)
+            for block in blocks:
+                self._visible |= dict.fromkeys([*map(id, block.args), *(op for op in ops_in(block) if op.results)])
             for block in unordered:
                 self._block(block)
             self._hide_after(outer)
-
-    def _show(self, values: Iterable[SSAValue]) -> None:
-        for value in values:
-            self._visible[id(value)] = id(type_of(value))
 
     def _hide_after(self, count: int) -> None:
         for _ in range(len(self._visible) - count):
@@ -128,40 +129,39 @@ class Verifier:
 
     def _block(self, block: Block) -> None:
         """Verify the block's ops, and make its values visible."""
-        visible, valid = self._visible, self._valid
-        self._show(block.args)
+        visible, known = self._visible, self.known if self._in_text_order else ()
+        for argument in block.args:
+            visible[id(argument)] = None
         for op in ops_in(block):
-            key: list[object] = []
-            try:
-                for operand in operands_of(op):
-                    key.append(visible[id(operand)])
-            except KeyError:
-                raise _invisible_operand(op, visible) from None
-            if op.regions or successors_of(op) or not _is_plain(kind := type(op)):
-                _placement(op, block)
-                (self._isolated_op if structure_of(type(op)).isolated else self._any_op)(op)
-                self._show(op.results)
-                continue
-            key.append(kind)
-            for result in op.results:
-                visible[id(result)] = type_id = id(type_of(result))
-                key.append(type_id)
-            for name, attribute in op.properties.items():
-                key += name, id(attribute)
-            if (signature := tuple(key)) not in valid:
-                self._plain_op(cast(Op, op))
-                valid.add(signature)
+            if op not in known:
+                self._op_in(block, op)
+            if op.results:
+                visible[op] = None
 
-    def _plain_op(self, op: Op) -> None:
-        check_fields(op, op.layout)
-        op.check()
-        self._alive += map(type_of, operands_of(op) + op.results)
-        self._alive += op.properties.values()
+    def _op_in(self, block: Block, op: Operation) -> None:
+        for value in (operands := operands_of(op)):
+            if (value.op if type(value) is OpResult else id(value)) not in self._visible:
+                raise _invisible_operand(op, value)
+        if op.regions or successors_of(op) or not _is_plain(type(op)):
+            _placement(op, block)
+            (self._isolated_op if structure_of(type(op)).isolated else self._any_op)(op)
+        else:
+            self._plain_op(cast(Op, op), operands)
+        self.known.add(op)
+
+    def _plain_op(self, op: Op, operands: tuple[SSAValue, ...]) -> None:
+        attributes = [*map(type_of, operands + op.results), *op.properties.values()]
+        key = (type(op), len(operands), *op.properties, *map(id, attributes))
+        if key not in self._valid:
+            check_fields(op, op.layout)
+            op.check()
+            self._valid[key] = attributes
+        if op in self.repeats:
+            self.known.update(self.repeats.pop(op))
 
 
 @cache
 def _is_plain(kind: type[Operation]) -> bool:
-    """Whether the validity of such an op follows from its types and properties."""
     if not issubclass(kind, Op) or structure_of(kind).terminator:
         return False
     return not kind.parents and kind.check_in_context is Op.check_in_context
@@ -198,8 +198,8 @@ def _unique_symbols(table: Operation) -> None:
             raise error.with_note("see existing symbol definition here", seen[name])
 
 
-def _invisible_operand(op: Operation, visible: Container[int]) -> LocatedError:
-    index, value = next((i, v) for i, v in enumerate(operands_of(op)) if id(v) not in visible)
+def _invisible_operand(op: Operation, value: SSAValue) -> LocatedError:
+    index = operands_of(op).index(value)
     if isinstance(value, ErasedSSAValue):
         return op_error(op, f"operand #{index} was erased")
     if _crosses_isolation(op, value):

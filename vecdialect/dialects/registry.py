@@ -17,7 +17,7 @@ from vecdialect.definition.conformance import check_fields
 from vecdialect.definition.dialect import gather
 from vecdialect.definition.op import Op
 from vecdialect.definition.op_table import modules_of
-from vecdialect.definition.verifier import verify
+from vecdialect.definition.verifier import Verifier, verify
 from vecdialect.ir.constants import exact
 from vecdialect.ir.diagnostics import Source
 from vecdialect.ir.internals import override_dialect, tables_by_exact_class, walk
@@ -71,17 +71,20 @@ def new_context(*, allow_unregistered: bool = False) -> Context:
     return context
 
 
-def read_module(source: Source, context: Context) -> ModuleOp:
-    """The module that `source` holds, not yet verified."""
+def read_module(source: Source, context: Context, verifier: Verifier | None = None) -> ModuleOp:
+    """The module that `source` holds, not yet verified. A `verifier` learns which of its ops repeat others."""
+    reader = ModuleReader(context, source)
+    if verifier is not None:
+        verifier.repeats = reader.repeats
     with bulk_work():
-        return ModuleReader(context, source).module()
+        return reader.module()
 
 
 def read_verified(text: str, name: str, context: Context) -> ModuleOp:
     source = Source(re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")), name)
     with bulk_work():
-        module = read_module(source, context)
-        verify(module)
+        module = read_module(source, context, verifier := Verifier())
+        verifier.verify(module)
     return module
 
 

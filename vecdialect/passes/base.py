@@ -4,6 +4,7 @@ import sys
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import ClassVar
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
@@ -45,6 +46,9 @@ class Pass(ModulePass):
 
     The first line of the docstring stands in `vec-opt --help`.
     """
+
+    reports_changes: ClassVar[bool] = False
+    """Whether the listeners hear of each op whose types or properties change. Else all are verified again."""
 
     @abstractmethod
     def run(self, root: Operation, environment: Environment) -> None:

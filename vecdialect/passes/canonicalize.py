@@ -15,6 +15,7 @@ class CanonicalizePass(Pass):
     """Fold ops, apply the canonical rules and remove dead code."""
 
     name = "vector-canonicalize"
+    reports_changes = True
 
     fold_0d: bool = False
     disable_patterns: tuple[str, ...] = ()

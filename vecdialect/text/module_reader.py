@@ -38,6 +38,8 @@ class ModuleReader(Reader):
     def __init__(self, context: Context, source: Source, pos: int = 0) -> None:
         super().__init__(context, source, pos)
         self.scope = Scope(source)
+        self.repeats = defaultdict[Operation, list[Operation]](list)
+        """For an op, the later ones that differ from it in their names and location alone."""
         self._dialect = "builtin"
         self._kinds: dict[tuple[str, str], type[Operation]] = {}
         self._caches = defaultdict[str, ParseCache](ParseCache)
@@ -133,6 +135,10 @@ class ModuleReader(Reader):
             template = cache.by_key.get(key) or cache.with_other_numbers(key)
             if template is not None and (op := template.instantiate(parts, scope, start)) is not None:
                 self.pos = end
+                if template.first is None:
+                    template.first = op
+                else:
+                    self.repeats[template.first].append(op)
                 if located:
                     self._locate(op, self.trailing_location())
             else:

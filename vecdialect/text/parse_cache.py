@@ -55,6 +55,8 @@ class Template:
     result_types: list[Attribute]
     properties: dict[str, Attribute]
     attributes: dict[str, Attribute]
+    first: Operation | None = None
+    """The first op that was read so."""
 
     def instantiate(self, parts: list[str], scope: Scope, start: int) -> CustomSyntaxOp | None:
         """The op for a line that starts at `start`, or None if one of its names needs a closer look."""
@@ -94,7 +96,7 @@ def template_of(op: Operation, parts: list[str], references: Sequence[Reference]
             return None
         wanted.append((part, type_of(operand)))
     result_types = list(map(type_of, op.results))
-    return Template(type(op), wanted, result_types, op.properties.copy(), op.attributes.copy())
+    return Template(type(op), wanted, result_types, op.properties.copy(), op.attributes.copy(), op)
 
 
 class ParseCache:

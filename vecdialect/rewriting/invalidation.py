@@ -1,0 +1,35 @@
+"""Tells a verifier which ops a rewrite may have made invalid, so that it can pass over the others."""
+
+from xdsl.ir import Operation
+
+from vecdialect.definition.verifier import Verifier
+from vecdialect.ir.internals import parent_of, users_of
+from vecdialect.rewriting.rewriter import Listener, Rewrite
+
+
+class Invalidation(Listener):
+    """An edit may change its root without a word. Of any other change the listeners must hear."""
+
+    def __init__(self, verifier: Verifier) -> None:
+        self._known = verifier.known
+
+    def before(self, rewrite: Rewrite) -> None:
+        self.changed(rewrite.root)
+
+    def changed(self, op: Operation) -> None:
+        known = self._known
+        known.discard(op)
+        around = parent_of(op)
+        while around in known:
+            known.remove(around)
+            around = parent_of(around)
+
+    def inserted(self, op: Operation) -> None:
+        self.erasing(op)
+
+    def erasing(self, op: Operation) -> None:
+        self.changed(op)
+        for result in op.results:
+            if result.first_use is not None:
+                for user in users_of(result):
+                    self.changed(user)
