@@ -28,7 +28,7 @@ class Like:
     """The whole error, in place of MLIR's usual one for types that must be equal."""
 
 
-@dataclass(eq=False, repr=False)
+@dataclass(eq=False, repr=False, slots=True)
 class Field:
     role: Role
     count: Count = "one"

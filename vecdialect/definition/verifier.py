@@ -13,6 +13,7 @@ from vecdialect.ir.dominance import dominator_tree
 from vecdialect.ir.internals import blocks_in, children_of, operands_of, ops_in, successors_of, type_of
 from vecdialect.ir.limits import bulk_work
 from vecdialect.ir.structure import Symbols, is_graph, structure_of, symbol_name
+from vecdialect.text.parse_cache import Repeats
 
 _MAX_FAULTS = 20
 
@@ -26,8 +27,8 @@ class Verifier:
     """Most ops are plain: whether one is valid follows from its class, types and properties."""
 
     def __init__(self) -> None:
-        self.repeats: dict[Operation, list[Operation]] = {}
-        """For an op, later ones that were read from the same text, but for the names of values defined above."""
+        self.repeats: dict[Operation, Repeats] = {}
+        """The reader's. One verdict serves for each list."""
         self.known: set[Operation] = set()
         """Ops that are valid, with all inside them. Before verifying again, take out those that may not be."""
         self._valid: dict[tuple[object, ...], list[Attribute]] = {}
@@ -156,8 +157,13 @@ class Verifier:
             check_fields(op, op.layout)
             op.check()
             self._valid[key] = attributes
-        if op in self.repeats:
-            self.known.update(self.repeats.pop(op))
+        for ops in self.repeats.pop(op, ()):
+            try:
+                if ops and ops[0] is not op:
+                    cast(Op, ops[0]).check()
+            except LocatedError:
+                continue  # each is reported in its turn
+            self.known.update(ops)
 
 
 @cache

@@ -292,9 +292,11 @@ def ints(attribute: Attribute) -> tuple[int, ...]:
 
 @lru_cache(maxsize=1 << 12)
 def _int_array(width: int, values: tuple[int, ...]) -> DenseArrayBase[IntegerType]:
-    mask = (1 << width) - 1
-    data = unchecked(BytesAttr, data=pack([int(value) & mask for value in values], width // 8))
-    array = unchecked(DenseArrayBase, elt_type=i64 if width == 64 else i32, data=data)
+    try:
+        raw = struct.pack(f"<{len(values)}{'q' if width == 64 else 'i'}", *values)
+    except struct.error:
+        raw = pack([int(value) % (1 << width) for value in values], width // 8)
+    array = unchecked(DenseArrayBase, elt_type=i64 if width == 64 else i32, data=unchecked(BytesAttr, data=raw))
     return cast("DenseArrayBase[IntegerType]", array)
 
 

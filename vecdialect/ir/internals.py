@@ -122,10 +122,10 @@ def operand_getter(index: int) -> Callable[[Operation], SSAValue]:
 
 
 def result_getter(index: int) -> Callable[[Operation], SSAValue]:
-    return (lambda op: _item(op.results, index)) if index else _first_result
+    return (lambda op: _item(op.results, index)) if index else first_result
 
 
-def _first_result(op: Operation) -> SSAValue:
+def first_result(op: Operation) -> SSAValue:
     for result in op.results:  # the quickest way into a subclass of tuple
         return result
     raise IndexError(f"'{op.name}' has no result")

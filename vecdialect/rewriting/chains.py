@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from xdsl.ir import Operation, SSAValue
 
-from vecdialect.ir.internals import defining_op, operands_of, users_of
+from vecdialect.ir.internals import defining_op, first_result, operands_of, users_of
 from vecdialect.rewriting.boxes import Anchors, Box, BoxTable
 from vecdialect.rewriting.guard import active_guard
 from vecdialect.rewriting.rewriter import Listener, Rewriter
@@ -109,7 +109,7 @@ class _Slot:
 _number = attrgetter("number")
 
 
-@dataclass(eq=False, repr=False)
+@dataclass(eq=False, repr=False, slots=True)
 class _Strand:
     """Consecutive links whose boxes have the same anchors. Where a chain forks, one branch starts another."""
 
@@ -134,7 +134,7 @@ class _Strand:
         return best
 
     def note_uses(self, slot: _Slot) -> None:
-        if slot.link.op.results[0].has_more_than_one_use():
+        if first_result(slot.link.op).has_more_than_one_use():
             at = bisect_left(self.shared, slot.number, key=_number)
             if at < len(self.shared) and self.shared[at].number == slot.number:
                 self.shared[at] = slot
@@ -144,7 +144,7 @@ class _Strand:
     def is_private(self, first: _Slot, last: _Slot) -> bool:
         at = bisect_right(self.shared, last.number, key=_number)
         while at and (slot := self.shared[at - 1]).number >= first.number:
-            if slot.link.op.results[0].has_more_than_one_use():
+            if first_result(slot.link.op).has_more_than_one_use():
                 return False
             at -= 1
             del self.shared[at]
@@ -169,7 +169,7 @@ class _Index(Listener):
             if private and not strand.is_private(found or first, slot):
                 return None
             if found is not None:
-                return found.link.op.results[0], found.link
+                return first_result(found.link.op), found.link
             value = first.link.dest
             self._cross(first)
         return value, None
@@ -257,7 +257,7 @@ class _Index(Listener):
         self._users[op] = None
         if (slot := self.slots.get(op)) is None:
             return
-        link = link_of(op.results[0])
+        link = link_of(first_result(op))
         if link is not None and link.box.anchors == slot.strand.anchors and self._reattach(slot, link.dest):
             self._refile(slot, link)
         else:

@@ -22,7 +22,7 @@ OpT = TypeVar("OpT", bound=Operation)
 OtherT = TypeVar("OtherT", bound=Operation)
 
 
-@dataclass(eq=False, repr=False)
+@dataclass(eq=False, repr=False, slots=True)
 class Guard:
     fold_0d: bool = False
     cyclic: set[Operation] = field(default_factory=set[Operation])

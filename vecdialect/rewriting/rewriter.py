@@ -36,7 +36,7 @@ Materialize = Callable[[Attribute, Attribute], Operation]
 """Builds the op for a constant of a type."""
 
 
-@dataclass(eq=False, repr=False)
+@dataclass(eq=False, repr=False, slots=True)
 class Rewrite:
     """One application of a rule: either `values` replace the root's results, or `edit` runs."""
 

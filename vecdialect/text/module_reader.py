@@ -22,7 +22,7 @@ from vecdialect.ir.internals import (
 )
 from vecdialect.ir.limits import MAX_REGION_DEPTH, MAX_SCRIPT_RESULTS
 from vecdialect.text.newer_properties import with_newer_properties
-from vecdialect.text.parse_cache import LINE, NAMES, ParseCache, template_of
+from vecdialect.text.parse_cache import LINE, NAMES, ParseCache, Repeats, template_of
 from vecdialect.text.reader import Reader
 from vecdialect.text.scanner import GAP, SUFFIX, token
 from vecdialect.text.scope import Argument, Reference, Scope
@@ -38,8 +38,8 @@ class ModuleReader(Reader):
     def __init__(self, context: Context, source: Source, pos: int = 0) -> None:
         super().__init__(context, source, pos)
         self.scope = Scope(source)
-        self.repeats = defaultdict[Operation, list[Operation]](list)
-        """For an op, the later ones that differ from it in their names and location alone."""
+        self.repeats: dict[Operation, Repeats] = {}
+        """By the first op. The operands of each other one are defined above it."""
         self._dialect = "builtin"
         self._kinds: dict[tuple[str, str], type[Operation]] = {}
         self._caches = defaultdict[str, ParseCache](ParseCache)
@@ -135,10 +135,6 @@ class ModuleReader(Reader):
             template = cache.by_key.get(key) or cache.with_other_numbers(key)
             if template is not None and (op := template.instantiate(parts, scope, start)) is not None:
                 self.pos = end
-                if template.first is None:
-                    template.first = op
-                else:
-                    self.repeats[template.first].append(op)
                 if located:
                     self._locate(op, self.trailing_location())
             else:
@@ -146,6 +142,7 @@ class ModuleReader(Reader):
                 learns = template is None and self.cacheable and self._end_of_op == end
                 if learns and (template := template_of(op, parts, self._resolved)) is not None:
                     cache.add(key, template)
+                    self.repeats[op] = template.repeats
             link(op, block)
 
     def _operation(self) -> Operation:

@@ -10,7 +10,7 @@ from vecdialect.ir.internals import blocks_in, ops_in
 from vecdialect.text.syntax import CustomSyntaxOp
 
 
-@dataclass(eq=False, repr=False)
+@dataclass(eq=False, repr=False, slots=True)
 class _Counters:
     value: int = 0
     argument: int = 0

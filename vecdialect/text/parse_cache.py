@@ -29,6 +29,9 @@ from vecdialect.text.syntax import CustomSyntaxOp
 
 K = TypeVar("K")
 
+Repeats = list[list[Operation]]
+"""An op and those that were made from its line, in lists that differ in their `copied_property` alone."""
+
 # A short line that opens no region, then the start of an op, a label or the end of a region.
 LINE = re.compile(rf'([^\n}}^].{{0,500}}+)(?<!\{{)\n{GAP}(?=([%}}^"]|\w+\.|return\s))', re.ASCII)
 NAMES = re.compile(rf"(%{SUFFIX}(?:#\d++)?)", re.ASCII)
@@ -55,8 +58,9 @@ class Template:
     result_types: list[Attribute]
     properties: dict[str, Attribute]
     attributes: dict[str, Attribute]
-    first: Operation | None = None
-    """The first op that was read so."""
+    ops: list[Operation]
+    """Those that were read so."""
+    repeats: Repeats
 
     def instantiate(self, parts: list[str], scope: Scope, start: int) -> CustomSyntaxOp | None:
         """The op for a line that starts at `start`, or None if one of its names needs a closer look."""
@@ -74,6 +78,7 @@ class Template:
             (values[parts[1]],) = op.results
             start += len(parts[1]) + len(" = ")
         op.origin = _new_tuple(Origin, (scope.source, start))
+        self.ops.append(op)
         return op
 
 
@@ -95,8 +100,8 @@ def template_of(op: Operation, parts: list[str], references: Sequence[Reference]
         if parts[part] != reference.name:
             return None
         wanted.append((part, type_of(operand)))
-    result_types = list(map(type_of, op.results))
-    return Template(type(op), wanted, result_types, op.properties.copy(), op.attributes.copy(), op)
+    types, ops = list(map(type_of, op.results)), list[Operation]([op])
+    return Template(type(op), wanted, types, op.properties.copy(), op.attributes.copy(), ops, [ops])
 
 
 class ParseCache:
@@ -124,7 +129,8 @@ class ParseCache:
         if (attribute := _read_like(properties[kind.copied_property], numbers)) is None:
             return None
         properties[kind.copied_property] = attribute
-        template = Template(kind, model.operands, model.result_types, properties, {})
+        template = Template(kind, model.operands, model.result_types, properties, {}, [], model.repeats)
+        model.repeats.append(template.ops)
         _store(self.by_key, key, template)
         return template
 

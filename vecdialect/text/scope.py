@@ -23,7 +23,7 @@ class Reference:
     at: int
 
 
-@dataclass(eq=False, repr=False)
+@dataclass(eq=False, repr=False, slots=True)
 class Argument:
     """A block argument that an op names ahead of its region, as a function does."""
 

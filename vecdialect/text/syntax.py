@@ -40,8 +40,8 @@ class CustomSyntaxOp(WithPlainOperands, metaclass=_Nominal):
     """The dialect whose ops drop their prefix inside this op, as `return` does inside a function."""
     copied_property: ClassVar[str] = ""
     """An integer or list of i64 that `read` only copies from after the operands, where it stands alone or
-    first in braces. Nothing else in the op may depend on its numbers, since the parse cache reuses a line for
-    one that differs in these."""
+    first in braces. Nothing else in the op may depend on its numbers, and its field must take any, since
+    the parse cache reuses a line for one that differs in these."""
     later_properties: ClassVar[tuple[str, ...]] = ()
     """Those that MLIR 22 lacks, and would drop. The generic form has them among the attributes."""
 
