@@ -48,7 +48,7 @@ class _Job:
             self.platform = platform_named(arguments.target, arguments.cpu)
         if arguments.emit == "obj" and arguments.output == "-":
             refuse_terminal(sys.stdout)
-        self.timing, self.statistics, self.verifier = Timing(), Statistics(), Verifier()
+        self.timing, self.statistics = Timing(), Statistics()
         self.listeners = list(listeners)
         if arguments.mlir_pass_statistics:
             self.listeners.append(self.statistics)
@@ -83,14 +83,8 @@ class _Job:
     def chunk(self, source: Source) -> tuple[str, list[Diagnostic]]:
         """The output for one piece of input, empty if it failed, and what the user should be told."""
         text, diagnostics = "", list[Diagnostic]()
-        self.verifier = Verifier()
         try:
-            with self.timing.phase("Parser"):
-                module = read_module(source, self.context, self.verifier)
-            self.verify(module)
-            for step in self.arguments.steps:
-                self.step(step, module, diagnostics.append)
-            self.verifier = Verifier()  # what it remembers makes room for the output
+            module = self.transformed(source, diagnostics.append)
             with self.timing.phase("Output"):
                 text = self.output(module, diagnostics.append)
         except LocatedError as error:
@@ -108,21 +102,32 @@ class _Job:
             diagnostics = list(mismatches(source, diagnostics))
         return text, diagnostics
 
-    def verify(self, module: Operation) -> None:
-        with self.timing.phase("Verifier"):
-            self.verifier.verify(module)
+    def transformed(self, source: Source, report: Callable[[Diagnostic], None]) -> ModuleOp:
+        with self.timing.phase("Parser"):
+            module = read_module(source, self.context, verifier := Verifier())
+        self.verify(module, verifier)
+        is_trusted = not self.rules and not self.arguments.verify_rewrites
+        for step in self.arguments.steps:
+            listeners = self.listeners.copy()
+            if is_trusted and isinstance(step.pass_, Pass) and step.pass_.reports_changes:
+                listeners.append(Invalidation(verifier))
+            else:
+                verifier.known.clear()
+            self.step(step, module, Environment(listeners, self.rules, report))
+            self.verify(module, verifier)
+        return module
 
-    def step(self, step: Step, module: ModuleOp, report: Callable[[Diagnostic], None]) -> None:
+    def verify(self, module: Operation, verifier: Verifier) -> None:
+        with self.timing.phase("Verifier"):
+            verifier.verify(module)
+
+    def step(self, step: Step, module: ModuleOp, environment: Environment) -> None:
         arguments = self.arguments
         self.statistics.start(step.flag)
-        listeners = [*self.listeners, Invalidation(self.verifier)]
         if arguments.trace_rewrites:
             from vecdialect.cli.trace import Trace
 
-            listeners.insert(0, Trace(module))
-        if self.rules or arguments.verify_rewrites or not getattr(step.pass_, "reports_changes", False):
-            self.verifier.known.clear()
-        environment = Environment(listeners, self.rules, report)
+            environment.listeners = [Trace(module), *environment.listeners]
         for root in step.roots(module):
             if arguments.mlir_print_ir_before_all:
                 self.dump("Before", step, root)
@@ -133,7 +138,6 @@ class _Job:
                     self.xdsl_pass(step, cast(ModuleOp, root))
             if arguments.mlir_print_ir_after_all:
                 self.dump("After", step, root)
-        self.verify(module)
 
     def xdsl_pass(self, step: Step, module: ModuleOp) -> None:
         try:

@@ -97,7 +97,7 @@ def _check_types(op: Operation, field: Field, values: Sequence[SSAValue], start:
 
 
 def _has_one_block(region: Region) -> bool:
-    return region.first_block is not None and region.first_block is region.last_block
+    return (block := region.first_block) is not None and block is region.last_block
 
 
 def _check_regions(op: Operation, field: Field, regions: Sequence[Region], start: int) -> None:

@@ -28,15 +28,15 @@ class Verifier:
 
     def __init__(self) -> None:
         self.repeats: dict[Operation, Repeats] = {}
-        """The reader's. One verdict serves for each list."""
+        """The reader's, for the next verification. One verdict serves for each list."""
         self.known: set[Operation] = set()
-        """Ops that are valid, with all inside them. Before verifying again, take out those that may not be."""
+        """Ops that are valid, with all inside them. Before verifying again, take out any that may not be."""
         self._valid: dict[tuple[object, ...], list[Attribute]] = {}
-        """By the ids of a valid op's types and properties. These are kept alive, so that the ids stay theirs."""
+        """The types and properties of valid ops, by their ids, which must stay theirs."""
         self._visible: dict[Operation | int, None] = {}
-        """The ops whose results may be used here and the ids of such arguments, in the order of definition."""
+        """The ops whose results may be used here, and the ids of such block arguments, in order."""
         self._in_text_order = True
-        """Whether each value that is defined further up in an open region is visible."""
+        """Whether all values above are visible, as the reader takes them to be. Else `known` is not used."""
         self._symbols = Symbols()
         self._faults: list[LocatedError] = []
 
@@ -44,6 +44,7 @@ class Verifier:
         self._visible, self._in_text_order, self._symbols, self._faults = {}, True, Symbols(), []
         with bulk_work():
             self._isolated_op(root)
+        self.repeats = {}
         if self._faults:
             first, *others = self._faults
             first.diagnostics += [diagnostic for other in others for diagnostic in other.diagnostics]
@@ -119,7 +120,8 @@ class Verifier:
         if unordered:
             outer = len(self._visible)
             for block in blocks:
-                self._visible |= dict.fromkeys([*map(id, block.args), *(op for op in ops_in(block) if op.results)])
+                self._visible |= dict.fromkeys(map(id, block.args))
+                self._visible |= dict.fromkeys(op for op in ops_in(block) if op.results)
             for block in unordered:
                 self._block(block)
             self._hide_after(outer)

@@ -72,7 +72,7 @@ def new_context(*, allow_unregistered: bool = False) -> Context:
 
 
 def read_module(source: Source, context: Context, verifier: Verifier | None = None) -> ModuleOp:
-    """The module that `source` holds, not yet verified. A `verifier` learns which of its ops repeat others."""
+    """The module that `source` holds, not yet verified. A `verifier` learns which ops repeat others."""
     reader = ModuleReader(context, source)
     if verifier is not None:
         verifier.repeats = reader.repeats

@@ -296,7 +296,9 @@ def _int_array(width: int, values: tuple[int, ...]) -> DenseArrayBase[IntegerTyp
         raw = struct.pack(f"<{len(values)}{'q' if width == 64 else 'i'}", *values)
     except struct.error:
         raw = pack([int(value) % (1 << width) for value in values], width // 8)
-    array = unchecked(DenseArrayBase, elt_type=i64 if width == 64 else i32, data=unchecked(BytesAttr, data=raw))
+    array = unchecked(
+        DenseArrayBase, elt_type=i64 if width == 64 else i32, data=unchecked(BytesAttr, data=raw)
+    )
     return cast("DenseArrayBase[IntegerType]", array)
 
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import product
 from math import prod
 from operator import mod, sub
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar, cast
 
 from xdsl.ir import SSAValue
 
@@ -72,7 +72,7 @@ class BoxTable(Generic[T]):
         if items is None:
             if not self._lists:
                 self._tile = box.extent
-            items = []
+            items = cast("list[T]", [])
             if not self._stays_tiled(box):
                 self._file(box, items)
             self._lists[box] = items

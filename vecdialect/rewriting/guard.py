@@ -6,7 +6,7 @@ op that feeds itself, as one in a graph region can, so that a walk from use to d
 
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import TypeVar, overload
+from typing import Any, TypeVar, overload
 from weakref import WeakSet
 
 from xdsl.ir import Operation, Region, SSAValue
@@ -55,7 +55,7 @@ def producer(value: SSAValue | None, kind: tuple[type[OpT], type[OtherT]]) -> Op
 def producer(value: SSAValue | None, kind: tuple[type[OpT], ...]) -> OpT | None: ...
 def producer(value: SSAValue | None, kind: type | tuple[type, ...]) -> Operation | None:
     """The op of that kind that defines `value`, if the guard lets a rule look through it."""
-    op = getattr(value, "op", None)
+    op: Any = getattr(value, "op", None)
     return op if isinstance(op, kind) and active_guard.get().admits(op) else None
 
 

@@ -17,15 +17,9 @@ class Invalidation(Listener):
         self.changed(rewrite.root)
 
     def changed(self, op: Operation) -> None:
-        known = self._known
-        known.discard(op)
-        around = parent_of(op)
-        while around in known:
-            known.remove(around)
-            around = parent_of(around)
-
-    def inserted(self, op: Operation) -> None:
-        self.erasing(op)
+        self._known.discard(op)
+        while (parent := parent_of(op)) is not None and parent in self._known:
+            self._known.remove(op := parent)
 
     def erasing(self, op: Operation) -> None:
         self.changed(op)
@@ -33,3 +27,5 @@ class Invalidation(Listener):
             if result.first_use is not None:
                 for user in users_of(result):
                     self.changed(user)
+
+    inserted = erasing  # an op that has moved may no longer dominate its users

@@ -24,7 +24,7 @@ def is_outside(value: SSAValue, region: Region) -> bool:
 
 def is_empty(region: Region) -> bool:
     """Whether `region` has a block that holds only its terminator."""
-    return region.first_block is not None and region.first_block.first_op is region.first_block.last_op
+    return (block := region.first_block) is not None and block.first_op is block.last_op
 
 
 def rebuilt(op: Op, operands: Sequence[SSAValue], rewriter: Rewriter) -> Operation:

@@ -31,7 +31,8 @@ def to_text(
     """`op` as MLIR text. With `local_scope`, maps and locations stand in place and not in aliases."""
     aliases = None if local_scope else Aliases()
     with bulk_work():
-        printer = ModulePrinter(Names(op, generic=generic), aliases, generic=generic, debuginfo=debuginfo)
+        names = Names(op, generic=generic, lazy=True)
+        printer = ModulePrinter(names, aliases, generic=generic, debuginfo=debuginfo)
         body = printer.op(op)
         if aliases is not None and aliases.refused:
             printer.aliases = aliases = aliases.with_users_first()
@@ -95,6 +96,8 @@ class ModulePrinter(Printer):
         return self.op(op, with_results=False)
 
     def op(self, op: Operation, *, with_results: bool = True) -> str:
+        if op.regions:
+            self.names.enter(op)
         name, write = self._forms[type(op)]
         body = write(op, self)
         if body is None:

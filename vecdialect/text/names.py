@@ -29,7 +29,8 @@ class Names:
     sibling regions reuse each other's numbers; in the generic form every number is unique.
     """
 
-    def __init__(self, root: Operation, *, generic: bool) -> None:
+    def __init__(self, root: Operation, *, generic: bool, lazy: bool = False) -> None:
+        """With `lazy`, call `enter` for each op. A function is then named just before it is printed."""
         self.uses: dict[int, str] = {}
         """How a value or block is referred to: `%0#1`, `^bb2`."""
         self.definitions: dict[int, str] = {}
@@ -38,7 +39,19 @@ class Names:
         self._taken: set[str] = set()
         self._counters = _Counters()
         self._name_results(root, [])
-        self._name_regions(list(root.regions))
+        regions = list(root.regions)
+        self._unnamed: set[Operation | None] = set()
+        if lazy and not generic and len(regions) == 1:
+            self._unnamed = {inner.parent for inner in self._name_region(regions[0], [])}
+        else:
+            self._name_regions(regions)
+
+    def enter(self, op: Operation) -> None:
+        if op in self._unnamed:
+            self._unnamed.remove(op)
+            counters = self._counters
+            self._name_regions(list(op.regions))
+            self._counters = counters
 
     def _name_regions(self, regions: list[Region]) -> None:
         start = self._counters

@@ -7,7 +7,7 @@ tries one pattern there. No method looks further than that one token, which the 
 import re
 import unicodedata
 from collections.abc import Callable
-from typing import NoReturn, TypeVar
+from typing import NoReturn, TypeVar, cast
 
 from vecdialect.ir.diagnostics import LocatedError, Origin, Source
 from vecdialect.ir.patterns import regex
@@ -26,7 +26,7 @@ def token(pattern: str) -> re.Pattern[str]:
     return regex(f"(?:{pattern}){GAP}", re.ASCII)
 
 
-_GAP = re.compile(GAP)
+_gap_at = cast(Callable[[str, int], re.Match[str]], re.compile(GAP).match)  # it may be empty
 _IDENTIFIER = token(f"({IDENTIFIER})")
 _INTEGER = token(rf"(-?){GAP}(0x[0-9a-fA-F]++|\d{{1,4000}}+)(?![.\d])")
 _STRING = token(f"({STRING})")
@@ -69,8 +69,7 @@ class Scanner:
 
     def move_to(self, pos: int) -> None:
         """Go to the first token at or after `pos`."""
-        gap = _GAP.match(self.text, pos)
-        self.pos = gap.end() if gap else pos
+        self.pos = _gap_at(self.text, pos).end()
 
     def at_end(self) -> bool:
         return self.pos >= len(self.text)
@@ -79,10 +78,10 @@ class Scanner:
         return self.text.startswith(punctuation, self.pos)
 
     def accept(self, punctuation: str) -> bool:
-        if not self.text.startswith(punctuation, self.pos):
+        text, end = self.text, self.pos + len(punctuation)
+        if text[self.pos : end] != punctuation:
             return False
-        gap = _GAP.match(self.text, self.pos + len(punctuation))
-        self.pos = gap.end() if gap else self.pos
+        self.pos = _gap_at(text, end).end() if text[end : end + 1] in " \t\r\n/" else end
         return True
 
     def expect(self, punctuation: str) -> None:

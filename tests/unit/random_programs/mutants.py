@@ -94,7 +94,7 @@ def _element(rng, text):
     return re.sub(rf"(?<![a-wyz]){rng.choice(family[1:])}\b", rng.choice(family), text)
 
 
-_MUTATIONS = (
+MUTATIONS = (
     _number,
     _number,
     _number,
@@ -142,7 +142,7 @@ def mutant(seed):
 
 def changed(rng, text, changes):
     for _ in range(12):
-        other = rng.choice(_MUTATIONS)(rng, text)
+        other = rng.choice(MUTATIONS)(rng, text)
         if changes and other != text and _valid(other):
             text, changes = other, changes - 1
     return text

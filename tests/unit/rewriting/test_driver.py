@@ -4,6 +4,7 @@ import pytest
 
 from vecdialect import LocatedError, canonicalize, parse, rule, to_text
 from vecdialect.dialects.arith import AddiOp, MuliOp, SubiOp
+from vecdialect.execution.checking.random_programs.programs import generate
 from vecdialect.ir.internals import operands_of, replace_uses
 from vecdialect.passes.base import Environment
 from vecdialect.passes.canonicalize import CanonicalizePass
@@ -230,3 +231,16 @@ def test_a_users_edit_need_not_report_what_it_changes():
       return %0, %2 : i32, i32
     }"""
     assert ops_of(canonicalize(text, rules=[meddle])) == ["arith.muli", "arith.subi", "func.return"]
+
+
+def test_functions_come_out_the_same_one_at_a_time_as_together():
+    @rule
+    def never(op: SubiOp):
+        """A rule of the user's may cross between functions, so all are rewritten together."""
+
+    texts = [generate(seed).text for seed in range(30)]
+    text = "".join(f"module {{\n{each}\n}}\n" for each in texts)
+    together = canonicalize(text, rules=[never])
+    assert [to_text(canonicalize(each), local_scope=True) for each in texts] == [
+        to_text(module, local_scope=True) for module in together.ops
+    ]

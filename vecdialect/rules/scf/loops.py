@@ -4,7 +4,7 @@ from xdsl.ir import SSAValue
 
 from vecdialect.definition.bodies import terminator_of, yielded
 from vecdialect.dialects.scf import ConditionOp, ForOp, ParallelOp, WhileOp
-from vecdialect.ir.internals import erase_arguments
+from vecdialect.ir.internals import erase_arguments, operands_of
 from vecdialect.ir.types import bit_width
 from vecdialect.rewriting import Rewriter, Rewritten, integer_of, rule
 from vecdialect.rules.bodies import inlined, is_empty, keep_results, only_yielded
@@ -25,7 +25,7 @@ def _trips(lower: SSAValue, upper: SSAValue, step: SSAValue, *, unsigned: bool =
 
 
 def _trips_of(op: ForOp) -> int | None:
-    return _trips(op.lb, op.ub, op.step, unsigned=op.unsigned is not None)
+    return _trips(*operands_of(op)[:3], unsigned=op.unsigned is not None)
 
 
 @rule
@@ -50,7 +50,7 @@ def needless_iter_args(op: ForOp) -> Rewritten:
         return None
     kept: dict[tuple[int, int], int] = {}
     stand_ins: dict[int, tuple[SSAValue, SSAValue]] = {}
-    initial, carried = tuple(op.iter_args), op.carried
+    initial, carried = operands_of(op)[3:], op.carried
     for index, (first, argument, following, result) in enumerate(
         zip(initial, carried, yielded(op.body), op.results)
     ):
