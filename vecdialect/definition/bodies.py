@@ -7,7 +7,6 @@ from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from vecdialect.definition.op import Op
 from vecdialect.ir.internals import add_arguments, link, operands_of, type_of
-from vecdialect.ir.structure import structure_of
 from vecdialect.text.attribute_printer import printed, printed_results
 from vecdialect.text.printer import Printer
 from vecdialect.text.reader import Reader
@@ -49,20 +48,10 @@ def types_of(values: Iterable[SSAValue]) -> list[Attribute]:
 # Syntax.
 
 
-def read_body(reader: Reader, arguments: Sequence[Argument], terminator: Callable[[], Operation]) -> Region:
-    """A region whose terminator may be left out."""
-    region = reader.region(arguments)
-    if (block := region.last_block) is None:
-        region.add_block(block := Block())
-    if block.last_op is None or not structure_of(type(block.last_op)).terminator:
-        link(terminator(), block)
-    return region
-
-
 def read_branches(reader: Reader, terminator: Callable[[], Operation]) -> list[Region]:
     """`{...} else {...}`. With no `else`, the second region has no block."""
-    then = read_body(reader, (), terminator)
-    return [then, read_body(reader, (), terminator) if reader.accept_keyword("else") else Region()]
+    then = reader.body((), terminator)
+    return [then, reader.body((), terminator) if reader.accept_keyword("else") else Region()]
 
 
 def write_branches(printer: Printer, op: Operation) -> str:

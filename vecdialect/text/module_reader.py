@@ -1,7 +1,7 @@
 """Reads ops, blocks and regions."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NoReturn
 
 from xdsl.context import Context
@@ -22,7 +22,7 @@ from vecdialect.ir.internals import (
 )
 from vecdialect.ir.limits import MAX_REGION_DEPTH, MAX_SCRIPT_RESULTS
 from vecdialect.text.newer_properties import with_newer_properties
-from vecdialect.text.parse_cache import LINE, NAMES, ParseCache, Repeats, template_of
+from vecdialect.text.parse_cache import AFTER_BODY, HEAD, LINE, NAMES, Body, ParseCache, Repeats, template_of
 from vecdialect.text.reader import Reader
 from vecdialect.text.scanner import GAP, SUFFIX, token
 from vecdialect.text.scope import Argument, Reference, Scope
@@ -44,6 +44,8 @@ class ModuleReader(Reader):
         self._kinds: dict[tuple[str, str], type[Operation]] = {}
         self._caches = defaultdict[str, ParseCache](ParseCache)
         self._resolved: list[Reference] = []
+        self._body: Body | None = None
+        """The last that has ended."""
         self._end_of_op = 0
         """Where the last op ended, and its location would start."""
         self._late_locations: list[tuple[Operation | BlockArgument, Reference]] = []
@@ -112,6 +114,15 @@ class ModuleReader(Reader):
         self.scope.leave()
         return region_with(blocks)
 
+    def body(self, arguments: Sequence[Argument], terminator: Callable[[], Operation]) -> Region:
+        """A body is read once, even if the line that opens it is read twice."""
+        if self._body is None or self._body.start != self.pos:
+            start, so_far = self.pos, (self.cacheable, self._resolved)
+            self._body = Body(super().body(arguments, terminator), arguments, terminator, start, self.pos)
+            self.cacheable, self._resolved = so_far
+        self.pos = self._body.end
+        return self._body.region
+
     # Blocks and ops.
 
     def _block(self, block: Block, arguments: Sequence[Argument]) -> Block:
@@ -126,7 +137,7 @@ class ModuleReader(Reader):
             if line is None:
                 if text[start : start + 1] in "}^":
                     return block
-                link(self._operation(), block)
+                link(self._with_body(cache), block)
                 continue
             body, located, _ = line[1].partition(" loc(")
             follower, end = ("(", start + len(body) + 1) if located else (line[2][0], line.end())
@@ -144,6 +155,33 @@ class ModuleReader(Reader):
                     cache.add(key, template)
                     self.repeats[op] = template.repeats
             link(op, block)
+
+    def _with_body(self, cache: ParseCache) -> Operation:
+        """An op that takes more than a line. If it is a loop, the first may be in the cache."""
+        head = HEAD.match(self.text, start := self.pos)
+        if head is None:
+            return self._operation()
+        parts, brace = NAMES.split(head[0]), head.end() - 1
+        template = cache.by_key.get(key := "{" + "\n".join(parts[::2]))
+        if (
+            template
+            and template.terminator
+            and (arguments := template.arguments_in(parts, start)) is not None
+        ):
+            self.pos = brace
+            region = self.body(arguments, template.terminator)
+            if AFTER_BODY.match(self.text, self.pos) and (
+                op := template.instantiate(parts, self.scope, start)
+            ):
+                op.add_region(region)
+                self._locate(op, self.trailing_location())
+                return op
+            self.pos = start  # it is read again, but for its body
+        op, body = self._operation(), self._body
+        learns = body and self.cacheable and (body.start, body.end) == (brace, self._end_of_op)
+        if learns and (template := template_of(op, parts, self._resolved, body)) is not None:
+            cache.add(key, template)
+        return op
 
     def _operation(self) -> Operation:
         names = self._result_names()

@@ -6,17 +6,18 @@ same op wherever the same kind of token follows it. Anything unusual, every erro
 reader.
 
 A line's key is the first character of that token, or `(` for a location, then the op's text with a line
-break in place of each name.
+break in place of each name. The first line of a loop, which ends in the brace of its body, is kept likewise.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TypeVar
+from itertools import accumulate
+from typing import NamedTuple, TypeVar
 
 from xdsl.dialects.builtin import ArrayAttr, DenseArrayBase, IntegerAttr
-from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.ir import Attribute, Operation, Region, SSAValue
 
 from vecdialect.ir.constants import i64_array, i64_list, scalar_from_bits
 from vecdialect.ir.diagnostics import Origin
@@ -24,7 +25,7 @@ from vecdialect.ir.internals import initialize, operands_of, successors_of, type
 from vecdialect.ir.patterns import regex
 from vecdialect.text.number_reader import BadLiteralError, bits_reader
 from vecdialect.text.scanner import GAP, SUFFIX
-from vecdialect.text.scope import Reference, Scope
+from vecdialect.text.scope import Argument, Reference, Scope
 from vecdialect.text.syntax import CustomSyntaxOp
 
 K = TypeVar("K")
@@ -32,8 +33,10 @@ K = TypeVar("K")
 Repeats = list[list[Operation]]
 """An op and those that were made from its line, in lists that differ in their `copied_property` alone."""
 
-# A short line that opens no region, then the start of an op, a label or the end of a region.
-LINE = re.compile(rf'([^\n}}^].{{0,500}}+)(?<!\{{)\n{GAP}(?=([%}}^"]|\w+\.|return\s))', re.ASCII)
+_FOLLOWER = r'[%}^"]|\w+\.|return\s'  # the start of an op, a label or the end of a region
+LINE = re.compile(rf"([^\n}}^].{{0,500}}+)(?<!\{{)\n{GAP}(?=({_FOLLOWER}))", re.ASCII)
+HEAD = regex(r".{0,500}+(?<=\{)(?=\n)")
+AFTER_BODY = regex(rf"{_FOLLOWER}|loc\(", re.ASCII)
 NAMES = re.compile(rf"(%{SUFFIX}(?:#\d++)?)", re.ASCII)
 
 _INTEGER = r"-?\d{1,18}+"
@@ -49,6 +52,16 @@ _allocate = object.__new__
 _new_tuple = tuple[object, ...].__new__  # a named tuple's own constructor is a Python function
 
 
+class Body(NamedTuple):
+    """What `Reader.body` has read, and from where."""
+
+    region: Region
+    arguments: Sequence[Argument]
+    terminator: Callable[[], Operation]
+    start: int
+    end: int
+
+
 @dataclass(eq=False, repr=False, slots=True)
 class Template:
     """An op, less its names. A line is split by `NAMES`, so its names are the odd parts."""
@@ -61,6 +74,14 @@ class Template:
     ops: list[Operation]
     """Those that were read so."""
     repeats: Repeats
+    arguments: Sequence[tuple[int, Attribute]] = ()
+    """Those of the body that the line opens, if it has a `terminator`."""
+    terminator: Callable[[], Operation] | None = None
+
+    def arguments_in(self, parts: list[str], start: int) -> list[Argument] | None:
+        starts = list(accumulate(map(len, parts), initial=start))
+        found = [Argument(Reference(parts[part], starts[part]), type) for part, type in self.arguments]
+        return None if any("#" in argument.reference.name for argument in found) else found
 
     def instantiate(self, parts: list[str], scope: Scope, start: int) -> CustomSyntaxOp | None:
         """The op for a line that starts at `start`, or None if one of its names needs a closer look."""
@@ -82,26 +103,31 @@ class Template:
         return op
 
 
-def template_of(op: Operation, parts: list[str], references: Sequence[Reference]) -> Template | None:
+def template_of(
+    op: Operation, parts: list[str], references: Sequence[Reference], body: Body | None = None
+) -> Template | None:
     """The template of a line whose `references` gave `op` its operands, if each name has one plain role."""
-    if not isinstance(op, CustomSyntaxOp) or op.regions or successors_of(op):
+    arguments, regions = (body.arguments, (body.region,)) if body else ((), ())
+    if not isinstance(op, CustomSyntaxOp) or op.regions != regions or successors_of(op) or op.default_dialect:
         return None
     operands, named = operands_of(op), len(op.results)
-    if named > 1 or len(parts) // 2 != named + len(operands) or len(references) != len(operands):
+    typed = [*zip(references, map(type_of, operands)), *((each.reference, each.type) for each in arguments)]
+    if named > 1 or len(parts) // 2 != named + len(typed) or len(references) != len(operands):
         return None
     if named and (parts[0] or not parts[2].startswith(" = ") or parts[2][3:4].isspace()):
         return None
-    places = sorted({reference.at for reference in references})
-    if len(places) != len(operands):
+    places = sorted({reference.at for reference, _ in typed})
+    if len(places) != len(typed) or any(argument.location is not None for argument in arguments):
         return None
     wanted: list[tuple[int, Attribute]] = []
-    for reference, operand in zip(references, operands):
+    for reference, expected in typed:
         part = 2 * (named + places.index(reference.at)) + 1
         if parts[part] != reference.name:
             return None
-        wanted.append((part, type_of(operand)))
-    types, ops = list(map(type_of, op.results)), list[Operation]([op])
-    return Template(type(op), wanted, types, op.properties.copy(), op.attributes.copy(), ops, [ops])
+        wanted.append((part, expected))
+    types, ops, count = list(map(type_of, op.results)), list[Operation]([op]), len(operands)
+    fields = wanted[:count], types, op.properties.copy(), op.attributes.copy()
+    return Template(type(op), *fields, ops, [ops], wanted[count:], body.terminator if body else None)
 
 
 class ParseCache:

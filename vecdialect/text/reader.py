@@ -2,11 +2,13 @@
 
 import re
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from xdsl.dialects.builtin import LocationAttr
-from xdsl.ir import Attribute, Block, Region, SSAValue
+from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
+from vecdialect.ir.internals import link
+from vecdialect.ir.structure import structure_of
 from vecdialect.text.attribute_reader import AttributeReader
 from vecdialect.text.scanner import GAP, SUFFIX, token
 from vecdialect.text.scope import Argument, Reference
@@ -32,6 +34,19 @@ class Reader(AttributeReader):
     @abstractmethod
     def region(self, arguments: Sequence[Argument] = ()) -> Region:
         """A region in braces. `{}` has no block, unless there are `arguments` for one."""
+
+    def body(self, arguments: Sequence[Argument], terminator: Callable[[], Operation]) -> Region:
+        """A region whose terminator may be left out.
+
+        The parse cache takes it that the rest of the op does not depend on what the region holds, and
+        does not go on with an operand, a label or a string.
+        """
+        region = self.region(arguments)
+        if (block := region.last_block) is None:
+            region.add_block(block := Block())
+        if (last := block.last_op) is None or not structure_of(type(last)).terminator:
+            link(terminator(), block)
+        return region
 
     def optional_operand(self) -> Reference | None:
         found = self.match(_OPERAND)

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from oracles import mlir_opt, needs_mlir
 
 from vecdialect import LocatedError, parse, to_text
+from vecdialect.definition.op import Op
 from vecdialect.text import module_reader
 
 SYNTAX = re.sub(r"(?m)^//.*\n", "", (Path(__file__).parents[2] / "mlir/ops/syntax.mlir").read_text())
@@ -57,6 +58,35 @@ func.func @f(%a: i32, %b: i32, %c: i1, %n: index, %m: memref<?xi32>) -> i32 {
 }
 #late = loc("b.py":3:4)
 """
+NESTS = """
+func.func @f(%a: i32, %n: index, %m: memref<?xi32>) -> i32 {
+  %0 = scf.for %i = %n to %n step %n iter_args(%x = %a) -> (i32) {
+    %1 = scf.for %j = %i to %n step %n iter_args(%y = %x) -> (i32) {
+      scf.yield %y : i32
+    }
+    scf.yield %1 : i32
+  }
+  %1 = scf.for %i = %n to %n step %n iter_args(%x = %0) -> (i32) {
+    %2 = scf.for %j = %i to %n step %i iter_args(%y = %x) -> (i32) {
+      scf.yield %x : i32
+    } {note}
+    scf.yield %2 : i32
+  } loc(#late)
+  affine.for %i = 0 to %n {
+  }
+  affine.for %j = 0 to %n {
+    memref.store %1, %m[%j] : memref<?xi32>
+  }
+  scf.parallel (%i, %j) = (%n, %n) to (%n, %n) step (%n, %n) {
+  }
+  scf.parallel (%j, %i) = (%n, %n) to (%n, %n) step (%n, %n) {
+    memref.store %a, %m[%i] : memref<?xi32>
+    scf.reduce
+  }
+  return %1 : i32
+}
+#late = loc("b.py":3:4)
+"""
 
 
 def outcome(text):
@@ -78,13 +108,22 @@ def edited(draw, text):
     return "".join(tokens)
 
 
-@settings(max_examples=400)
-@given(edited(LOOPS))
+@settings(max_examples=700)
+@given(edited(LOOPS) | edited(NESTS))
 def test_remembered_lines_read_as_fresh_ones_do(text):
     quick = outcome(text)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(module_reader, "template_of", lambda *_: None)
         assert outcome(text) == quick
+
+
+def test_the_first_line_of_a_loop_is_parsed_again_only_if_attributes_follow_the_body(monkeypatch):
+    read, parsed = Op.read.__func__, []
+    monkeypatch.setattr(
+        Op, "read", classmethod(lambda cls, reader: parsed.append(cls.name) or read(cls, reader))
+    )
+    assert "{note}" in outcome(NESTS)
+    assert [parsed.count(name) for name in ("scf.for", "affine.for", "scf.parallel")] == [3, 1, 1]
 
 
 @pytest.mark.parametrize(

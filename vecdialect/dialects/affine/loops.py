@@ -15,7 +15,6 @@ from vecdialect.definition.bodies import (
     check_branches,
     check_carried,
     read_arrow_types,
-    read_body,
     read_branches,
     read_carried,
     region_of,
@@ -156,7 +155,7 @@ class ForOp(Op, stock.ForOp):
         properties["step"] = int_attr(step, INDEX)
         carried, operands["inits"], types = read_carried(reader, "iter_args")
         state.types = {"inits": types, "res": types}
-        state.regions.append(read_body(reader, [counter, *carried], YieldOp))
+        state.regions.append(reader.body([counter, *carried], YieldOp))
         state.attributes = reader.optional_dictionary()
 
     def write(self, printer: Printer) -> str:

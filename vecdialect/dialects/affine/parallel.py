@@ -15,7 +15,6 @@ from vecdialect.definition.bodies import (
     check_edge,
     checked_terminator,
     read_arrow_types,
-    read_body,
     region_of,
 )
 from vecdialect.definition.constraints import AN_INDEX
@@ -141,7 +140,7 @@ class ParallelOp(Op, stock.ParallelOp):
         )
         state.properties |= {"steps": i64_list(steps), "reductions": array_attr(kinds)}
         state.types["res"] = read_arrow_types(reader)
-        state.regions.append(read_body(reader, counters, YieldOp))
+        state.regions.append(reader.body(counters, YieldOp))
         state.attributes = reader.optional_dictionary()
 
     def write(self, printer: Printer) -> str:

@@ -17,7 +17,7 @@ from xdsl.irdl import traits_def
 from xdsl.traits import MemoryAllocEffect, MemoryFreeEffect, Pure, RecursiveMemoryEffect
 
 from vecdialect.definition import fields
-from vecdialect.definition.bodies import Body, check_branches, read_arrow_types, read_body, region_of
+from vecdialect.definition.bodies import Body, check_branches, read_arrow_types, region_of
 from vecdialect.definition.constraints import AN_INDEX, MEMREF, TypeConstraint
 from vecdialect.definition.op import Op, ValueLike
 from vecdialect.definition.properties import ATTRIBUTE, FLAT_SYMBOL, STRING, SYMBOL_NAME, UNIT, PropertyKind
@@ -149,7 +149,7 @@ class AllocaScopeOp(Op, stock.AllocaScopeOp):
     @classmethod
     def read_syntax(cls, reader: Reader, state: State) -> None:
         state.types["res"] = read_arrow_types(reader)
-        state.regions.append(read_body(reader, (), AllocaScopeReturnOp))
+        state.regions.append(reader.body((), AllocaScopeReturnOp))
         state.attributes = reader.optional_dictionary()
 
     def write(self, printer: Printer) -> str:

@@ -13,7 +13,6 @@ from vecdialect.definition.bodies import (
     check_branches,
     check_edge,
     read_arrow_types,
-    read_body,
     read_branches,
     region_of,
     write_arrow_types,
@@ -128,7 +127,7 @@ class IndexSwitchOp(Op, stock.IndexSwitchOp):
             regions.append(reader.region())
         reader.expect_keyword("default")
         state.properties["cases"] = i64_array(cases)
-        state.regions = [read_body(reader, (), YieldOp), *regions]
+        state.regions = [reader.body((), YieldOp), *regions]
 
     def write_cases(self, printer: Printer) -> str:
         lines = [""]

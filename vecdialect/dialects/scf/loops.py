@@ -13,7 +13,6 @@ from vecdialect.definition.bodies import (
     check_carried,
     check_edge,
     read_assignments,
-    read_body,
     read_carried,
     region_of,
     write_assignments,
@@ -100,7 +99,7 @@ class ForOp(Op, stock.ForOp):
         carried, operands["iter_args"], types = read_carried(reader, "iter_args")
         counter = (reader.type() if reader.accept(":") else INDEX,)
         state.types = {"lb": counter, "ub": counter, "step": counter, "iter_args": types, "res": types}
-        state.regions.append(read_body(reader, [Argument(name, counter[0]), *carried], YieldOp))
+        state.regions.append(reader.body([Argument(name, counter[0]), *carried], YieldOp))
         state.attributes = reader.optional_dictionary()
 
     def write(self, printer: Printer) -> str:

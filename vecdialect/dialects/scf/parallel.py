@@ -13,7 +13,6 @@ from vecdialect.definition.bodies import (
     Body,
     checked_terminator,
     read_arrow_types,
-    read_body,
     read_carried,
     region_of,
     types_of,
@@ -138,7 +137,7 @@ class ParallelOp(Op, stock.ParallelOp):
         if reader.accept_keyword("init"):
             state.operands["initVals"] = reader.bracketed("()", reader.operand)
         state.types["initVals"] = state.types["res"] = read_arrow_types(reader)
-        state.regions.append(read_body(reader, counters, ReduceOp))
+        state.regions.append(reader.body(counters, ReduceOp))
         state.attributes = reader.optional_dictionary()
 
     def write(self, printer: Printer) -> str:
@@ -307,7 +306,7 @@ class ForallOp(Op):
             read_bounds("Step")
         shared, state.operands["outputs"], types = read_carried(reader, "shared_outs")
         state.types = {"outputs": types, "res": types}
-        state.regions.append(read_body(reader, [*counters, *shared], InParallelOp))
+        state.regions.append(reader.body([*counters, *shared], InParallelOp))
         state.attributes = reader.optional_dictionary()
 
     def write(self, printer: Printer) -> str:
