@@ -271,8 +271,9 @@ def _has_sign(op: Operation) -> bool:
     return type(value) is IntegerAttr and is_integer(value.type) and not is_signless(value.type)
 
 
-def _is_in_place(value: SSAValue) -> bool:
-    return type(value) is not OpResult or value.op.parent is not None
+def _unplaced(values: Iterable[SSAValue]) -> list[Operation]:
+    """The ops that give some of `values` and are in no block."""
+    return [value.op for value in values if type(value) is OpResult and value.op.parent is None]
 
 
 def detached(tops: Sequence[Operation | None]) -> list[Operation]:
@@ -281,7 +282,7 @@ def detached(tops: Sequence[Operation | None]) -> list[Operation]:
         op = tops[0]
         if op is None or op.parent is not None:
             return []
-        if not op.regions and all(map(_is_in_place, operands_of(op))):
+        if not op.regions and not _unplaced(operands_of(op)):
             return [op]
     ordered: list[Operation] = []
     seen: set[Operation] = set()
@@ -300,5 +301,5 @@ def detached(tops: Sequence[Operation | None]) -> list[Operation]:
                 if op.regions
                 else operands_of(op)
             )
-            pending += [(defining_op(value), False) for value in reversed(used) if not _is_in_place(value)]
+            pending += [(feeder, False) for feeder in _unplaced(reversed(used))]
     return ordered
