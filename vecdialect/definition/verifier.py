@@ -127,6 +127,8 @@ class Verifier:
             self._hide_after(outer)
 
     def _hide_after(self, count: int) -> None:
+        if not count:
+            self._visible.clear()
         for _ in range(len(self._visible) - count):
             self._visible.popitem()
 

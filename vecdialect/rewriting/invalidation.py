@@ -14,7 +14,8 @@ class Invalidation(Listener):
         self._known = verifier.known
 
     def before(self, rewrite: Rewrite) -> None:
-        self.changed(rewrite.root)
+        if rewrite.edit is not None:
+            self.changed(rewrite.root)
 
     def changed(self, op: Operation) -> None:
         self._known.discard(op)

@@ -71,6 +71,8 @@ class Scope:
         region = self.regions.pop()
         for at in region.awaited_blocks.values():
             self._error("reference to an undefined block", at)
+        if not region.outer_values:
+            self.values.clear()
         for _ in range(len(self.values) - region.outer_values):
             self.values.popitem()
         if not self.regions:
