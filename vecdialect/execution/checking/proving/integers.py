@@ -15,11 +15,14 @@ from vecdialect.execution.checking.proving.terms import (
     ite,
     node,
     not_,
+    spend,
 )
 
 _MAX_EXPANSION = 64
 """A product of sums stays a product if it would have more terms."""
 _MAX_DEGREE = 8
+_MAX_BITS = 1 << 13
+"""A wider product keeps the wraps of its factors. Else each squaring would double the size of its bounds."""
 
 Coefficients: TypeAlias = dict[Term, int]
 
@@ -115,8 +118,11 @@ def multiply(lhs: Value, rhs: Value, *more: Value) -> Value:
 def _unwrapped(term: Term, width: int) -> Value:
     """Something equal to a monomial in its low `width` bits, without the wraps that keep those bits."""
     if term.op is multiply:
+        spend(1)  # a factor may stand here many times over
         factors = [_unwrapped(factor, width) for factor in term.args]
-        return term if tuple(factors) == term.args else multiply(*factors)
+        if tuple(factors) == term.args or sum(width_of(*bounds(factor)) for factor in factors) > _MAX_BITS:
+            return term
+        return multiply(*factors)
     return term.args[0] if term.op is wrap and term.args[1] >= width else term
 
 

@@ -96,3 +96,23 @@ def test_the_solver_gives_each_term_its_value(seed):
             wrong.append(and_(*here[:3], not_(and_(*here[3:]))))
             assert at % 8 or Solver(60).model(and_(*here)) is not None
         assert Solver(60).model(or_(*wrong)) is None
+
+
+def test_squaring_again_and_again_keeps_bounds_small_and_the_value_right():
+    with fresh_terms(100_000):
+        value = x = terms.variable(("x",), *integers.range_of(32, False))
+        for _ in range(25):
+            value = integers.wrap(integers.multiply(value, integers.add(value, 1)), 32, False)
+            assert bounds(value.args[0])[1].bit_length() < 1 << 15
+        wanted = 12345
+        for _ in range(25):
+            wanted = wanted * (wanted + 1) % 2**32
+        assert rewritten([value], lambda old, new: 12345 if old is x else new)[value] == wanted
+
+
+def test_a_power_whose_bounds_stay_small_is_paid_for():
+    with fresh_terms(10_000), pytest.raises(terms.CannotProve):
+        power = terms.variable(("sign",), -1, 1)
+        for _ in range(100):
+            power = integers.multiply(power, power)
+        integers.modular(power, 32)
