@@ -23,7 +23,10 @@ class _LastingNames(ModulePrinter):
     def __init__(self, module: Operation) -> None:
         super().__init__(Names(module, generic=False))
         self._fresh = count()
-        self._alive: list[object] = list(walk(module))  # names go by id, which must not be reused
+        ops = list(walk(module))
+        blocks = [block for op in ops for region in op.regions for block in region.blocks]
+        self._alive: list[object] = [ops, blocks, [block.args for block in blocks]]
+        """Names go by id, which must not be reused."""
 
     def _name(self, thing: SSAValue | Block, sigil: str) -> str:
         if id(thing) not in self.names.uses:
