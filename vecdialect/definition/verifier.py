@@ -37,6 +37,8 @@ class Verifier:
         """The ops whose results may be used here, and the ids of such block arguments, in order."""
         self._in_text_order = True
         """Whether all values above are visible, as the reader takes them to be. Else `known` is not used."""
+        self._context_checks = 0
+        """An op that may look at others is never known, and so nor is one around it."""
         self._symbols = Symbols()
         self._faults: list[LocatedError] = []
 
@@ -72,8 +74,11 @@ class Verifier:
             if op.parents:
                 op.check_parent()
             op.check()
-            op.check_in_context(self._symbols)
+            if type(op).check_in_context is not Op.check_in_context:
+                self._context_checks += 1
+                op.check_in_context(self._symbols)
         elif not structure_of(type(op)).unregistered:
+            self._context_checks += 1
             _xdsl_op(op)
 
     def _inside(self, op: Operation) -> None:
@@ -134,7 +139,8 @@ class Verifier:
 
     def _block(self, block: Block) -> None:
         """Verify the block's ops, and make its values visible."""
-        visible, known = self._visible, self.known if self._in_text_order else ()
+        visible = self._visible
+        known = self.known if self._in_text_order else ()
         for argument in block.args:
             visible[id(argument)] = None
         for op in ops_in(block):
@@ -147,12 +153,14 @@ class Verifier:
         for value in (operands := operands_of(op)):
             if (value.op if type(value) is OpResult else id(value)) not in self._visible:
                 raise _invisible_operand(op, value)
+        context_checks = self._context_checks
         if op.regions or successors_of(op) or not _is_plain(type(op)):
             _placement(op, block)
             (self._isolated_op if structure_of(type(op)).isolated else self._any_op)(op)
         else:
             self._plain_op(cast(Op, op), operands)
-        self.known.add(op)
+        if self._context_checks == context_checks:
+            self.known.add(op)
 
     def _plain_op(self, op: Op, operands: tuple[SSAValue, ...]) -> None:
         attributes = [*map(type_of, operands + op.results), *op.properties.values()]
@@ -161,9 +169,13 @@ class Verifier:
             check_fields(op, op.layout)
             op.check()
             self._valid[key] = attributes
-        for ops in self.repeats.pop(op, ()):
+        if op in self.repeats:
+            self._repeats_of(op)
+
+    def _repeats_of(self, valid: Op) -> None:
+        for ops in self.repeats[valid]:
             try:
-                if ops and ops[0] is not op:
+                if ops and ops[0] is not valid:
                     cast(Op, ops[0]).check()
             except LocatedError:
                 continue  # each is reported in its turn

@@ -58,7 +58,7 @@ def _independent_parts(root: Operation, rules: RuleSet) -> list[Operation]:
         structure = structure_of(type(op))
         if not structure.symbol or (op.regions and not structure.isolated) or rules.candidates(op).rules:
             return [root]
-    return [op for op in children if op.regions]
+    return [op for op in children if op.regions] or [root]
 
 
 def try_rules(op: Operation, rules: RuleSet, rewriter: Rewriter) -> Rule | None:
@@ -119,9 +119,9 @@ class _Driver(Listener):
         self.edited_by: set[Rule] = set()
         """The rules that made an edit in this iteration, which may drop uses without a word."""
         self.ops: list[Operation] = []
-        """All that were inside the root when it was last prepared, in order, and those inserted since."""
+        """All that were inside the root when it was last prepared, in order, then those inserted since."""
         self.is_prepared = False
-        """Whether no constant has come since, and no change to control flow."""
+        """Whether to prepare again would find nothing: no branches, cycles, new constants or new regions."""
         self.new_ops: list[Operation] = []
         self.branching: list[Region] = []
         self.generations: dict[Operation, int] = {}
@@ -163,7 +163,7 @@ class _Driver(Listener):
         """Hoist constants and erase unreachable blocks. Returns the ops that are left, in order."""
         self.ops, self.branching = [], []
         self.rewriter.guard.cyclic.clear()
-        self._collect(self.root, self.ops, ConstantPool(self.root, self.rewriter))
+        self._collect(self.root, ConstantPool(self.root, self.rewriter))
         self.is_prepared = not self.branching and not self.rewriter.guard.cyclic
         return self.ops
 
@@ -175,7 +175,7 @@ class _Driver(Listener):
             affected.update(filter(is_unused, filter(_results_of, ops)))
         return list(filter(affected.__contains__, ops))
 
-    def _collect(self, owner: Operation, ops: list[Operation], constants: ConstantPool) -> None:
+    def _collect(self, owner: Operation, constants: ConstantPool) -> None:
         for region in owner.regions:
             if len(blocks := blocks_in(region)) > 1:
                 erase_unreachable_blocks(region, self.rewriter)
@@ -186,9 +186,9 @@ class _Driver(Listener):
             for block in blocks:
                 for op in ops_in(block):
                     if not structure_of(type(op)).pooled or constants.keep(op):
-                        ops.append(op)
+                        self.ops.append(op)
                         if op.regions:
-                            self._collect(op, ops, constants)
+                            self._collect(op, constants)
 
     def _drain(self) -> bool:
         worklist, rewriter, candidates_of = self.worklist, self.rewriter, self.rules.candidates

@@ -8,7 +8,7 @@ from vecdialect.rewriting.rewriter import Listener, Rewrite
 
 
 class Invalidation(Listener):
-    """An edit may change its root without a word. Of any other change the listeners must hear."""
+    """An edit may change its root without a word. Nothing else that can make an op invalid may be silent."""
 
     def __init__(self, verifier: Verifier) -> None:
         self._known = verifier.known

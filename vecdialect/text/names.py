@@ -49,9 +49,7 @@ class Names:
     def enter(self, op: Operation) -> None:
         if op in self._unnamed:
             self._unnamed.remove(op)
-            counters = self._counters
             self._name_regions(list(op.regions))
-            self._counters = counters
 
     def _name_regions(self, regions: list[Region]) -> None:
         start = self._counters
@@ -61,6 +59,7 @@ class Names:
             added: list[str] = []
             self._name_regions(self._name_region(region, added))
             self._taken.difference_update(added)
+        self._counters = start
 
     def _name_region(self, region: Region, added: list[str]) -> list[Region]:
         uses, counters, owner = self.uses, self._counters, region.parent

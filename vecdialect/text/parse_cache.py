@@ -126,8 +126,12 @@ def template_of(
             return None
         wanted.append((part, expected))
     types, ops, count = list(map(type_of, op.results)), list[Operation]([op]), len(operands)
-    fields = wanted[:count], types, op.properties.copy(), op.attributes.copy()
-    return Template(type(op), *fields, ops, [ops], wanted[count:], body.terminator if body else None)
+    template = Template(
+        type(op), wanted[:count], types, op.properties.copy(), op.attributes.copy(), ops, [ops]
+    )
+    if body is not None:
+        template.arguments, template.terminator = wanted[count:], body.terminator
+    return template
 
 
 class ParseCache:

@@ -76,6 +76,22 @@ def test_a_fault_that_a_rewriter_makes_is_found_among_known_ops(message):
         verifier.verify(module)
 
 
+def test_an_op_that_looks_upstream_is_verified_again():
+    module, verifier = verified("""func.func @f(%m: memref<?xf32>, %k: index) {
+      scf.for %i = %k to %k step %k {
+        %sum = arith.addi %k, %k : index
+        scf.for %j = %k to %k step %k {
+          %x = affine.load %m[%sum] : memref<?xf32>
+        }
+      }
+      return
+    }""")
+    body = module.body.block.first_op.body.block.first_op.body.block
+    new_rewriter(listeners=[Invalidation(verifier)]).set_operands(body.first_op, 2 * body.args)
+    with pytest.raises(LocatedError, match="cannot be used as a dimension"):
+        verifier.verify(module)
+
+
 def state_of(op):
     """All that the validity of `op` depends on. A constant may move up, and an op with regions take them."""
     place = None if structure_of(type(op)).pooled else op.parent
