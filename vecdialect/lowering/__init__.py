@@ -5,6 +5,7 @@ ones, so `--verify-rewrites` checks them.
 """
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 from typing import cast
 
@@ -20,12 +21,13 @@ from vecdialect.ir.target import Target, TargetName
 from vecdialect.ir.types import element_of, is_tensor
 from vecdialect.lowering.legality import has_large_vector
 from vecdialect.lowering.vector.recurrences import recurrence_rules
-from vecdialect.ops import ContractOp, CreateMaskOp, MultiReductionOp, TransferOp
+from vecdialect.ops import BroadcastOp, ContractOp, CreateMaskOp, MultiReductionOp, TransferOp
 from vecdialect.rewriting.driver import rewrite
 from vecdialect.rewriting.ordered import rewrite_in_order
 from vecdialect.rewriting.rewriter import Listener
 from vecdialect.rewriting.rule import Rule
 from vecdialect.rewriting.rule_set import RuleSet, rules_in
+from vecdialect.rules import constants
 from vecdialect.rules.canonical import new_rewriter
 
 
@@ -48,7 +50,9 @@ def _rules_about(kind: type[Operation]) -> tuple[Rule, ...]:
 def _vector_rules() -> tuple[Rule, ...]:
     from vecdialect.lowering.vector import emulated, stages  # they take a while to load
 
-    return (*stages.NATIVE.given_to((*rules_in(emulated), *stages.TO_ONE_DIMENSION)),)
+    # LLVM has a quicker minimum and maximum with a splat, and `native.fences` would hide a broadcast.
+    splats = replace(constants.splat_moved, roots=(BroadcastOp,))
+    return (*stages.NATIVE.given_to((splats, *rules_in(emulated), *stages.TO_ONE_DIMENSION)),)
 
 
 def expand_definitions(module: Operation, listeners: Iterable[Listener] = ()) -> None:

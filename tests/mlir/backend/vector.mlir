@@ -155,3 +155,12 @@ func.func @reductions_of_unsigned_and_masked_lanes(%x: vector<2x3xui8>, %a: vect
   %1 = vector.mask %m { vector.reduction <add>, %y : vector<4xf32> into f32 } : vector<4xi1> -> f32
   return %0, %1 : vector<3xui8>, f32
 }
+
+// CHECK-LABEL: .extreme_with_a_broadcast_constant(
+// CHECK: @llvm.maximumnum.v4f32(<4 x float> %{{.*}}, <4 x float> zeroinitializer)
+func.func @extreme_with_a_broadcast_constant(%x: vector<4xf32>) -> vector<4xf32> {
+  %zero = arith.constant 0.0 : f32
+  %zeros = vector.broadcast %zero : f32 to vector<4xf32>
+  %0 = arith.maxnumf %x, %zeros : vector<4xf32>
+  return %0 : vector<4xf32>
+}

@@ -99,6 +99,25 @@ def test_short_floats_round_as_in_the_interpreter(short):
             assert_agrees(module, compiled, "f", [doubles, doubles.astype(np.float32)])
 
 
+@pytest.mark.parametrize("name", ["minnumf", "maxnumf", "minimumf", "maximumf"])
+@pytest.mark.parametrize("cpu", ["host", narrowest_cpu()])
+def test_an_extreme_heeds_a_nan_beside_what_cannot_be_one(name, cpu):
+    module = parse(f"""func.func @f(%xs: vector<4xf32>, %ns: vector<4xi32>) -> (f32, f32) {{
+      %ys = arith.sitofp %ns : vector<4xi32> to vector<4xf32>
+      %x = vector.extract %xs[1] : f32 from vector<4xf32>
+      %n = vector.extract %ns[1] : i32 from vector<4xi32>
+      %y = arith.sitofp %n : i32 to f32
+      %scalar = arith.{name} %x, %y : f32
+      %vector = arith.{name} %ys, %xs : vector<4xf32>
+      %lane = vector.extract %vector[0] : f32 from vector<4xf32>
+      return %scalar, %lane : f32, f32
+    }}""")
+    compiled = jit(module, cpu=cpu)
+    for quiet_or_signalling in (0x7FC00000, 0x7F800001):
+        nans = np.full(4, quiet_or_signalling, np.int32).view(np.float32)
+        assert_agrees(module, compiled, "f", [nans, np.arange(4, dtype=np.int32)])
+
+
 def test_equal_products_share_one_kernel():
     type = "memref<20x20xi32>"
 

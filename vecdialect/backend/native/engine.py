@@ -10,6 +10,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
+from vecdialect.backend.native.fences import fence_extremes
 from vecdialect.backend.native.stacks import require_stack_for_llvm
 from vecdialect.ir.diagnostics import LocatedError
 
@@ -116,6 +117,8 @@ class Code:
         )
         if optimize_all_but is not None:
             self._optimize(optimize_all_but)
+        if triple.startswith("x86_64"):
+            self._text = fence_extremes(self._text)
 
     def _optimize(self, spared: Iterable[str]) -> None:
         llvm = _llvm()
