@@ -21,8 +21,8 @@ func.func @softmax(%t: tensor<2x3xf32>) -> tensor<2x3xf32> {
 }
 
 // CHECK-LABEL: .arithmetic_on_tensors(
-// CHECK: sub <5 x i32>
-// CHECK-NEXT: xor <5 x i32>
+// CHECK: sub <10 x i32>
+// CHECK-NEXT: xor <10 x i32>
 func.func @arithmetic_on_tensors(%a: tensor<2x5xi32>, %b: tensor<2x5xi32>) -> tensor<2x5xi32> {
   %0 = arith.subi %a, %b : tensor<2x5xi32>
   %1 = arith.xori %0, %a : tensor<2x5xi32>

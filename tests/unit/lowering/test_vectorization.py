@@ -25,6 +25,8 @@ FORMS = {
     "a window": "i,j+k; k; i,j",
     "a strided window": "i,2*j+k+1; i,k; i,j",
     "a filter across its rows": "i+k,l; j,k,l; i,j",
+    "a channel multiplier": "i+l,j; l,j,k; i,j,k",
+    "a bias": "i,j,k; k; i,j,k",
 }
 BODIES = {
     "f": [
@@ -154,6 +156,18 @@ def test_a_last_loop_of_one_trip_gives_way_to_the_one_before():
     check(module, shapes)
     vectorize(module, TARGETS["avx2"])
     assert "vector<8xi32>" in str(module)
+
+
+@pytest.mark.parametrize("kind", ["memref", "tensor"])
+@pytest.mark.parametrize(
+    ("form", "merges"),
+    [("a channel multiplier", True), ("a bias", True), ("permuted", False), ("broadcasts", False)],
+)
+def test_short_rows_are_merged_unless_an_input_lies_across_them_or_is_read_once(form, merges, kind):
+    module, shapes = program(form, {"i": 5, "j": 3, "k": 3, "l": 2}, "i32", BODIES["i"][0], kind)
+    check(module, shapes)
+    vectorize(module, TARGETS["avx2"], [RewriteChecker()])
+    assert ("collapse_shape" in str(module)) == merges
 
 
 def test_a_splat_needs_no_buffer():

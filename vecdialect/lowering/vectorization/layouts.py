@@ -6,6 +6,7 @@ from xdsl.dialects.linalg.attrs import IteratorType
 from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineMap
 
+from vecdialect.definition.reassociation import Groups
 from vecdialect.dialects import linalg, memref, tensor
 from vecdialect.dialects.linalg.structured import loop_shape
 from vecdialect.ir.affine import substitute
@@ -21,7 +22,7 @@ from vecdialect.rewriting.rule import Rewritten, rule
 
 
 def _on(op: linalg.Structured, operands: Values, maps: Sequence[AffineMap]) -> Operation:
-    """The same body on other operands. A loop that none of them follows has one trip, and is dropped."""
+    """The same body on other operands. A loop that none of them follows is dropped."""
     kept = sorted({loop for map in maps for _, loop in loops_along(map)})
     counters = [AffineDimExpr(kept.index(loop)) if loop in kept else 0 for loop in range(maps[0].num_dims)]
     maps = [AffineMap(len(kept), 0, tuple(substitute(e, counters) for e in map.results)) for map in maps]
@@ -43,6 +44,37 @@ def with_transposed_input(nest: Nest, access: Access) -> Rewritten:
     return b.replacement(*b.emit(_on(op, operands, maps)).results)
 
 
+def _on_collapsed(
+    b: Builder, op: linalg.Structured, operands: Values, maps: Sequence[AffineMap], groups: Sequence[Groups]
+) -> Rewritten:
+    """Only an operand's last group has several dimensions. It keeps the subscript of the first."""
+    output = op.outputs[0]
+    collapse = memref.CollapseShapeOp if is_memref(output.type) else tensor.CollapseShapeOp
+    operands = [
+        value if len(each) == len(loop_shape(value.type)) else b.placed(collapse(value, each))
+        for value, each in zip(operands, groups)
+    ]
+    maps = [AffineMap(map.num_dims, 0, map.results[: len(each)]) for map, each in zip(maps, groups)]
+    results = b.emit(_on(op, operands, maps)).results
+    return b.replacement(*(tensor.ExpandShapeOp(result, groups[-1], b.sizes(output)) for result in results))
+
+
+def with_merged_rows(nest: Nest) -> Rewritten:
+    """The same op with one loop for the output's last two. An input that follows just one is broadcast."""
+    b, op, loops = Builder(nest.op), nest.op, nest.parallel[-2:]
+    operands, maps, groups = list(op.operands), op.maps, list[Groups]()
+    for place, access in enumerate(nest.accesses):
+        source, followed = access.operand, list(filter(access.follows, loops))
+        outer = len(access.subscripts) - len(followed)
+        groups.append([[dim] for dim in range(outer)] + [[outer, outer + 1]] * bool(followed))
+        if len(followed) == 1:
+            copy = empty_like(b, source, b.sizes(source)[:outer] + b.sizes(op.outputs[0])[-2:])
+            broadcast = b.emit(linalg.BroadcastOp(source, copy, [outer + (followed[0] == loops[0])]))
+            operands[place] = (broadcast.results or broadcast.operands)[-1]
+            maps[place] = AffineMap(len(nest.trips), 0, maps[place].results[:outer] + maps[-1].results[-2:])
+    return _on_collapsed(b, op, operands, maps, groups)
+
+
 def _without_trailing_ones(value: SSAValue) -> list[list[int]]:
     """The dimensions, in groups to collapse."""
     shape = loop_shape(value.type)
@@ -61,12 +93,4 @@ def drop_trailing_unit_dims(op: linalg.Structured) -> Rewritten:
         return None
     if any(isinstance(inner, linalg.IndexOp) for inner in walk(op)):
         return None
-    b, output = Builder(op), op.outputs[0]
-    collapse = memref.CollapseShapeOp if is_memref(output.type) else tensor.CollapseShapeOp
-    operands = [
-        value if len(each) == len(loop_shape(value.type)) else b.placed(collapse(value, each))
-        for value, each in zip(op.operands, groups)
-    ]
-    maps = [AffineMap(map.num_dims, 0, map.results[: len(each)]) for map, each in zip(op.maps, groups)]
-    results = b.emit(_on(op, operands, maps)).results
-    return b.replacement(*(tensor.ExpandShapeOp(result, groups[-1], b.sizes(output)) for result in results))
+    return _on_collapsed(Builder(op), op, op.operands, op.maps, groups)

@@ -13,7 +13,7 @@ from vecdialect.definition.traits import UnorderedSum
 from vecdialect.dialects import arith, linalg
 from vecdialect.ir.affine_sums import ONE, Terms, terms_of
 from vecdialect.ir.internals import defining_op, ops_in, users_of
-from vecdialect.ir.layouts import strides_and_offset
+from vecdialect.ir.layouts import has_identity_layout, strides_and_offset
 from vecdialect.ir.structure import trait_of
 from vecdialect.ir.target import Target
 from vecdialect.ir.types import DYNAMIC, bit_width, element_of, is_float, is_memref
@@ -99,6 +99,10 @@ class Nest:
         return {type for op in ops for type in (*op.operand_types, *op.result_types)}
 
     @cached_property
+    def _lanes(self) -> int:
+        return min(map(self.target.lanes, self._scalars))
+
+    @cached_property
     def update(self) -> tuple[Kind, SSAValue] | None:
         """The kind and the term, if the body gives `accumulator <kind> term` and may do so in any order."""
         (result,) = self.terminator.operands
@@ -120,6 +124,24 @@ class Nest:
     def is_long(self, loop: int) -> bool:
         return self.trips[loop] == DYNAMIC or self.trips[loop] >= _LEAST_LANES
 
+    def worth_merging(self) -> bool:
+        """Whether the output's rows fill no register, and all operands can be read across their ends."""
+        loops = self.parallel[-2:]
+        if len(loops) < 2 or not 1 < self.trips[loops[1]] < self._lanes:
+            return False
+
+        def allows(access: Access) -> bool:
+            followed, type = list(filter(access.follows, loops)), access.operand.type
+            outer = len(access.subscripts) - len(followed)
+            ahead = Access(access.operand, access.subscripts[:outer])
+            if list(map(_loop_of, access.subscripts[outer:])) != followed or any(map(ahead.follows, loops)):
+                return False
+            if len(followed) == 1:  # it takes a copy, which must be read more than once
+                return outer < len(self.trips) - 2
+            return not followed or not is_memref(type) or has_identity_layout(type)
+
+        return all(map(allows, self.accesses)) and not any(isinstance(op, linalg.IndexOp) for op in self.body)
+
     def worth_transposing(self) -> Access | None:
         """An input, such as a filter, that is read many times, and alone lies across the output's rows."""
         if not self.parallel or not self.reductions or not self.is_long(self.parallel[-1]):
@@ -133,7 +155,7 @@ class Nest:
 
     def plan(self) -> Plan | None:
         """Along the output's rows, or else along a reduction, or else with a transpose of each tile."""
-        lanes = min(map(self.target.lanes, self._scalars))
+        lanes = self._lanes
         along = next((loop for loop in self.parallel[-1:] if self.is_long(loop)), None)
         if along is not None and not self.strided(along):
             return self._register_tile(along, lanes) if self.reductions else Plan(along, 2 * lanes)
