@@ -14,7 +14,11 @@ from vecdialect.ir.internals import walk
 from vecdialect.ir.target import Target
 from vecdialect.ir.types import is_tensor
 from vecdialect.lowering.vectorization.fusion import elementwise_to_generic, fuse_producer
-from vecdialect.lowering.vectorization.layouts import drop_trailing_unit_dims, with_merged_rows, with_transposed_input
+from vecdialect.lowering.vectorization.layouts import (
+    drop_trailing_unit_dims,
+    with_merged_rows,
+    with_transposed_input,
+)
 from vecdialect.lowering.vectorization.plan import Nest
 from vecdialect.lowering.vectorization.tiles import Tiles
 from vecdialect.rewriting.driver import rewrite

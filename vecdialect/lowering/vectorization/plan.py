@@ -14,9 +14,10 @@ from vecdialect.dialects import arith, linalg
 from vecdialect.ir.affine_sums import ONE, Terms, terms_of
 from vecdialect.ir.internals import defining_op, ops_in, users_of
 from vecdialect.ir.layouts import has_identity_layout, strides_and_offset
+from vecdialect.ir.storage import storage_bytes
 from vecdialect.ir.structure import trait_of
-from vecdialect.ir.target import Target
-from vecdialect.ir.types import DYNAMIC, bit_width, element_of, is_float, is_memref
+from vecdialect.ir.target import CACHE_LINE, Target
+from vecdialect.ir.types import DYNAMIC, element_of, is_float, is_memref
 from vecdialect.ops import Kind
 from vecdialect.rewriting.numbers import kind_of
 
@@ -25,6 +26,8 @@ COMPUTED = _STORED | {i1}
 _LEAST_LANES = 4
 _LONGEST_STEP = 4
 """Lanes that lie further apart are not worth loading along with those between them."""
+_COLLIDING_BYTES = 1024
+"""Rows that lie a multiple of this apart evict each other, so a transposed tile uses whole cache lines."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,7 +167,9 @@ class Nest:
                 return Plan(loop, 4 * lanes)
         if along is None or self.reductions:
             return None
-        side = min(16, 256 // bit_width(element_of(self.output.operand.type)))
+        size = storage_bytes(element_of(self.output.operand.type))
+        collides = self.trips[along] != DYNAMIC and self.trips[along] * size % _COLLIDING_BYTES == 0
+        side = min(16, (CACHE_LINE if collides else CACHE_LINE // 2) // size)
         rows = [
             loop for loop in self.parallel if all(access.step(loop) == 1 for access in self.strided(along))
         ]
