@@ -187,7 +187,9 @@ def _generate(
     threads: int = 1,
 ) -> tuple[Unit, Code]:
     convert_vector_ops(module, listeners)
-    unit = emit_module(module, bounds_checks=bounds_checks, linkable=exports is not None, threads=threads)
+    unit = emit_module(
+        module, Target.named(cpu), bounds_checks=bounds_checks, linkable=exports is not None, threads=threads
+    )
     holders = (op for function in tuned or () for op in walk(function) if isinstance(op, FuncOp | TasksOp))
     spared = [unit.name_of(op) for op in holders if unit.symbol_of(op) in unit.definitions]
     if exports is not None:

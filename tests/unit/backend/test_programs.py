@@ -10,6 +10,7 @@ from random_programs.arguments import arguments_for
 
 from vecdialect import jit, parse
 from vecdialect.backend.jit import emit
+from vecdialect.backend.platforms import Platform
 from vecdialect.dialects.func import FuncOp
 from vecdialect.execution.checking.random_programs.builder import Options
 from vecdialect.execution.checking.random_programs.programs import generate
@@ -116,6 +117,28 @@ def test_an_extreme_heeds_a_nan_beside_what_cannot_be_one(name, cpu):
     for quiet_or_signalling in (0x7FC00000, 0x7F800001):
         nans = np.full(4, quiet_or_signalling, np.int32).view(np.float32)
         assert_agrees(module, compiled, "f", [nans, np.arange(4, dtype=np.int32)])
+
+
+@pytest.mark.parametrize("element", ["i8", "f16"])
+@pytest.mark.parametrize("cpu", ["host", narrowest_cpu()])
+def test_narrow_lanes_that_are_off_touch_no_memory(element, cpu):
+    module = parse(f"""!v = vector<5x{element}> !m = memref<4x{element}> !i = vector<5xi32> !on = vector<5xi1>
+    func.func @f(%a: !m, %b: !m, %at: !i, %v: !v) -> (!v, !v) {{
+      %c0 = arith.constant 0 : index
+      %size = arith.constant dense<4> : !i
+      %on = arith.cmpi ult, %at, %size : !i
+      %loaded = vector.maskedload %a[%c0], %on, %v : !m, !on, !v into !v
+      %gathered = vector.gather %a[%c0][%at], %on, %v : !m, !i, !on, !v into !v
+      vector.maskedstore %a[%c0], %on, %v : !m, !on, !v
+      vector.scatter %b[%c0][%at], %on, %v : !m, !i, !on, !v
+      return %loaded, %gathered : !v, !v
+    }}""")
+    numbers = [1, 2, 3, 4], [5, 6, 7, 8], [3, -(2**30), 0, 1, 2**30], [11, 12, 13, 14, 15]
+    arguments = list(map(held, numbers, module.ops.first.function_type.inputs))
+    assert_agrees(module, jit(module, cpu=cpu), "f", arguments)
+    for name, keeps_masks in (("avx2", False), ("avx512", True)):
+        code = emit(module, "llvm", platform=Platform(name, "x86_64-unknown-linux-gnu"))
+        assert ("llvm.masked.load" in code) == ("llvm.masked.store" in code) == keeps_masks
 
 
 def test_equal_products_share_one_kernel():

@@ -61,6 +61,7 @@ class Unit:
     frame_bytes: dict[str, int] = field(default_factory=dict[str, int])
     """The most stack that each function takes, by its symbol."""
     has_calls: bool = False
+    has_mask_registers: bool = False
     is_linkable: bool = False
     """Whether the code is to run without Python."""
     threads: int = 1

@@ -10,6 +10,7 @@ from vecdialect.backend.llvm.tensors import TensorEmitter
 from vecdialect.backend.llvm.types import CannotCompile
 from vecdialect.dialects.func import FuncOp
 from vecdialect.ir.internals import operands_of, type_of, walk
+from vecdialect.ir.target import Target
 from vecdialect.ir.types import is_tensor
 
 
@@ -19,10 +20,10 @@ def functions_in(module: Operation) -> list[FuncOp]:
 
 
 def emit_module(
-    module: Operation, *, bounds_checks: bool = True, linkable: bool = False, threads: int = 1
+    module: Operation, target: Target, *, bounds_checks: bool = True, linkable: bool = False, threads: int = 1
 ) -> Unit:
     unit = Unit(traces_addresses=bounds_checks and any(op.name == "llvm.inttoptr" for op in walk(module)))
-    unit.is_linkable, unit.threads = linkable, threads
+    unit.is_linkable, unit.threads, unit.has_mask_registers = linkable, threads, target.has_mask_registers
     for function in functions_in(module):
         try:
             _emit_function(unit, function)
