@@ -51,7 +51,7 @@ def test_results_that_people_know_by_heart_are_exact(dtype):
         assert (kernel(name, dtype, "host")(*inputs) == wanted).all(), name
 
 
-@pytest.mark.parametrize("name", ["exp", "log", "sin"])
+@pytest.mark.parametrize("name", ["exp", "log", "powf", "sin"])
 def test_a_lane_does_not_depend_on_the_path_that_its_neighbours_force(name):
     x = np.random.default_rng(0).uniform(0, 80, 1024).astype(np.float32)
     run, mixed = kernel(name, np.float32, "host"), x.copy()

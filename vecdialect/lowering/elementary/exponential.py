@@ -73,13 +73,17 @@ def unless_tiny(result: Expr, x: Expr) -> Expr:
     return result.unless(abs(x) < 2.0 ** -(x.format.precision + 1), x)
 
 
-def expm1(x: Expr) -> Expr:
-    """expm1(x) = 2 (s expm1(r) + (s - 1/2)), where s = 2^(n - 1), since 2^n may overflow"""
-    bounded = x.at_least(-(x.format.precision + 2) * LN2).at_most((x.format.bias + 1.25) * LN2)
-    n, exponent = nearest(bounded, 1 / LN2, x.format.bias - 1)
-    first, second = _expm1_of_remainder(bounded, n)
+def _half_expm1(x: Expr) -> Expr:
+    """expm1(x) / 2 = s expm1(r) + (s - 1/2), where s = 2^(n - 1), since 2^n may overflow"""
+    n, exponent = nearest(x, 1 / LN2, x.format.bias - 1)
+    first, second = _expm1_of_remainder(x, n)
     s = x.from_bits(exponent << x.format.fraction_bits)
-    return unless_tiny(2 * s.fma(second, s.fma(first, s - 0.5)), x)
+    return s.fma(second, s.fma(first, s - 0.5))
+
+
+def expm1(x: Expr) -> Expr:
+    bounded = x.at_least(-(x.format.precision + 2) * LN2).at_most((x.format.bias + 1.25) * LN2)
+    return unless_tiny(2 * _half_expm1(bounded), x)
 
 
 def _half_exp(x: Expr) -> Expr:
@@ -108,9 +112,9 @@ def tanh(x: Expr) -> Expr:
 
 
 def _careful_tanh(x: Expr) -> Expr:
-    """tanh(x) = e / (e + 2), where e = expm1(2x)"""
-    e = expm1(2 * x)
-    return quotient(e, exact_sum(x.like(2), e)).rounded()
+    """tanh(x) = h / (h + 1), where h = expm1(2x) / 2"""
+    h = _half_expm1(2 * x)
+    return quotient(h, exact_sum(x.like(1), h)).rounded()
 
 
 def _quick_tanh(x: Expr) -> Expr:

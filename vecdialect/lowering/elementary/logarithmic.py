@@ -31,6 +31,12 @@ def _decomposed(x: Expr, *, is_normal: bool = False) -> tuple[Expr, Expr]:
     return field - offset, x.from_bits((bits & (1 << width) - 1) + least)
 
 
+def _is_positive_and_normal(x: Expr) -> Expr:
+    least_normal = 1 << x.format.fraction_bits
+    # The sum carries into the sign of an infinity or a NaN.
+    return x.bits + least_normal > 2 * least_normal
+
+
 def _logarithm(x: Expr, combine: Callable[[Expr, Expr, Expr], Expr]) -> Expr:
     """`combine(e, f, log(1 + f) - f)`, but for the special cases.
 
@@ -47,9 +53,7 @@ def _logarithm(x: Expr, combine: Callable[[Expr, Expr, Expr], Expr]) -> Expr:
         special = x.unless(x < 0, nan).unless(x.equals(0), -inf)
         return special.unless((x > 0) & (x < inf), positive(is_normal=False))
 
-    least_normal = 1 << x.format.fraction_bits
-    # The sum carries into the sign of an infinity or a NaN.
-    return (x.bits + least_normal > 2 * least_normal).allows(positive, general)
+    return _is_positive_and_normal(x).allows(positive, general)
 
 
 def log(x: Expr) -> Expr:
@@ -115,8 +119,8 @@ def atanh(x: Expr) -> Expr:
     return (0.5 * _log1p(argument)).unless(size > 1, nan).negated_if(x.bits)
 
 
-def _long_log(x: Expr) -> DoubleWord:
-    e, significand = _decomposed(x)
+def _long_log(x: Expr, *, is_normal: bool) -> DoubleWord:
+    e, significand = _decomposed(x, is_normal=is_normal)
     s = quotient(significand - 1, exact_sum(x.like(1), significand))
     square, third = product(s, s), constant(x, Fraction(1, 3))
     series = exact_sum(third.high, square.high.fma(polynomial(square.high, LONG_ATANH), third.low))
@@ -128,15 +132,22 @@ def _long_log(x: Expr) -> DoubleWord:
 
 def powf(x: Expr, y: Expr) -> Expr:
     """|x|^y = exp(y log |x|), in double words since exp magnifies an error. The special cases are C's."""
-    size = abs(x)
-    # Past this y, only a size of 1 gives a result that is neither zero nor infinite.
-    power, exponent = long_exp(product(_long_log(size), y.within(4.0**x.format.precision)))
-    is_integer, is_even = (half.apply(math.FloorOp).equals(half) for half in (y, 0.5 * y))
-    result = scaled(power.rounded(), exponent)
-    result = result.unless(x < 0, x.like(nan).unless(is_integer, result))
-    result = result.unless(size.equals(0) | size.equals(inf), size.unless(y < 0, 1 / size))
-    result = result.unless(is_integer & (is_even ^ 1), result.negated_if(x.bits))
-    return result.unless(x.is_unordered_with(y), nan).unless(x.equals(1) | y.equals(0), 1)
+    limit = 4.0**x.format.precision  # past this y, any |x| but 1 gives zero or infinity
+
+    def power(x: Expr, y: Expr, *, is_normal: bool = True) -> Expr:
+        significand, exponent = long_exp(product(_long_log(x, is_normal=is_normal), y))
+        return scaled(significand.rounded(), exponent)
+
+    def general() -> Expr:
+        size = abs(x)
+        is_integer, is_even = (half.apply(math.FloorOp).equals(half) for half in (y, 0.5 * y))
+        result = power(size, y.within(limit), is_normal=False)
+        result = result.unless(x < 0, x.like(nan).unless(is_integer, result))
+        result = result.unless(size.equals(0) | size.equals(inf), size.unless(y < 0, 1 / size))
+        result = result.unless(is_integer & (is_even ^ 1), result.negated_if(x.bits))
+        return result.unless(x.is_unordered_with(y), nan).unless(x.equals(1) | y.equals(0), 1)
+
+    return (_is_positive_and_normal(x) & (abs(y) < limit)).allows(lambda: power(x, y), general)
 
 
 def cbrt(x: Expr) -> Expr:
