@@ -70,11 +70,10 @@ def approximate_functions(module: Operation, target: Target, listeners: Iterable
             arguments = (Expr(b, b.pure(converted, operand, wide), target.has_fma) for operand in operands)
             return b.pure(converted, FORMULAS[op.__class__](*arguments).value, element_of(type))
 
-        lanes = _UNROLLED_REGISTERS * target.lanes(wide)
-        is_long = lane_count(type) > lanes
-        return b.replacement(
-            _in_pieces(b, compute, op.operands, lanes // 2) if is_long else compute(op.operands)
-        )
+        lanes = target.lanes(wide)
+        if lane_count(type) <= _UNROLLED_REGISTERS * lanes:
+            return b.replacement(compute(op.operands))
+        return b.replacement(_in_pieces(b, compute, op.operands, target.registers // 8 * lanes))
 
     rewriter = new_rewriter(fold_0d=True, listeners=listeners)
     for op in list(filter(_has_formula, walk(module))):

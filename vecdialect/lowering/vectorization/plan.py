@@ -9,7 +9,7 @@ from xdsl.ir.affine import AffineDimExpr, AffineExpr
 
 from vecdialect.definition.elementwise import Elementwise
 from vecdialect.definition.shaped import is_ranked
-from vecdialect.definition.traits import UnorderedSum
+from vecdialect.definition.traits import Approximate, UnorderedSum
 from vecdialect.dialects import arith, linalg
 from vecdialect.ir.affine_sums import ONE, Terms, terms_of
 from vecdialect.ir.internals import defining_op, ops_in, users_of
@@ -161,7 +161,7 @@ class Nest:
         lanes = self._lanes
         along = next((loop for loop in self.parallel[-1:] if self.is_long(loop)), None)
         if along is not None and not self.strided(along):
-            return self._register_tile(along, lanes) if self.reductions else Plan(along, 2 * lanes)
+            return self._register_tile(along, lanes) if self.reductions else Plan(along, self._unrolling(along) * lanes)
         for loop in reversed(self.reductions if self.update else ()):
             if self.is_long(loop) and not self.strided(loop):
                 return Plan(loop, 4 * lanes)
@@ -174,6 +174,11 @@ class Nest:
             loop for loop in self.parallel if all(access.step(loop) == 1 for access in self.strided(along))
         ]
         return Plan(along, side, rows[0], side) if rows else None
+
+    def _unrolling(self, along: int) -> int:
+        """A math function is a long chain of ops. A dynamic size would pay for more chains in its tail."""
+        has_chains = any(trait_of(type(op), Approximate) for op in self.body)
+        return self.target.registers // 8 if has_chains and self.trips[along] != DYNAMIC else 2
 
     def _register_tile(self, along: int, lanes: int) -> Plan:
         """It has enough accumulators to hide their latency, and its rows share the vectors that they load."""
