@@ -41,7 +41,8 @@ def _work(op: Operation, limit: float) -> float:
     if successors_of(op) or trait_of(type(op), Call) or "callee" in op.properties:  # as xDSL's llvm.call has
         return math.inf
     if op.regions:
-        return _trips(op, limit) * sum(_work(child, limit) for child in children_of(op))
+        trips = _trips(op, limit)
+        return trips if trips == math.inf else trips * sum(_work(child, limit) for child in children_of(op))
     on_whole_memrefs = not hasattr(op, "indices") and effects_of(op) not in _WITHOUT_ACCESS
     whole = [
         value

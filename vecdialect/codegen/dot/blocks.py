@@ -16,6 +16,7 @@ from vecdialect.rewriting.builder import Builder, Condition, Index
 
 # A block with fewer rows would spend much of its time on packing. From the second number on, that is slight.
 _LEAST_ROWS, _AMPLE_ROWS = 24, 256
+_LEAST_UNPACKED_ROWS = 4
 # With so many panels for each thread, it matters little that they do not divide evenly.
 _AMPLE_PANELS = 16
 _USUAL_STEPS = 64
@@ -52,7 +53,8 @@ def blocks(b: Builder, product: Product, tuning: Tuning) -> Iterator[tuple[Produ
 def _cuts(b: Builder, product: Product, panel: int, threads: int, wanted: Index) -> list[Cut]:
     rows, columns = product.result.rows, product.result.columns
     by_columns, rounds = _prefers_columns(b, product, panel, threads), b.div(rows, threads * _AMPLE_ROWS)
-    row_blocks = b.min(b.min(wanted, b.mul(b.max(rounds, 1), threads)), b.max(b.div(rows, _LEAST_ROWS), 1))
+    least = b.select(b.equal(columns, 1), _LEAST_UNPACKED_ROWS, _LEAST_ROWS)
+    row_blocks = b.min(b.min(wanted, b.mul(b.max(rounds, 1), threads)), b.max(b.div(rows, least), 1))
     return [
         Cut.of(b, rows, b.select(by_columns, 1, row_blocks)),
         Cut.of(b, columns, b.select(by_columns, wanted, 1), panel),

@@ -7,7 +7,7 @@ from functools import reduce
 from xdsl.ir import SSAValue
 
 from vecdialect.codegen.dot.block_panel import multiply_in_tiles
-from vecdialect.codegen.dot.blocks import product_work
+from vecdialect.codegen.dot.blocks import blocks, product_work
 from vecdialect.codegen.dot.contraction import Contraction, Operand, Point
 from vecdialect.codegen.dot.elements import fills_lanes
 from vecdialect.codegen.dot.loop_nest import multiply_in_loops, points, shared_points, store_addend
@@ -21,7 +21,7 @@ from vecdialect.codegen.tasks import TASKS_PER_THREAD, is_small, product_of
 from vecdialect.dialects import memref
 from vecdialect.ir.layouts import strides_and_offset
 from vecdialect.ir.types import DYNAMIC
-from vecdialect.rewriting.builder import Builder, Values
+from vecdialect.rewriting.builder import Builder, Index, Values
 
 Kernel = Callable[[Builder, Product, Tuning], None]
 Roles = tuple[int | None, int | None, int | None]
@@ -131,18 +131,26 @@ def kernel_for(product: Product) -> Kernel | None:
 def _multiply_matrices(b: Builder, product: Product, tuning: Tuning) -> None:
     """A dynamic size that turns out to be 1 gets a matrix-vector kernel."""
     product = product if product.result.is_row_major else product.transposed()
+    sides = [product, product.transposed()]
+    # If both may be, the three kernels share one parallel loop, which is quicker to compile than three.
+    is_shared = all(map(_may_be_matrix_vector, sides))
+    for block, inner in blocks(b, product, tuning) if is_shared else [(product, tuning)]:
+        pairs = zip(sides, (block, block.transposed()))
+        candidates = [(whole.result.columns, part) for whole, part in pairs if _may_be_matrix_vector(whole)]
+        _first_that_applies(b, candidates, block, replace(inner, threads=1) if is_shared else inner)
 
-    def first_that_applies(candidates: Sequence[Product]) -> Values:
-        if not candidates:
-            return _multiply_by_shape(b, product, tuning) or ()
-        candidate, *others = candidates
-        return b.branch(
-            b.equal(candidate.result.columns, 1),
-            lambda: _multiply_one_column(b, candidate, tuning) or (),
-            lambda: first_that_applies(others),
-        )
 
-    first_that_applies([x for x in (product, product.transposed()) if _may_be_matrix_vector(x)])
+def _first_that_applies(
+    b: Builder, candidates: Sequence[tuple[Index, Product]], product: Product, tuning: Tuning
+) -> Values:
+    if not candidates:
+        return _multiply_by_shape(b, product, tuning) or ()
+    (columns, candidate), *others = candidates
+    return b.branch(
+        b.equal(columns, 1),
+        lambda: _multiply_one_column(b, candidate, tuning) or (),
+        lambda: _first_that_applies(b, others, product, tuning),
+    )
 
 
 def _may_be_matrix_vector(product: Product) -> bool:

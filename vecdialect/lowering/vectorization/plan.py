@@ -161,7 +161,11 @@ class Nest:
         lanes = self._lanes
         along = next((loop for loop in self.parallel[-1:] if self.is_long(loop)), None)
         if along is not None and not self.strided(along):
-            return self._register_tile(along, lanes) if self.reductions else Plan(along, self._unrolling(along) * lanes)
+            return (
+                self._register_tile(along, lanes)
+                if self.reductions
+                else Plan(along, self._unrolling(along) * lanes)
+            )
         for loop in reversed(self.reductions if self.update else ()):
             if self.is_long(loop) and not self.strided(loop):
                 return Plan(loop, 4 * lanes)
