@@ -147,3 +147,32 @@ func.func @scalable_masked_matmul(%a: vector<2x2xi32>, %b: vector<2x[4]xi32>, %c
   } : vector<2x[4]x2xi1> -> vector<2x[4]xi32>
   return %0 : vector<2x[4]xi32>
 }
+
+// CHECK-LABEL: @rows_reduced_together(
+// CHECK-NOT: vector.reduction
+// CHECK-COUNT-3: arith.addf {{.*}} : vector<4xf32>
+// CHECK-COUNT-2: arith.addf {{.*}} : vector<2xf32>
+// CHECK-NEXT: return
+func.func @rows_reduced_together(%x: vector<2x8xf32>, %acc: vector<2xf32>) -> vector<2xf32> {
+  %0 = vector.multi_reduction <add>, %x, %acc [1] : vector<2x8xf32> to vector<2xf32>
+  return %0 : vector<2xf32>
+}
+
+// CHECK-LABEL: @rows_that_do_not_halve(
+// CHECK-COUNT-2: vector.reduction <maxsi>
+func.func @rows_that_do_not_halve(%x: vector<2x12xi32>, %acc: vector<2xi32>) -> vector<2xi32> {
+  %0 = vector.multi_reduction <maxsi>, %x, %acc [1] : vector<2x12xi32> to vector<2xi32>
+  return %0 : vector<2xi32>
+}
+
+// CHECK-LABEL: @transpose_into_short_rows(
+// CHECK-COUNT-2: vector.shuffle
+// CHECK-NOT: vector.shuffle
+// CHECK: return
+func.func @transpose_into_short_rows(%x: vector<2x16xi8>, %m: memref<8x2x2xi8>) {
+  %c0 = arith.constant 0 : index
+  %0 = vector.shape_cast %x : vector<2x16xi8> to vector<2x8x2xi8>
+  %1 = vector.transpose %0, [1, 0, 2] : vector<2x8x2xi8> to vector<8x2x2xi8>
+  vector.transfer_write %1, %m[%c0, %c0, %c0] {in_bounds = [true, true, true]} : vector<8x2x2xi8>, memref<8x2x2xi8>
+  return
+}

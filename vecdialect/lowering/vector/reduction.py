@@ -17,6 +17,7 @@ from vecdialect.ir.types import (
     is_scalable,
     is_signless,
     is_vector,
+    lane_count,
     rank_of,
     row_length,
     shape_of,
@@ -28,9 +29,9 @@ from vecdialect.lowering.vector.options import Options
 from vecdialect.lowering.vector.pieces import Pieces, cuts
 from vecdialect.ops.attributes import Kind
 from vecdialect.rewriting.numbers import can_combine, combined
-from vecdialect.rewriting.rows import positions
+from vecdialect.rewriting.rows import from_rows, positions
 from vecdialect.rewriting.rule import Rewritten, rule
-from vecdialect.rewriting.vectors import part_at, spread, transposed
+from vecdialect.rewriting.vectors import part_at, reshaped, spread, transposed
 
 _REASSOC = FastMathFlagsAttr([FastMathFlag.REASSOC])
 _USUAL_LANES = 8
@@ -127,3 +128,33 @@ def multi_reduction_to_steps(op: ops.MultiReductionOp, *, options: Options) -> R
                 total = ops.ReductionOp(kind, row, total).result
         totals.append(total)
     return ops.FromElementsOp(totals, op.result.type) if is_vector(op.result.type) else totals[0]
+
+
+@rule(priority=1)
+def multi_reduction_to_tree(op: ops.MultiReductionOp, *, options: Options) -> Rewritten:
+    """multi_reduction(x, acc) = acc ∘ x's rows end to end, with neighbours combined until each is one lane
+
+    The rows share registers as they get shorter, where reductions would each leave more and more lanes idle.
+    """
+    kind, type, count = op.kind.data, op.source.type, lane_count(op.acc.type)
+    kept, element = [axis for axis in range(rank_of(type)) if axis not in op.axes], element_of(type)
+    if not op.axes or count == 1 or is_scalable(type) or not can_combine(kind, type):
+        return None
+    if not is_reordered(kind, element, options) or not _reduces_rows(op, kept, options):
+        return None
+    if shape_of(type)[op.axes[-1]].bit_count() != 1:
+        return None
+    source = transposed(op.source, [*kept, *op.axes])
+    lanes = options.lanes(source.type)
+    parts = [
+        ops.ExtractStridedSliceOp(part_at(source, at[:-1]), at[-1:], [lanes]).result
+        for at, _ in cuts(source.type, lanes)
+    ]
+    each = len(parts) // count
+    rows = [reduce(partial(combined, kind), parts[i : i + each]) for i in range(0, len(parts), each)]
+    totals = reshaped(
+        from_rows(vector_type(element, [count, lanes]), rows), vector_type(element, [count * lanes])
+    )
+    while row_length(totals.type) > count:
+        totals = combined(kind, *ops.DeinterleaveOp(totals).results)
+    return combined(kind, op.acc, reshaped(totals, op.acc.type))

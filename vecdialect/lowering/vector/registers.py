@@ -92,9 +92,12 @@ def lower_to_registers(
         from vecdialect.lowering.large_vectors import keep_in_buffers  # it takes a while to load
 
         bridges |= keep_in_buffers(root, any_size, new_rewriter(fold_0d=True, listeners=listeners))
-    # All transposes are made, and merged, before any becomes shuffles.
+    # All transposes and shape casts are made, and merged, before any becomes shuffles.
     merges = (transpose.transpose_of_transpose, transfer_loops.write_of_scalable_transpose, *stages.FOLDS)
-    sums = options.given_to((*stages.SUMS, *stages.PERMUTED_TRANSFERS, layout.transpose_of_elementwise))
+    transfers = (*stages.PERMUTED_TRANSFERS, transfer_rows.short_rows_to_flat_transfer)
+    sums = options.given_to(
+        (*stages.SUMS, reduction.multi_reduction_to_tree, *transfers, layout.transpose_of_elementwise)
+    )
     for rules in ([*merges, *sums], options.given_to([carried.carried_vectors_to_pieces]), to_registers):
         stages.sweep(root, rules, listeners)
 
