@@ -126,7 +126,8 @@ def pointer(e: Emitter, op: ops.PointerCheck) -> None:
     stride = index(length)
     for given in op.operands[1:]:
         stride = e.resize(unpadded(e, e[given], given.type), "i64", signed=True)
-        e.check(e.compare("sge", stride, length), f"the stride is less than the {length} rows")
+        if stride.number is None or stride.number < length:
+            e.check(e.compare("sge", stride, length), f"the stride is less than the {length} rows")
     sizes, strides = [index(lines), index(length)], [stride, index(1)]
     view = View(op.source.type, base, index(0), sizes, strides, allocations.Allocation(*allocation))
     _check_each(e, _accessibility(e, view, unit, writes=op.writes))
