@@ -38,6 +38,10 @@ CASES = {
         %b = vector.extract %a[%k] : vector<37xi128> from vector<35x37xi128>
         %c = arith.muli %b, %b : vector<37xi128> %d = arith.trunci %c : vector<37xi128> to vector<37xi32>
         %r = vector.broadcast %d : vector<37xi32> to !i"""),
+    "narrow_lanes": ("vector<35x148xi8>", """%a = vector.bitcast %i : !i to vector<35x74xi16>
+        %b = arith.muli %a, %a : vector<35x74xi16>
+        %c = vector.bitcast %b : vector<35x74xi16> to vector<35x148xi8>
+        %r = arith.addi %c, %c : vector<35x148xi8>"""),
     "two_results": ("!m", "%s, %r = arith.addui_extended %i, %i : !i, !m"),
     "constant": ("i32", f"""%c = arith.constant dense<{PICKS}> : vector<1100xi32>
         %r = vector.extract %c[%k] : i32 from vector<1100xi32>"""),

@@ -11,12 +11,16 @@ from vecdialect import ops
 from vecdialect.definition.op import ValueLike, value_of
 from vecdialect.dialects import arith, memref, tensor, ub
 from vecdialect.ir.constants import DenseConstant, splat_element
-from vecdialect.ir.types import element_of, is_memref, rank_of, shape_of, vector_type
+from vecdialect.ir.types import bit_width, element_of, is_memref, rank_of, shape_of, vector_type
+from vecdialect.lowering.legality import is_number
+from vecdialect.lowering.vector.options import vector_types
 from vecdialect.ops.transfer import Axes
 from vecdialect.rewriting.builder import Builder, Index, Values
 from vecdialect.rewriting.guard import constant_of
 
 TILE_LANES = 16
+_NARROW_TILE_LANES = {8: 64, 16: 32}
+"""By the bits of an op's widest lanes."""
 
 At = Sequence[Index]
 
@@ -31,6 +35,10 @@ class Tiles(Builder):
     def __init__(self, anchor: Operation, bridges: set[Operation]) -> None:
         super().__init__(anchor)
         self._bridges = bridges
+        widths = (
+            bit_width(element) for element in map(element_of, vector_types(anchor)) if is_number(element)
+        )
+        self._lanes = _NARROW_TILE_LANES.get(max(widths, default=0), TILE_LANES)
 
     def empty(self, like: Attribute) -> SSAValue:
         return self.placed(tensor.EmptyOp(tensor_for(like)))
@@ -103,11 +111,11 @@ class Tiles(Builder):
         self, shape: Sequence[int], values: Values, body: Callable[[At, int, Values], Iterable[ValueLike]]
     ) -> Values:
         """Carry `values` through `body(start, lanes, values)` for each tile, in row-major order."""
-        rest = shape[-1] % TILE_LANES
+        rest = shape[-1] % self._lanes
         end = shape[-1] - rest
 
         def on_row(row: At, values: Values) -> Iterable[ValueLike]:
-            values = self.fold(0, end, TILE_LANES, values, lambda i, now: body([*row, i], TILE_LANES, now))
+            values = self.fold(0, end, self._lanes, values, lambda i, now: body([*row, i], self._lanes, now))
             return body([*row, end], rest, values) if rest else values
 
         return self.fold_lanes(shape[:-1], values, on_row)
