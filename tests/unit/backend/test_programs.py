@@ -141,6 +141,20 @@ def test_narrow_lanes_that_are_off_touch_no_memory(element, cpu):
         assert ("llvm.masked.load" in code) == ("llvm.masked.store" in code) == keeps_masks
 
 
+def test_the_first_lane_of_an_odd_row_is_broadcast_at_two_widths():
+    module = parse("""func.func @f(%m: memref<3xi16>) -> vector<6xi16> {
+      %c0 = arith.constant 0 : index
+      %row = vector.load %m[%c0] : memref<3xi16>, vector<3xi16>
+      %x = vector.extract %row[0] : i16 from vector<3xi16>
+      %two = vector.broadcast %x : i16 to vector<2xi16>
+      %four = vector.broadcast %x : i16 to vector<4xi16>
+      %six = vector.shuffle %two, %four [0, 1, 2, 3, 4, 5] : vector<2xi16>, vector<4xi16>
+      %squares = arith.muli %six, %six : vector<6xi16>
+      return %squares : vector<6xi16>
+    }""")
+    assert_agrees(module, jit(module), "f", [np.array([7, 8, 9], np.int16)])
+
+
 def test_equal_products_share_one_kernel():
     type = "memref<20x20xi32>"
 

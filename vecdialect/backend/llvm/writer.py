@@ -235,7 +235,9 @@ class Writer:
         return self.pure(retyped(distance.type, "ptr"), f"getelementptr {unit}, {pointer}, {distance}")
 
     def load(self, type: str, pointer: Value, alignment: int = 1, *, volatile: bool = False) -> Value:
-        return self.make(type, f"load {'volatile ' * volatile}{type}, {pointer}, align {alignment}")
+        value = self.make(type, f"load {'volatile ' * volatile}{type}, {pointer}, align {alignment}")
+        # LLVM loads such a row in parts, and on x86 may abort if it then broadcasts lane 0 at two widths.
+        return self.frozen(value) if value.lanes.bit_count() > 1 else value
 
     def store(self, value: Value, pointer: Value, alignment: int = 1, *, volatile: bool = False) -> None:
         self.do(f"store {'volatile ' * volatile}{value}, {pointer}, align {alignment}")
