@@ -156,5 +156,6 @@ def multi_reduction_to_tree(op: ops.MultiReductionOp, *, options: Options) -> Re
         from_rows(vector_type(element, [count, lanes]), rows), vector_type(element, [count * lanes])
     )
     while row_length(totals.type) > count:
-        totals = combined(kind, *ops.DeinterleaveOp(totals).results)
+        even, odd = ops.DeinterleaveOp(totals).results
+        totals = combined(kind, even, odd)
     return combined(kind, op.acc, reshaped(totals, op.acc.type))
