@@ -198,3 +198,15 @@ func.func @views(%m: memref<4x6xf32>, %i: index) -> (memref<3x2xf32>, index, i4,
   memref.dealloc %longer : memref<40xf32>
   return %copy, %rank, %entry, %element : memref<3x2xf32>, index, i4, f32
 }
+
+// CHECK-LABEL: .carries_a_row_of_odd_length(
+// CHECK: phi <32 x
+func.func @carries_a_row_of_odd_length(%x: vector<24xi32>, %n: index) -> vector<24xi32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %0 = scf.for %i = %c0 to %n step %c1 iter_args(%total = %x) -> vector<24xi32> {
+    %next = arith.muli %total, %x : vector<24xi32>
+    scf.yield %next : vector<24xi32>
+  }
+  return %0 : vector<24xi32>
+}

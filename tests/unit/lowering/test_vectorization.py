@@ -1,6 +1,7 @@
 """Structured ops as loops over vectors give what the interpreter gives."""
 
 import random
+import re
 
 import numpy as np
 import pytest
@@ -168,6 +169,13 @@ def test_short_rows_are_merged_unless_an_input_lies_across_them_or_is_read_once(
     check(module, shapes)
     vectorize(module, TARGETS["avx2"], [RewriteChecker()])
     assert ("collapse_shape" in str(module)) == merges
+
+
+def test_a_register_tile_leaves_no_long_row_of_odd_length():
+    module, shapes = program("a window", {"i": 2, "j": 27, "k": 3}, "i32", BODIES["i"][0])
+    check(module, shapes)
+    vectorize(module, TARGETS["avx2"])
+    assert set(re.findall(r"vector<(\d+)x", str(module))) == {"16", "8", "3"}
 
 
 def test_a_splat_needs_no_buffer():

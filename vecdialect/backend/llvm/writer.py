@@ -13,10 +13,13 @@ from vecdialect.backend.llvm.values import (
     Value,
     constant,
     constant_vector,
+    element_in,
     index,
+    lanes_in,
     listed,
     poison,
     retyped,
+    size_of,
     struct,
     vector,
 )
@@ -31,6 +34,8 @@ class Label:
 
     name: str
     parameters: Parts
+    lanes: list[int]
+    """Of each parameter, without what `_phi_lanes` adds."""
     incoming: list[tuple[str, Sequence[Value]]] = field(default_factory=list[tuple[str, Sequence[Value]]])
     lines: list[str] = field(default_factory=list[str])
 
@@ -245,18 +250,26 @@ class Writer:
     # Control flow.
 
     def label(self, types: Iterable[str] = ()) -> Label:
-        return Label(f"b{next(self._numbers)}", [self._fresh(type) for type in types])
+        name, types = f"b{next(self._numbers)}", list(types)
+        parameters = [self._fresh(vector(_phi_lanes(type), element_in(type))) for type in types]
+        return Label(name, parameters, list(map(lanes_in, types)))
 
     def start(self, label: Label) -> Parts:
         """Go on in `label`, and return its parameters. The block before it must have ended."""
         self._blocks.append(label)
         self._known = {}
-        return label.parameters
+        return list(map(self._with_lanes, label.parameters, label.lanes))
 
     def edge(self, label: Label, arguments: Sequence[Value] = ()) -> str:
         """Note that the current block may go to `label`, and give its text for a terminator."""
-        label.incoming.append((self._blocks[-1].name, arguments))
+        padded = [self._with_lanes(value, phi.lanes) for value, phi in zip(arguments, label.parameters)]
+        label.incoming.append((self._blocks[-1].name, padded))
         return f"label %{label.name}"
+
+    def _with_lanes(self, row: Value, lanes: int) -> Value:
+        if lanes < row.lanes:  # the freeze keeps the optimiser from taking the padding off the phi
+            return self.shuffle(self.frozen(row), range(lanes))
+        return self.shuffle(row, [*range(row.lanes), *[-1] * (lanes - row.lanes)])
 
     def jump(self, label: Label, arguments: Sequence[Value] = ()) -> None:
         self.do(f"br {self.edge(label, arguments)}")
@@ -321,6 +334,12 @@ class Writer:
             return []
 
         nest([])
+
+
+def _phi_lanes(type: str) -> int:
+    """LLVM passes a row of several registers between blocks as scalars, unless it has 2ⁿ lanes."""
+    lanes = lanes_in(type)
+    return 1 << (lanes - 1).bit_length() if lanes and size_of(type) > 16 else lanes
 
 
 def _is_dynamic_bit(row: Value, position: IntOrValue) -> bool:

@@ -102,7 +102,8 @@ class Nest:
         return {type for op in ops for type in (*op.operand_types, *op.result_types)}
 
     @cached_property
-    def _lanes(self) -> int:
+    def lanes(self) -> int:
+        """In a register of its widest scalars."""
         return min(map(self.target.lanes, self._scalars))
 
     @cached_property
@@ -130,7 +131,7 @@ class Nest:
     def worth_merging(self) -> bool:
         """Whether the output's rows fill no register, and all operands can be read across their ends."""
         loops = self.parallel[-2:]
-        if len(loops) < 2 or not 1 < self.trips[loops[1]] < self._lanes:
+        if len(loops) < 2 or not 1 < self.trips[loops[1]] < self.lanes:
             return False
 
         def allows(access: Access) -> bool:
@@ -158,7 +159,7 @@ class Nest:
 
     def plan(self) -> Plan | None:
         """Along the output's rows, or else along a reduction, or else with a transpose of each tile."""
-        lanes = self._lanes
+        lanes = self.lanes
         along = next((loop for loop in self.parallel[-1:] if self.is_long(loop)), None)
         if along is not None and not self.strided(along):
             return (

@@ -53,6 +53,9 @@ class Tiles:
         width = {self.plan.across: self.plan.rows, self.plan.along: self.plan.lanes}.get(loop, 1)
         if isinstance(size, int):
             widths = [width, size % width]
+            if loop == self.plan.along and self.plan.rows > 1 and self.nest.reductions:
+                # LLVM would carry the rows as scalars, if they were longer than a register and of odd length.
+                widths[1:] = self.nest.lanes, size % self.nest.lanes
         else:
             widths = [width, width // 4 if loop == self.plan.along and self.plan.rows == 1 else 0, 1]
         for step in dict.fromkeys(filter(None, widths)):
