@@ -141,8 +141,8 @@ def test_narrow_lanes_that_are_off_touch_no_memory(element, cpu):
         assert ("llvm.masked.load" in code) == ("llvm.masked.store" in code) == keeps_masks
 
 
-def test_the_first_lane_of_an_odd_row_is_broadcast_at_two_widths():
-    module = parse("""func.func @f(%m: memref<3xi16>) -> vector<6xi16> {
+HARD_FOR_LLVM = {
+    "one lane of an odd row at two widths": """func.func @f(%m: memref<3xi16>) -> vector<6xi16> {
       %c0 = arith.constant 0 : index
       %row = vector.load %m[%c0] : memref<3xi16>, vector<3xi16>
       %x = vector.extract %row[0] : i16 from vector<3xi16>
@@ -151,8 +151,37 @@ def test_the_first_lane_of_an_odd_row_is_broadcast_at_two_widths():
       %six = vector.shuffle %two, %four [0, 1, 2, 3, 4, 5] : vector<2xi16>, vector<4xi16>
       %squares = arith.muli %six, %six : vector<6xi16>
       return %squares : vector<6xi16>
-    }""")
-    assert_agrees(module, jit(module), "f", [np.array([7, 8, 9], np.int16)])
+    }""",
+    "a constant 0 / 0": """func.func @f() -> vector<3xbf16> {
+      %zeros = arith.constant dense<0.0> : vector<3xbf16>
+      %nans = arith.divf %zeros, %zeros : vector<3xbf16>
+      return %nans : vector<3xbf16>
+    }""",
+    "wide lanes": """func.func @f(%x: vector<5xi128>) -> vector<5x4xf32> {
+      %rows = vector.shape_cast %x : vector<5xi128> to vector<5x1xi128>
+      %floats = vector.bitcast %rows : vector<5x1xi128> to vector<5x4xf32>
+      return %floats : vector<5x4xf32>
+    }""",
+    "two kinds of store with one mask": """!m = memref<4xi32> !v = vector<4xi32>
+    func.func @f(%a: !m, %b: !m, %v: !v) {
+      %c0 = arith.constant 0 : index
+      %ones = arith.constant dense<1> : !v
+      %on = arith.cmpi sgt, %v, %ones : !v
+      vector.compressstore %a[%c0], %on, %v : !m, vector<4xi1>, !v
+      vector.maskedstore %a[%c0], %on, %v : !m, vector<4xi1>, !v
+      vector.maskedstore %b[%c0], %on, %ones : !m, vector<4xi1>, !v
+      vector.compressstore %b[%c0], %on, %ones : !m, vector<4xi1>, !v
+      return
+    }""",
+}
+
+
+@pytest.mark.parametrize("name", HARD_FOR_LLVM)
+def test_what_llvm_would_miscompile_or_abort_on(name):
+    module = parse(HARD_FOR_LLVM[name])
+    types = module.ops.first.function_type.inputs
+    arguments = [held(list(range(1, shape_of(type)[0] + 1)), type) for type in types]
+    assert_agrees(module, jit(module), "f", arguments)
 
 
 def test_equal_products_share_one_kernel():

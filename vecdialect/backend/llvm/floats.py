@@ -58,7 +58,7 @@ def narrow(e: Emitter, value: Value, scalar: Attribute, mode: str) -> Value:
     if _WIDTHS[value.element] > 64:
         raise CannotCompile("f80 and f128 can be rounded only to the nearest f16, f32, f64 or f80")
     size = e.intrinsic("fabs", value)
-    bits = _bits(e, as_native(e, size, FLOATS[scalar.name])) if native else _nearest(e, size, scalar)
+    bits = _bits(e, as_native(e, size, FLOATS[scalar.name])) if native else _nearest(e, value, size, scalar)
     if mode != "to_nearest_even":
         bits = _directed(e, as_native(e, value, "double"), bits, scalar, mode)
     negative = e.compare("slt", _bits(e, value), 0)
@@ -93,8 +93,8 @@ def _directed(e: Emitter, exact: Value, nearest: Value, scalar: Attribute, mode:
     return e.select(outward, e.select(short, above, nearest), below)
 
 
-def _nearest(e: Emitter, size: Value, scalar: Attribute) -> Value:
-    """The bits of the emulated float that is nearest to a magnitude, ties to even."""
+def _nearest(e: Emitter, value: Value, size: Value, scalar: Attribute) -> Value:
+    """The bits of the emulated float that is nearest to the `size` of a value, ties to even."""
     target = format_of(scalar)
     if not target.signed:
         raise refuse(scalar, "cannot be rounded to in native code")
@@ -114,5 +114,6 @@ def _nearest(e: Emitter, size: Value, scalar: Attribute) -> Value:
         result = e.select(tiny, subnormal, result)
     result = e.intrinsic("umin", result, constant(result.type, target.from_float(math.inf)))
     nan = 0 if target.specials is Specials.NONE else target.from_float(math.nan)
-    result = e.select(e.compare("ord", size, size, "fcmp"), result, nan)
+    # In a row of odd length, LLVM may take the size of a constant 0 / 0 for zero.
+    result = e.select(e.compare("ord", value, value, "fcmp"), result, nan)
     return e.resize(result, scalar_type(scalar))

@@ -186,6 +186,10 @@ class Writer:
         """A negative pick gives poison."""
         if list(picks) == list(range(first.lanes)):
             return first
+        if size_of(first.element) > 8:  # with AVX-512, LLVM may abort on a shuffle of such lanes
+            rows, nothing = (first, second or poison(first.type)), poison(first.element)
+            places = (divmod(pick, first.lanes) for pick in picks)
+            return self.row_of([self.lane(rows[row], lane) if row >= 0 else nothing for row, lane in places])
         mask = constant_vector("i32", (pick if pick >= 0 else "poison" for pick in picks))
         instruction = f"shufflevector {first}, {second or poison(first.type)}, {mask}"
         return self.pure(vector(len(picks), first.element), instruction)

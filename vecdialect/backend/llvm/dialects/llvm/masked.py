@@ -15,10 +15,18 @@ from vecdialect.backend.llvm.values import (
     size_of,
 )
 from vecdialect.dialects import arith
-from vecdialect.dialects.llvm.masked import AlignedRead, AlignedWrite, MaskedRead, MaskedWrite
+from vecdialect.dialects.llvm.masked import (
+    AlignedRead,
+    AlignedWrite,
+    CompressStoreOp,
+    MaskedRead,
+    MaskedWrite,
+)
 from vecdialect.ir.types import is_vector
 from vecdialect.rewriting.guard import constant_of, producer
 from vecdialect.rewriting.vectors import splat_of
+
+_BARRIER = 'fence syncscope("singlethread") seq_cst'  # which takes no instruction
 
 
 def _callee(op: MaskedRead | MaskedWrite) -> str:
@@ -70,5 +78,10 @@ def write(e: Emitter, op: MaskedWrite) -> None:
     row = e[op.value]
     if _would_mispredict(e, op, row.type):
         e.call("void", "@llvm.masked.scatter", row, *_unmasked(e, op, row.type))
-    else:
-        e.call("void", _callee(op), row, _address(e, op, op.value.type), e[op.mask])
+        return
+    # LLVM drops the first of two stores with one address and mask, even if just one of them compresses.
+    if is_packed := isinstance(op, CompressStoreOp):
+        e.do(_BARRIER)
+    e.call("void", _callee(op), row, _address(e, op, op.value.type), e[op.mask])
+    if is_packed:
+        e.do(_BARRIER)
