@@ -5,11 +5,9 @@
 
 import os
 
-# The libraries read these as they load. The last two would hold OpenBLAS below its best kernels.
+# The libraries read these as they load.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 os.environ["XLA_FLAGS"] = "--xla_cpu_multi_thread_eigen=false"
-os.environ.pop("OPENBLAS_CORETYPE", None)
-os.environ.pop("OPENBLAS_L2_SIZE", None)
 
 import sys
 import time
