@@ -4,10 +4,13 @@ import io
 from contextlib import redirect_stdout
 
 import numpy as np
+from random_programs.arguments import arguments_for
 
-from vecdialect import interpret
+from vecdialect import interpret, jit, parse
 from vecdialect.definition.traits import Approximate
 from vecdialect.dialects.func import FuncOp
+from vecdialect.execution.checking.random_programs.builder import Options
+from vecdialect.execution.checking.random_programs.programs import generate
 from vecdialect.ir.types import element_of, shape_of
 from vecdialect.semantics.core.scalars import dtype_of, is_integral, wrap
 from vecdialect.semantics.core.values import element_shape, scalar_of
@@ -54,3 +57,11 @@ def assert_agrees(module, compiled, name, arguments):
     ulps = 3 if any(op.has_trait(Approximate, value_if_unregistered=False) for op in function.walk()) else 0
     for pair in zip(actual, expected, strict=True):
         assert_same_lanes(*(np.asanyarray(x, object if isinstance(x, int) else None) for x in pair), ulps)
+
+
+def assert_random_program_agrees(seed, cpu):
+    program = generate(seed, options=Options(scalable=False, poison=False, inexact=False))
+    module = parse(program.text)
+    types = module.ops.first.function_type.inputs
+    arguments = [held(numbers, type) for numbers, type in zip(arguments_for(program, seed), types)]
+    assert_agrees(module, jit(module, cpu=cpu), "f", arguments)

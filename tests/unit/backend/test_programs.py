@@ -5,15 +5,12 @@ from pathlib import Path
 import ml_dtypes
 import numpy as np
 import pytest
-from both_engines import assert_agrees, held
-from random_programs.arguments import arguments_for
+from both_engines import assert_agrees, assert_random_program_agrees, held
 
 from vecdialect import jit, parse
 from vecdialect.backend.jit import emit
 from vecdialect.backend.platforms import Platform
 from vecdialect.dialects.func import FuncOp
-from vecdialect.execution.checking.random_programs.builder import Options
-from vecdialect.execution.checking.random_programs.programs import generate
 from vecdialect.execution.checking.rewrites import RewriteChecker
 from vecdialect.ir.types import element_of, is_index, shape_of
 from vecdialect.lowering import lowering_rules
@@ -68,11 +65,7 @@ def test_each_lowering_rule_fires_and_is_checked():
 
 @pytest.mark.parametrize("seed", range(40))
 def test_random_programs_agree_with_the_interpreter(seed):
-    program = generate(seed, options=Options(scalable=False, poison=False, inexact=False))
-    module = parse(program.text)
-    types = module.ops.first.function_type.inputs
-    arguments = [held(numbers, type) for numbers, type in zip(arguments_for(program, seed), types)]
-    assert_agrees(module, jit(module, cpu="host" if seed % 2 else narrowest_cpu()), "f", arguments)
+    assert_random_program_agrees(seed, "host" if seed % 2 else narrowest_cpu())
 
 
 @pytest.mark.parametrize("short", SHORT_FLOATS)

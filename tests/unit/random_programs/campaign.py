@@ -4,6 +4,9 @@ import argparse
 import sys
 import traceback
 from collections import Counter
+from functools import partial
+
+from both_engines import assert_random_program_agrees
 
 from random_programs import mutants, native, soundness
 from vecdialect import LocatedError, parse, to_text
@@ -142,6 +145,15 @@ def _against_runner(seeds):
     print(f"MLIR could lower {compared} of them")
 
 
+def _against_jit(seeds, cpu):
+    for seed in seeds:
+        print(f"seed {seed}", end="\r", file=sys.stderr, flush=True)  # it stays in sight if LLVM aborts
+        try:
+            assert_random_program_agrees(seed, cpu)
+        except Exception:
+            yield f"seed {seed}: {traceback.format_exc()}"
+
+
 def _against_testing(seeds):
     answers = Counter()
     for seed in seeds:
@@ -162,9 +174,14 @@ def main():
     parser.add_argument("--lowerings", action="store_true", help="run the lowering passes instead")
     parser.add_argument("--runner", action="store_true", help="compare the interpreter with mlir-runner-22")
     parser.add_argument("--prover", action="store_true", help="look for a proof that testing refutes")
+    parser.add_argument(
+        "--jit", metavar="CPU", help="compare the interpreter with native code, such as host's"
+    )
     arguments = parser.parse_args()
     seeds, faults = range(arguments.first, arguments.first + arguments.count), 0
     other = _against_runner if arguments.runner else _against_testing if arguments.prover else None
+    if arguments.jit:
+        other = partial(_against_jit, cpu=arguments.jit)
     for found in other(seeds) if other else _rewrite(seeds, arguments):
         print(found, end="\n\n", flush=True)
         faults += 1
