@@ -53,6 +53,8 @@ class Run:
         if self.place_of(field) is not None:
             quick = {"operand": operand_getter, "result": result_getter}.get(self.role)
             return quick(index) if quick else lambda op: items(op)[index]
+        if self.role == "result" and self.fields == [field] and field.count == "many":
+            return items
         span = self._span(index)
         many: Any = SSAValues if self.role in ("operand", "result") else tuple
         if field.count == "many":

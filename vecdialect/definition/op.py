@@ -196,6 +196,10 @@ class Op(CustomSyntaxOp):
         except in an op that has regions or successors. The ops inside its regions are already verified.
         """
 
+    def check_copied_property(self) -> None:
+        """`check`, for an op that differs from a valid one only in the numbers of its `copied_property`."""
+        self.check()
+
     def check_in_context(self, symbols: Symbols) -> None:
         """Like `check`, for what depends on the ops around this one. Those may not be verified yet."""
 

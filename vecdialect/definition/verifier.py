@@ -176,7 +176,7 @@ class Verifier:
         for ops in self.repeats[valid]:
             try:
                 if ops and ops[0] is not valid:
-                    cast(Op, ops[0]).check()
+                    cast(Op, ops[0]).check_copied_property()
             except LocatedError:
                 continue  # each is reported in its turn
             self.known.update(ops)

@@ -56,5 +56,8 @@ class ExtractOp(PositionedOp, stock.ExtractOp):
             raise self.error("expected a scalar instead of a 0-d vector as the result type")
         if depth > rank_of(self.vector.type):
             raise self.error("expected position attribute of rank no greater than vector rank")
-        self.check_position(self.vector.type, "vector dimension or poison (-1)")
+        self.check_copied_property()
         require_inferred(self, part_type(self.vector.type, depth))
+
+    def check_copied_property(self) -> None:
+        self.check_position(self.vector.type, "vector dimension or poison (-1)")

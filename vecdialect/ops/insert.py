@@ -44,6 +44,9 @@ class InsertOp(PositionedOp, stock.InsertOp):
             added = " + source rank" if is_vector(source) else ""
             article = "" if is_vector(source) else "the "
             raise self.error(f"expected position attribute rank{added} to match {article}dest vector rank")
-        self.check_position(dest, "dest vector dimension")
+        self.check_copied_property()
         if source is not (wanted := part_type(dest, depth)) and source != wanted:
             raise self.error(f"expected the source to have type '{printed(wanted)}'")
+
+    def check_copied_property(self) -> None:
+        self.check_position(self.dest.type, "dest vector dimension")

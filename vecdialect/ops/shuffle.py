@@ -70,11 +70,14 @@ class ShuffleOp(Op, stock.ShuffleOp):
             raise self.error("dimension mismatch")
         if len(picks) != shape[0]:
             raise self.error("mask length mismatch")
-        limit = row_count(first) + row_count(second)
+        self.check_copied_property()
+        require_inferred(self, _shuffled_type(first, len(picks)))
+
+    def check_copied_property(self) -> None:
+        picks, limit = self.picks, row_count(self.v1.type) + row_count(self.v2.type)
         if min(picks) < POISON_INDEX or max(picks) >= limit:
             index = next(index for index, pick in enumerate(picks, 1) if not POISON_INDEX <= pick < limit)
             raise self.error(f"mask index #{index} out of range")
-        require_inferred(self, _shuffled_type(first, len(picks)))
 
 
 def _doubled(type: Attribute) -> VectorType:

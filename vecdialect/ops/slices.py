@@ -41,14 +41,11 @@ def _require_unit_strides(op: Op, strides: Sequence[int]) -> None:
         raise op.error("expected strides to be confined to [1, 2)")
 
 
-def _is_plain_box(
-    start: Sequence[int], extent: Sequence[int], strides: Sequence[int], whole: Attribute
-) -> bool:
-    """The usual case, which needs no closer look: a box with unit strides within a fixed-size vector."""
+def _lies_within(start: Sequence[int], extent: Sequence[int], whole: Attribute) -> bool:
     for offset, size, limit in zip(start, extent, shape_of(whole)):
         if not 0 <= offset < offset + size <= limit:
             return False
-    return strides.count(1) == len(strides) and not is_scalable(whole)
+    return True
 
 
 def slice_type(source: Attribute, sizes: Sequence[int]) -> VectorType:
@@ -93,10 +90,6 @@ class ExtractStridedSliceOp(Op):
             raise self.error("expected offsets, sizes and strides attributes of same size")
         if len(offsets) > len(shape):
             raise self.error("expected offsets attribute of rank no greater than vector rank")
-        if _is_plain_box(offsets, sizes, strides, source) and (
-            shape_of(result) == sizes + shape[len(sizes) :] and not is_scalable(result)
-        ):
-            return
         limits = [size + 1 for size in shape]
         _require_within(self, "offsets", offsets, 0, shape)
         _require_within(self, "sizes", sizes, 1, limits)
@@ -110,6 +103,10 @@ class ExtractStridedSliceOp(Op):
                     f"expected size at idx={index} to match the corresponding base size "
                     f"from the input vector ({size} vs {whole})"
                 )
+
+    def check_copied_property(self) -> None:
+        if not _lies_within(ints(self.offsets), ints(self.sizes), self.source.type):
+            self.check()
 
 
 class InsertStridedSliceOp(Op):
@@ -155,12 +152,9 @@ class InsertStridedSliceOp(Op):
             raise self.error("expected strides of same size as source vector rank")
         if len(sizes) > len(shape):
             raise self.error("expected source rank to be no greater than destination rank")
-        extent = (1,) * (len(shape) - len(sizes)) + sizes
-        if _is_plain_box(offsets, extent, strides, whole) and not is_scalable(part):
-            return
         _require_within(self, "offsets", offsets, 0, shape)
         _require_unit_strides(self, strides)
-        ends = [offset + size for offset, size in zip(offsets, extent)]
+        ends = [offset + size for offset, size in zip(offsets, self.extent)]
         _require_within(self, "sum(offsets, source vector shape)", ends, 1, [size + 1 for size in shape])
         trailing = dims_of(whole)[len(shape) - len(sizes) :]
         for index, ((size, scalable), (base, base_scalable)) in enumerate(zip(dims_of(part), trailing)):
@@ -171,6 +165,10 @@ class InsertStridedSliceOp(Op):
                     f"expected size at idx={index} to match the corresponding base size "
                     f"from the input vector ({size} vs {base})"
                 )
+
+    def check_copied_property(self) -> None:
+        if not _lies_within(self.start, self.extent, self.dest.type):
+            self.check()
 
 
 def _check_scalable_part(op: Op, part: Attribute, whole: Attribute, at: int, names: str, role: str) -> None:

@@ -1,6 +1,7 @@
 """What the verifier remembers, or hears from the reader, must never hide a fault."""
 
 import random
+from itertools import product
 
 import pytest
 from random_programs import mutants
@@ -175,3 +176,27 @@ def test_repeats_change_no_verdict():
         assert found == verdict(text, False), text
         refused += bool(found)
     assert refused > 30
+
+
+NUMBERED = [
+    "vector.extract %m[{}, {}] : f32 from vector<2x[3]xf32>",
+    "vector.insert %s, %m [{}, {}] : f32 into vector<2x[3]xf32>",
+    "vector.shuffle %v, %v [{}, {}] : vector<2xf32>, vector<2xf32>",
+    "vector.extract_strided_slice %m {{offsets = [{}, {}], sizes = [1, 3], strides = [1, 1]}}"
+    " : vector<2x[3]xf32> to vector<1x[3]xf32>",
+    "vector.insert_strided_slice %v, %w {{offsets = [{}, {}], strides = [1]}}"
+    " : vector<2xf32> into vector<3x4xf32>",
+    "arith.constant {}{} : i4",
+]
+
+
+@pytest.mark.parametrize("line", NUMBERED)
+def test_other_numbers_get_the_verdict_of_a_full_check(line):
+    head = "func.func @f(%s: f32, %v: vector<2xf32>, %m: vector<2x[3]xf32>, %w: vector<3x4xf32>) {"
+    is_valid = set()
+    for numbers in product(range(-2, 6), repeat=2):
+        text = f"{head}\n%0 = {line.format(0, 0)}\n%1 = {line.format(*numbers)}\n%2 = ub.poison : f32\nreturn\n}}"
+        found = verdict(text, True)
+        assert found == verdict(text, False), text
+        is_valid.add(not found)
+    assert is_valid == {True, False}

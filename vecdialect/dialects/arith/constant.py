@@ -86,3 +86,6 @@ class ConstantOp(Constant, stock.ConstantOp):
                 "initializing scalable vectors with elements attribute is not supported "
                 "unless it's a vector splat"
             )
+
+    def check_copied_property(self) -> None:
+        """Any integer that the type holds will do."""
