@@ -48,6 +48,7 @@ class Rule:
     priority: int = 0
     under_mask: bool = False
     needs_constant: bool = False
+    needs_producer: bool = False
     local: bool = True
     fastmath: frozenset[str] = frozenset()
     """The flags that the rule takes every float op to have. The checker tolerates what they allow."""
@@ -89,7 +90,12 @@ class Rule:
 def rule(function: Callable[..., Rewritten], /) -> Rule: ...
 @overload
 def rule(
-    *, priority: int = 0, under_mask: bool = False, needs_constant: bool = False, local: bool = True
+    *,
+    priority: int = 0,
+    under_mask: bool = False,
+    needs_constant: bool = False,
+    needs_producer: bool = False,
+    local: bool = True,
 ) -> Callable[[Callable[..., Rewritten]], Rule]: ...
 def rule(
     function: Callable[..., Rewritten] | None = None, /, **options: Any
@@ -103,6 +109,8 @@ def rule(
         priority: Rules of a higher priority are tried first; equal ones in the order of their file.
         under_mask: Whether the rule may see a root that stands inside a `vector.mask`.
         needs_constant: Try the rule only on a root that has a constant or poison among its operands.
+        needs_producer: Try it only on a root that is fed by some op that the signature names, even if
+            each may be None.
         local: Whether the rule reads only the root and the ops that feed it, however far up: no uses,
             neighbours, enclosing op or producer's body. Only a built-in rule is taken at its word.
     """

@@ -26,7 +26,11 @@ def rules_in(*modules: ModuleType) -> tuple[Rule, ...]:
 
 def _needs_of(rule: Rule) -> frozenset[Need]:
     needs: set[Need] = {kinds for _, kinds in rule.producers if NoneType not in kinds}
-    return frozenset(needs | {None} if rule.needs_constant else needs)
+    if rule.needs_constant:
+        needs.add(None)
+    if rule.needs_producer:
+        needs.add(tuple(kind for _, kinds in rule.producers for kind in kinds))
+    return frozenset(needs)
 
 
 def _meets(producer: type[Operation], need: Need) -> bool:

@@ -10,7 +10,7 @@ from vecdialect.rewriting import Rewritten, rule
 from vecdialect.rules.arith.splats import splat_float, splat_integer
 
 
-@rule(local=False)
+@rule(needs_producer=True, local=False)
 def add_into_accumulator(op: AddiOp | AddfOp, lhs: ContractOp | None, rhs: ContractOp | None) -> Rewritten:
     """contract<add>(a, b, 0) + c = contract<add>(a, b, c)
 

@@ -102,7 +102,7 @@ def compare_index_with_itself(op: index.CmpOp) -> Rewritten:
     return _constant(op.relation[-2:] in ("eq", "le", "ge"), i1) if op.lhs is op.rhs else None
 
 
-@rule
+@rule(needs_producer=True)
 def compare_index_difference(op: index.CmpOp, lhs: index.SubOp | None, rhs: index.SubOp | None) -> Rewritten:
     """(x - y == 0) = (0 == x - y) = (x == y); likewise !=
 

@@ -50,6 +50,21 @@ def test_a_rule_fires_on_its_signature_unless_the_guard_says_no(mine, type, firs
     assert (first in text) != fires
 
 
+@pytest.mark.parametrize(
+    ("first", "needs_producer", "tried"),
+    [("arith.muli", True, True), ("arith.andi", True, False), ("arith.andi", False, True)],
+)
+def test_a_rule_may_ask_for_one_of_its_optional_producers(first, needs_producer, tried):
+    roots = []
+
+    @rule(needs_producer=needs_producer)
+    def look(op: AddiOp, lhs: MuliOp | None, rhs: SubiOp | None):
+        roots.append(op)
+
+    canonicalize(program("i32", first), rules=[look])
+    assert bool(roots) == tried
+
+
 def test_a_refused_rewrite_leaves_no_use_behind():
     module = canonicalize(program("vector<i32>"), rules=[drop_product])
     assert [len(list(argument.uses)) for argument in module.body.block.first_op.args] == [1, 1, 1]

@@ -65,7 +65,7 @@ def subtract_from_negative_zero(op: SubfOp, lhs: ConstantOp) -> Rewritten:
     return NegfOp(op.rhs, op.fastmath) if is_negation(op) else None
 
 
-@rule
+@rule(needs_producer=True)
 def add_negated_float(op: AddfOp, lhs: NegfOp | None, rhs: NegfOp | None) -> Rewritten:
     """x + -y = -y + x = x - y"""
     negated = lhs or rhs

@@ -48,7 +48,7 @@ def select_on_order(op: SelectOp, cond: CmpiOp) -> Rewritten:
     return (least if takes_less else greatest)(cond.lhs, cond.rhs)
 
 
-@rule
+@rule(needs_producer=True)
 def select_twice(op: SelectOp, lhs: SelectOp | None, rhs: SelectOp | None) -> Rewritten:
     """select(c, select(c, x, _), y) = select(c, x, select(c, _, y)) = select(c, x, y)"""
     chosen = lhs.lhs if lhs is not None and lhs.cond is op.cond else op.lhs
