@@ -45,10 +45,11 @@ def per_attribute(compute: Callable[[A], T]) -> Callable[[A], T]:
 
     @wraps(compute)
     def remembered(attribute: A) -> T:
-        known: Any = attribute.__dict__
-        if key not in known:
-            known[key] = compute(attribute)
-        return known[key]
+        try:
+            return attribute.__dict__[key]
+        except KeyError:
+            known: Any = attribute.__dict__
+        return known.setdefault(key, compute(attribute))
 
     return remembered
 

@@ -193,9 +193,9 @@ NUMBERED = [
 @pytest.mark.parametrize("line", NUMBERED)
 def test_other_numbers_get_the_verdict_of_a_full_check(line):
     head = "func.func @f(%s: f32, %v: vector<2xf32>, %m: vector<2x[3]xf32>, %w: vector<3x4xf32>) {"
-    is_valid = set()
+    tail, is_valid = "%2 = ub.poison : f32\nreturn\n}", set()
     for numbers in product(range(-2, 6), repeat=2):
-        text = f"{head}\n%0 = {line.format(0, 0)}\n%1 = {line.format(*numbers)}\n%2 = ub.poison : f32\nreturn\n}}"
+        text = f"{head}\n%0 = {line.format(0, 0)}\n%1 = {line.format(*numbers)}\n{tail}"
         found = verdict(text, True)
         assert found == verdict(text, False), text
         is_valid.add(not found)
