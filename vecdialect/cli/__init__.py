@@ -4,7 +4,7 @@ import gc
 import os
 import signal
 
-from vecdialect.cli.startup import defer_assembly_formats, defer_dataclass_methods
+from vecdialect.cli.startup import defer_assembly_formats, defer_dataclass_methods, hash_by_identity
 
 
 def _prepare() -> None:
@@ -13,6 +13,7 @@ def _prepare() -> None:
     gc.disable()  # loading makes many objects and no garbage
     defer_dataclass_methods()
     defer_assembly_formats()
+    hash_by_identity()
 
 
 def vec_opt() -> None:

@@ -1,4 +1,4 @@
-"""Puts off what loading xDSL prepares and few runs use: a third of the time of a short run.
+"""Makes xDSL quicker to load and to use. What its loading prepares and few runs need is put off.
 
 Only the commands do this, since the process is theirs. A program that imports the package keeps xDSL and
 `dataclasses` as they are, and so do the classes that a user's file defines.
@@ -71,3 +71,15 @@ def defer_assembly_formats() -> None:
         return deferred(program) if op_def.name.partition(".")[0] in dialects else program()
 
     FormatProgram.from_str = staticmethod(parse_later)
+
+
+def hash_by_identity() -> None:
+    """xDSL hashes and compares its IR by identity, but in Python. `object` does so several times faster.
+
+    The hashes differ, so this must come before any IR is built.
+    """
+    from xdsl.ir import Block, Operation, Region, SSAValue
+
+    for kind in (SSAValue, Operation, Block, Region):
+        for name in ("__hash__", "__eq__"):
+            setattr(kind, name, getattr(object, name))

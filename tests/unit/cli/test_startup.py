@@ -1,4 +1,4 @@
-"""What the commands put off while xDSL loads behaves as if it had been done at once."""
+"""What the commands put off or replace in xDSL behaves as it did."""
 
 import subprocess
 import sys
@@ -9,11 +9,13 @@ DEFER = """
 from vecdialect.cli import startup
 startup.defer_dataclass_methods()
 startup.defer_assembly_formats()
+startup.hash_by_identity()
 """
 OBSERVE = """
 import dataclasses, inspect, sys
 from xdsl.context import Context
 from xdsl.dialects import arith, builtin
+from xdsl.ir import Block, Operation, Region, SSAValue
 from xdsl.irdl import IRDLOperation, irdl_op_definition
 from xdsl.parser import Parser
 
@@ -25,13 +27,20 @@ except dataclasses.FrozenInstanceError as error:
     print(error)
 for kind in vars(builtin).values():
     if isinstance(kind, type) and dataclasses.is_dataclass(kind):
-        for method in (kind.__init__, kind.__eq__, kind.__hash__, kind.__setattr__):
+        is_ir = issubclass(kind, (Operation, SSAValue, Block, Region))
+        by_value = () if is_ir else (kind.__eq__, kind.__hash__)
+        for method in (kind.__init__, kind.__setattr__, *by_value):
             print(method and (method.__qualname__, list(inspect.signature(method).parameters)))
 
 context = Context()
 context.load_dialect(builtin.Builtin)
 context.load_dialect(arith.Arith)
 print(Parser(context, "%a = arith.constant 1 : i32  %b = arith.addi %a, %a : i32").parse_module())
+
+modules = [Parser(context, "%a = arith.constant 1 : i32").parse_module() for _ in range(2)]
+for part in (lambda m: m, lambda m: m.body, lambda m: m.body.block, lambda m: m.body.block.first_op.result):
+    first, twin = map(part, modules)
+    assert first == first and first != twin and len({first, twin, first}) == 2
 
 @dataclasses.dataclass
 class Users:
