@@ -7,7 +7,6 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from vecdialect.cli.common import wants_colour
 from vecdialect.ir.diagnostics import origin_of
-from vecdialect.ir.internals import walk
 from vecdialect.rewriting.rewriter import Listener, Rewrite
 from vecdialect.rewriting.rule import Rule
 from vecdialect.text.module_printer import ModulePrinter
@@ -17,35 +16,22 @@ _COLOURS = {"-": 31, "+": 32}
 _LINES_PER_OP = 12
 
 
-class _LastingNames(ModulePrinter):
+class _LastingNames(Names):
     """Values keep the names that they had when the pass began. New ones are `%new0`, `%new1`, ..."""
 
     def __init__(self, module: Operation) -> None:
-        super().__init__(Names(module, generic=False))
+        super().__init__(module, generic=False)
         self._fresh = count()
-        ops = list(walk(module))
-        blocks = [block for op in ops for region in op.regions for block in region.blocks]
-        self._alive: list[object] = [ops, blocks, [block.args for block in blocks]]
-        """Names go by id, which must not be reused."""
 
-    def _name(self, thing: SSAValue | Block, sigil: str) -> str:
-        if id(thing) not in self.names.uses:
-            self.names.uses[id(thing)] = f"{sigil}new{next(self._fresh)}"
-            self._alive.append(thing)
-        return self.names.uses[id(thing)]
-
-    def value(self, value: SSAValue) -> str:
-        return self._name(value, "%")
-
-    def successor(self, block: Block) -> str:
-        return self._name(block, "^")
+    def __missing__(self, named: SSAValue | Block) -> str:
+        return self.setdefault(named, f"{'^' if isinstance(named, Block) else '%'}new{next(self._fresh)}")
 
 
 class Trace(Listener):
     """Follows one pass over `module`, on standard error."""
 
     def __init__(self, module: Operation) -> None:
-        self._printer = _LastingNames(module)
+        self._printer = ModulePrinter(_LastingNames(module))
         self._colour = wants_colour(2)
         self._inserted: dict[Operation, None] = {}
         self._held_back: set[tuple[Rule, Operation]] = set()

@@ -10,13 +10,14 @@ A format is the text that follows the op's name, spaced as it is printed, with t
     custom<name>                 whatever the op's `read_name` and `write_name` do
     (? ... ?)                    read if its first piece is next, printed if its first field is set
 
-The printer is one Python expression, such as `"".join([" ", printer.value(op.source), ...])`, which saves
-a call for each piece.
+The printer is one Python expression, such as `"".join((" ", value(operands[0]), ...))`, which saves a call
+for each piece.
 """
 
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from operator import methodcaller
 from typing import Any
 
@@ -36,15 +37,24 @@ Write = Callable[[Any, Printer], str]
 _PIECE = re.compile(
     r"\(\?|\?\)|\s*attr-dict[\w-]*|custom<\w+>|functional-type\([^)]*\)|type\(\$\w+\)|\$\w+?(?=custom<|\b)|\w+|->|\s+|."
 )
+_PRINTER = """
+def write(op, printer):
+    operands, value = operands_of(op), printer.value
+    return {}
+"""
 
 
 @dataclass(eq=False, repr=False)
 class _Piece:
     read: Read | None
     write: str
-    """An expression in `op` and `printer`, as is `is_set`."""
+    """An expression in the names of `_PRINTER`, as is `is_set`."""
     is_next: Callable[[Reader], bool] | None = None
     is_set: str | None = None
+
+    @property
+    def is_literal(self) -> bool:
+        return self.write[0] in "'\""
 
 
 def _sequence(pieces: list[_Piece]) -> tuple[Read, str]:
@@ -54,7 +64,10 @@ def _sequence(pieces: list[_Piece]) -> tuple[Read, str]:
         for step in reads:
             step(reader, state)
 
-    return read, f"''.join([{', '.join(piece.write for piece in pieces)}])"
+    writes = pieces[0].write
+    for before, piece in pairwise(pieces):  # Python joins literals that have no comma between them
+        writes += f"{'' if before.is_literal and piece.is_literal else ','} {piece.write}"
+    return read, f"''.join(({writes},))"
 
 
 def _literal(text: str) -> _Piece:
@@ -77,16 +90,19 @@ def _optional(pieces: list[_Piece]) -> _Piece:
 
 def _item(field: Field, layout: Layout) -> str:
     place = layout.operands.place_of(field)
-    return f"op.{field.name}" if place is None else f"operands_of(op)[{place}]"
+    return f"op.{field.name}" if place is None else f"operands[{place}]"
 
 
-def _as_list(field: Field) -> str:
+def _as_list(field: Field, layout: Layout) -> str:
+    if (span := layout.operands.slice_of(field)) is not None:
+        return f"operands[{span.start}:{span.stop}]"
     item = f"op.{field.name}"
-    return item if field.count == "many" else f"(() if {item} is None else ({item},))"
+    forms = {"many": item, "one": f"({item},)"}
+    return forms.get(field.count, f"(() if {item} is None else ({item},))")
 
 
 def _operand(field: Field, layout: Layout) -> _Piece:
-    name, listed = field.name, _as_list(field)
+    name, listed = field.name, _as_list(field, layout)
 
     def read(reader: Reader, state: State) -> None:
         if field.count == "many":
@@ -94,27 +110,27 @@ def _operand(field: Field, layout: Layout) -> _Piece:
         elif field.count == "one" or reader.at("%"):
             state.operands[name] = (reader.operand(),)
 
-    write = f"printer.value({_item(field, layout)})" if field.count == "one" else f"printer.values({listed})"
+    write = f"value({_item(field, layout)})" if field.count == "one" else f"printer.values({listed})"
     return _Piece(read, write, lambda reader: reader.at("%"), listed)
 
 
 def _type(field: Field, layout: Layout) -> _Piece:
-    name, listed = field.name, _as_list(field)
+    name, listed = field.name, _as_list(field, layout)
 
     def read(reader: Reader, state: State) -> None:
         state.types[name] = reader.types() if field.count == "many" else (reader.type(),)
 
     one = f"printed(type_of({_item(field, layout)}), printer.aliases)"
     write = one if field.count == "one" else f"printer.types_of({listed})"
-    return _Piece(read, write, None, listed)
+    return _Piece(read, write, None, "True" if field.count == "one" else listed)
 
 
-def _functional_type(inputs: Field, outputs: Field) -> _Piece:
+def _functional_type(inputs: Field, outputs: Field, layout: Layout) -> _Piece:
     def read(reader: Reader, state: State) -> None:
         signature = reader.function_type()
         state.types[inputs.name], state.types[outputs.name] = signature.inputs.data, signature.outputs.data
 
-    return _Piece(read, f"printer.signature({_as_list(inputs)}, {_as_list(outputs)})")
+    return _Piece(read, f"printer.signature({_as_list(inputs, layout)}, {_as_list(outputs, layout)})")
 
 
 def _property(field: Field) -> _Piece:
@@ -177,7 +193,7 @@ def compile_format(
             elif text.startswith("custom<"):
                 yield _Piece(getattr(kind, f"read_{text[7:-1]}"), f"op.write_{text[7:-1]}(printer)")
             elif text.startswith("functional-type("):
-                yield _functional_type(*fields)
+                yield _functional_type(fields[0], fields[1], layout)
             elif text.startswith("type("):
                 yield _type(fields[0], layout)
             elif fields and fields[0].role == "operand":
@@ -190,5 +206,7 @@ def compile_format(
 
     spaced = format if format.startswith(("(", "[", "custom<")) else f" {format}"
     read, write = _sequence(list(pieces(iter(_PIECE.findall(spaced)))))
-    names = {"operands_of": operands_of, "type_of": type_of, "printed": printed}
-    return read, eval(f"lambda op, printer: {write}", {"fields": layout.fields, "shown": shown, **names})
+    scope: dict[str, Any] = {"operands_of": operands_of, "type_of": type_of, "printed": printed}
+    scope.update(fields=layout.fields, shown=shown)
+    exec(_PRINTER.format(write), scope)
+    return read, scope["write"]

@@ -48,6 +48,13 @@ class Run:
         leading = list(takewhile(lambda other: other.count == "one", self.fields))
         return leading.index(field) if field in leading else None
 
+    def slice_of(self, field: Field) -> slice | None:
+        """Where the items of the one optional or variadic field are. None if there are several such."""
+        if self.flexible > 1 or field.count == "one" or field not in self.fields:
+            return None
+        index = self.fields.index(field)
+        return slice(index, index + 1 - len(self.fields) or None)
+
     def getter(self, field: Field) -> Callable[[Operation], Any]:
         index, items = self.fields.index(field), self.items
         if self.place_of(field) is not None:
@@ -55,20 +62,18 @@ class Run:
             return quick(index) if quick else lambda op: items(op)[index]
         if self.role == "result" and self.fields == [field] and field.count == "many":
             return items
-        span = self._span(index)
+        span = self._span(field)
         many: Any = SSAValues if self.role in ("operand", "result") else tuple
         if field.count == "many":
             return lambda op: many(tuple(items(op))[span(op)])
         return lambda op: group[0] if (group := tuple(items(op))[span(op)]) else None
 
-    def _span(self, index: int) -> Callable[[Operation], slice]:
+    def _span(self, field: Field) -> Callable[[Operation], slice]:
         """Where the items of a field are."""
+        index, fixed = self.fields.index(field), self.slice_of(field)
         if self.segmented:
             return lambda op: _segment_spans(op.properties[SEGMENTS])[index]
-        if self.flexible > 1 or self.fields[index].count == "one":
-            return lambda op: _spans(self.sizes(op))[index]
-        middle = slice(index, index + 1 - len(self.fields) or None)
-        return lambda op: middle
+        return (lambda op: _spans(self.sizes(op))[index]) if fixed is None else lambda op: fixed
 
 
 def _spans(sizes: Sequence[int]) -> list[slice]:

@@ -12,7 +12,6 @@ from vecdialect.ir.constants import i64_array, ints
 from vecdialect.ir.types import is_zero_d, rank_of
 from vecdialect.ops.common import PURE, require_inferred, require_same_element
 from vecdialect.ops.positions import PositionedOp, part_type
-from vecdialect.text.printer import Printer
 from vecdialect.text.reader import Reader
 
 
@@ -20,7 +19,7 @@ class ExtractOp(PositionedOp, stock.ExtractOp):
     """The element or sub-vector at a position in the leading dimensions."""
 
     name = "vector.extract"
-    format = "$vector" + "custom<position> attr-dict : custom<types>"
+    format = "$vector" + "custom<position> attr-dict : type($result)(? from type($vector)?)"
     traits = PURE
 
     vector = operand(VECTOR)
@@ -36,18 +35,12 @@ class ExtractOp(PositionedOp, stock.ExtractOp):
             vector=vector, dynamic_position=dynamic, static_position=i64_array(static), result=type
         )
 
-    @staticmethod
-    def read_types(reader: Reader, state: State) -> None:
-        """`result from source`, or the source alone, as until 2023."""
-        first = reader.type()
-        if reader.accept_keyword("from"):
-            state.types["result"], state.types["vector"] = [first], [reader.type()]
-        else:
-            depth = len(ints(state.properties["static_position"]))
-            state.types["result"], state.types["vector"] = [part_type(first, depth)], [first]
-
-    def write_types(self, printer: Printer) -> str:
-        return f"{printer.type_of(self.result)} from {printer.type_of(self.vector)}"
+    @classmethod
+    def read_syntax(cls, reader: Reader, state: State) -> None:
+        super().read_syntax(reader, state)
+        if "vector" not in state.types:  # until 2023, the one type was the source's
+            (whole,) = state.types["vector"] = state.types["result"]
+            state.types["result"] = [part_type(whole, len(ints(state.properties["static_position"])))]
 
     def check(self) -> None:
         depth = len(ints(self.static_position))

@@ -52,7 +52,7 @@ class PositionedOp(Op):
         state.properties["static_position"] = i64_array(static)
 
     def write_position(self, printer: Printer) -> str:
-        static = self.static_position
+        static = self.properties["static_position"]
         return _printed_if_static(static) or write_mixed(printer, ints(static), self.dynamic_position)
 
     def normalize(self) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from xdsl.ir import Block, Operation, Region, SSAValue
+from xdsl.ir import Block, Operation, Region
 
 from vecdialect.ir.internals import blocks_in, ops_in
 from vecdialect.ir.limits import bulk_work
@@ -46,16 +46,10 @@ class ModulePrinter(Printer):
     def __init__(
         self, names: Names, aliases: Aliases | None = None, *, generic: bool = False, debuginfo: bool = False
     ) -> None:
-        super().__init__(aliases, debuginfo=debuginfo)
+        super().__init__(names, aliases, debuginfo=debuginfo)
         self.names = names
         self.generic = generic
         self._forms = _forms_in("builtin.", generic)
-
-    def value(self, value: SSAValue) -> str:
-        return self.names.uses.get(id(value), "<<UNKNOWN SSA VALUE>>")
-
-    def successor(self, block: Block) -> str:
-        return self.names.uses.get(id(block), "^INVALIDBLOCK")
 
     def region(
         self,
@@ -95,7 +89,7 @@ class ModulePrinter(Printer):
     def bare_op(self, op: Operation) -> str:
         return self.op(op, with_results=False)
 
-    def op(self, op: Operation, *, with_results: bool = True) -> str:
+    def op(self, op: Operation, with_results: bool = True) -> str:
         if op.regions:
             self.names.enter(op)
         name, write = self._forms[type(op)]
@@ -107,10 +101,10 @@ class ModulePrinter(Printer):
             body += f" loc({location})" if location[0] == "#" else f" {location}"
         results = op.results if with_results else ()
         if len(results) != 1:
-            defined = results and (self.names.definitions.get(id(op)) or self.values(results))
+            defined = results and (self.names.definitions.get(op) or self.values(results))
             return f"{defined} = {name}{body}" if defined else name + body
         (result,) = results
-        return f"{self.value(result)} = {name}{body}"
+        return f"{self.names[result]} = {name}{body}"
 
 
 class _Forms(dict[type[Operation], _Form]):

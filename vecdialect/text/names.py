@@ -1,10 +1,9 @@
 """Names for values and blocks, chosen as MLIR chooses them, so that users' CHECK lines hold."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 
-from xdsl.ir import Operation, Region
+from xdsl.ir import Block, Operation, Region, SSAValue
 
 from vecdialect.ir.internals import blocks_in, ops_in
 from vecdialect.text.syntax import CustomSyntaxOp
@@ -22,8 +21,8 @@ def _suggests_names(kind: type[Operation]) -> bool:
     return issubclass(kind, CustomSyntaxOp) and kind.result_names is not CustomSyntaxOp.result_names
 
 
-class Names:
-    """Names for everything inside `root`, by `id`.
+class Names(dict[SSAValue | Block, str]):
+    """How each value and block inside `root` is referred to: `%0#1`, `^bb2`.
 
     A region is named as a whole, then each region inside it goes on from there. In the custom form
     sibling regions reuse each other's numbers; in the generic form every number is unique.
@@ -31,20 +30,22 @@ class Names:
 
     def __init__(self, root: Operation, *, generic: bool, lazy: bool = False) -> None:
         """With `lazy`, call `enter` for each op. A function is then named just before it is printed."""
-        self.uses: dict[int, str] = {}
-        """How a value or block is referred to: `%0#1`, `^bb2`."""
-        self.definitions: dict[int, str] = {}
+        self.definitions: dict[Operation, str] = {}
         """What stands before the `=` of an op that has several results: `%0:2`."""
         self._generic = generic
         self._taken: set[str] = set()
         self._counters = _Counters()
-        self._name_results(root, [])
+        if root.results:
+            self._name_results(root, [])
         regions = list(root.regions)
         self._unnamed: set[Operation | None] = set()
         if lazy and not generic and len(regions) == 1:
             self._unnamed = {inner.parent for inner in self._name_region(regions[0], [])}
         else:
             self._name_regions(regions)
+
+    def __missing__(self, named: SSAValue | Block) -> str:
+        return "^INVALIDBLOCK" if isinstance(named, Block) else "<<UNKNOWN SSA VALUE>>"
 
     def enter(self, op: Operation) -> None:
         if op in self._unnamed:
@@ -57,30 +58,31 @@ class Names:
             if not self._generic:
                 self._counters = _Counters(start.value, start.argument, start.conflict)
             added: list[str] = []
-            self._name_regions(self._name_region(region, added))
+            if inner := self._name_region(region, added):
+                self._name_regions(inner)
             self._taken.difference_update(added)
         self._counters = start
 
     def _name_region(self, region: Region, added: list[str]) -> list[Region]:
-        uses, counters, owner = self.uses, self._counters, region.parent
+        counters, owner = self._counters, region.parent
         inner: list[Region] = []
         given = (
             owner.argument_names(region) if isinstance(owner, CustomSyntaxOp) and not self._generic else None
         )
         for number, block in enumerate(blocks_in(region)):
-            uses[id(block)] = f"^bb{number}"
+            self[block] = f"^bb{number}"
             for argument in block.args:
                 if number > 0:
-                    uses[id(argument)] = self._unique("", added)
+                    self[argument] = self._unique("", added)
                 elif given is not None and argument.index < len(given):
-                    uses[id(argument)] = self._unique(given[argument.index], added)
+                    self[argument] = self._unique(given[argument.index], added)
                 else:
-                    uses[id(argument)] = self._unique(f"arg{counters.argument}", added)
+                    self[argument] = self._unique(f"arg{counters.argument}", added)
                     counters.argument += 1
             for op in ops_in(block):
                 if len(results := op.results) == 1 and not _suggests_names(type(op)):
                     (result,) = results
-                    uses[id(result)] = f"%{counters.value}"
+                    self[result] = f"%{counters.value}"
                     counters.value += 1
                 elif results:
                     self._name_results(op, added)
@@ -90,21 +92,19 @@ class Names:
 
     def _name_results(self, op: Operation, added: list[str]) -> None:
         results = tuple(op.results)
-        if not results:
-            return
         suggested = op.result_names() if isinstance(op, CustomSyntaxOp) and not self._generic else None
-        groups: Mapping[int, str] = {0: "", **suggested} if suggested else {0: ""}
         if len(results) == 1:
-            self.uses[id(results[0])] = self._unique(groups[0], added)
+            self[results[0]] = self._unique(suggested.get(0, "") if suggested else "", added)
             return
+        groups = {0: "", **(suggested or {})}
         starts = sorted(start for start in groups if start < len(results))
         defined: list[str] = []
         for start, end in zip(starts, [*starts[1:], len(results)]):
             name, several = self._unique(groups[start], added), end - start > 1
             defined.append(f"{name}:{end - start}" if several else name)
             for index, result in enumerate(results[start:end]):
-                self.uses[id(result)] = f"{name}#{index}" if several else name
-        self.definitions[id(op)] = ", ".join(defined)
+                self[result] = f"{name}#{index}" if several else name
+        self.definitions[op] = ", ".join(defined)
 
     def _unique(self, wanted: str, added: list[str]) -> str:
         counters = self._counters

@@ -1,7 +1,7 @@
 """What an op's custom form is printed with."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from xdsl.ir import Attribute, Block, BlockArgument, Operation, Region, SSAValue
 
@@ -16,18 +16,16 @@ class Printer(ABC):
     The names of values and blocks belong to whoever prints the module: `ModulePrinter`, or xDSL's printer.
     """
 
-    def __init__(self, aliases: Aliases | None, *, debuginfo: bool) -> None:
+    def __init__(
+        self, names: Mapping[SSAValue | Block, str], aliases: Aliases | None, *, debuginfo: bool
+    ) -> None:
+        self.value: Callable[[SSAValue], str] = names.__getitem__
+        self.successor: Callable[[Block], str] = names.__getitem__
         self.aliases = aliases
         self.debuginfo = debuginfo
         self.newline = "\n"
         """A line break, and the indentation of the op being printed."""
         self._names_in: dict[Region, set[str]] = {}
-
-    @abstractmethod
-    def value(self, value: SSAValue) -> str: ...
-
-    @abstractmethod
-    def successor(self, block: Block) -> str: ...
 
     @abstractmethod
     def bare_op(self, op: Operation) -> str:
@@ -51,7 +49,7 @@ class Printer(ABC):
         """
 
     def values(self, values: Iterable[SSAValue]) -> str:
-        return ", ".join([self.value(value) for value in values])
+        return ", ".join(map(self.value, values))
 
     def names_around(self, op: Operation) -> set[str]:
         """The names of the values in the regions that hold `op`."""
@@ -73,7 +71,7 @@ class Printer(ABC):
         return printed(type_of(value), self.aliases)
 
     def types_of(self, values: Iterable[SSAValue]) -> str:
-        return ", ".join([self.type_of(value) for value in values])
+        return ", ".join([printed(type_of(value), self.aliases) for value in values])
 
     def signature(self, operands: Iterable[SSAValue], results: Iterable[SSAValue]) -> str:
         return printed_function_type(list(map(type_of, operands)), list(map(type_of, results)), self.aliases)

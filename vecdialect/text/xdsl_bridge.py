@@ -169,33 +169,39 @@ def read_in_xdsl(parser: Parser, read: Callable[[Reader], T]) -> tuple[T, Origin
     return op, Origin(reader.source, start)
 
 
+def _captured(host: StockPrinter, print: Callable[[], object]) -> str:
+    stream, host.stream = host.stream, (captured := StringIO())
+    try:
+        print()
+    finally:
+        host.stream = stream
+    return captured.getvalue()
+
+
+class _StockNames(dict[SSAValue | Block, str]):
+    def __init__(self, host: StockPrinter) -> None:
+        self._host = host
+
+    def __missing__(self, named: SSAValue | Block) -> str:
+        host = self._host
+        if type(named) is Block:
+            return _captured(host, lambda: host.print_block_name(named))
+        return _captured(host, lambda: host.print_ssa_value(cast(SSAValue, named)))
+
+
 class _PrinterOverStock(Printer):
     """Leaves names and regions to xDSL's printer."""
 
     def __init__(self, host: StockPrinter) -> None:
-        super().__init__(None, debuginfo=host.print_debuginfo)
+        super().__init__(_StockNames(host), None, debuginfo=host.print_debuginfo)
         self.host = host
         self.newline += " " * indentation_of(host)
-
-    def _by_host(self, print: Callable[[], object]) -> str:
-        stream, self.host.stream = self.host.stream, (captured := StringIO())
-        try:
-            print()
-        finally:
-            self.host.stream = stream
-        return captured.getvalue()
-
-    def value(self, value: SSAValue) -> str:
-        return self._by_host(lambda: self.host.print_ssa_value(value))
-
-    def successor(self, block: Block) -> str:
-        return self._by_host(lambda: self.host.print_block_name(block))
 
     def bare_op(self, op: Operation) -> str:
         if type(op).print is Operation.print:
             text = quote(name_of(op)) + self.generic_body(op)
         else:
-            text = op.name + self._by_host(lambda: op.print(self.host))
+            text = op.name + _captured(self.host, lambda: op.print(self.host))
         return f"{text} {self.attribute(op.location)}" if self.debuginfo else text
 
     def region(
@@ -206,8 +212,8 @@ class _PrinterOverStock(Printer):
         terminators: bool = True,
         empty_block: bool = False,
     ) -> str:
-        return self._by_host(
-            lambda: self.host.print_region(region, entry_arguments, empty_block, terminators)
+        return _captured(
+            self.host, lambda: self.host.print_region(region, entry_arguments, empty_block, terminators)
         )
 
 
