@@ -130,18 +130,22 @@ class ModuleReader(Reader):
             self.scope.define(argument.reference, [value])
             if argument.location is None:
                 value.origin = Origin(self.source, argument.reference.at)  # pyright: ignore[reportAttributeAccessIssue]
-            self._locate(value, argument.location)
+            else:
+                self._locate(value, argument.location)
         text, scope, cache = self.text, self.scope, self._caches[self._dialect]
+        line_at, split = LINE.match, NAMES.split
         while True:
-            line = LINE.match(text, start := self.pos)
+            line = line_at(text, start := self.pos)
             if line is None:
                 if text[start : start + 1] in "}^":
                     return block
                 link(self._with_body(cache), block)
                 continue
-            body, located, _ = line[1].partition(" loc(")
-            follower, end = ("(", start + len(body) + 1) if located else (line[2][0], line.end())
-            parts = NAMES.split(body)
+            (body, follower), end = line.groups(), line.end()
+            if located := " loc(" in body:
+                body = body[: body.index(" loc(")]
+                follower, end = "(", start + len(body) + 1
+            parts = split(body)
             key = follower + "\n".join(parts[::2])
             template = cache.by_key.get(key) or cache.with_other_numbers(key)
             if template is not None and (op := template.instantiate(parts, scope, start)) is not None:

@@ -34,7 +34,7 @@ Repeats = list[list[Operation]]
 """An op and those that were made from its line, in lists that differ in their `copied_property` alone."""
 
 _FOLLOWER = r'[%}^"]|\w+\.|return\s'  # the start of an op, a label or the end of a region
-LINE = re.compile(rf"([^\n}}^].{{0,500}}+)(?<!\{{)\n{GAP}(?=({_FOLLOWER}))", re.ASCII)
+LINE = re.compile(rf"([^\n}}^].{{0,500}}+)(?<!\{{)\n{GAP}(?={_FOLLOWER})(?=(.))", re.ASCII)
 HEAD = regex(r".{0,500}+(?<=\{)(?=\n)")
 AFTER_BODY = regex(rf"{_FOLLOWER}|loc\(", re.ASCII)
 NAMES = re.compile(rf"(%{SUFFIX}(?:#\d++)?)", re.ASCII)
@@ -47,6 +47,7 @@ _AROUND_NUMBERS = regex(
     re.ASCII,
 )
 _MAX_TEMPLATES = 1 << 12
+_EQUALS = len(" = ")
 
 _allocate = object.__new__
 _new_tuple = tuple[object, ...].__new__  # a named tuple's own constructor is a Python function
@@ -80,8 +81,12 @@ class Template:
 
     def arguments_in(self, parts: list[str], start: int) -> list[Argument] | None:
         starts = list(accumulate(map(len, parts), initial=start))
-        found = [Argument(Reference(parts[part], starts[part]), type) for part, type in self.arguments]
-        return None if any("#" in argument.reference.name for argument in found) else found
+        found: list[Argument] = []
+        for part, type in self.arguments:
+            if "#" in parts[part]:
+                return None
+            found.append(Argument(Reference(parts[part], starts[part]), type, {}))
+        return found
 
     def instantiate(self, parts: list[str], scope: Scope, start: int) -> CustomSyntaxOp | None:
         """The op for a line that starts at `start`, or None if one of its names needs a closer look."""
@@ -92,12 +97,13 @@ class Template:
             if value is None or (type_of(value) is not type and type_of(value) != type):
                 return None
             operands.append(value)
-        if types and (parts[1] in values or "#" in parts[1] or scope.promised):
+        name = parts[1] if types else ""
+        if name and (name in values or "#" in name or scope.promised):
             return None
         op = initialize(_allocate(self.kind), operands, types, self.properties.copy(), self.attributes.copy())
-        if types:
-            (values[parts[1]],) = op.results
-            start += len(parts[1]) + len(" = ")
+        if name:
+            (values[name],) = op.results
+            start += len(name) + _EQUALS
         op.origin = _new_tuple(Origin, (scope.source, start))
         self.ops.append(op)
         return op
@@ -125,7 +131,8 @@ def template_of(
         if parts[part] != reference.name:
             return None
         wanted.append((part, expected))
-    types, ops, count = list(map(type_of, op.results)), list[Operation]([op]), len(operands)
+    ops: list[Operation] = [op]
+    types, count = list(map(type_of, op.results)), len(operands)
     template = Template(
         type(op), wanted[:count], types, op.properties.copy(), op.attributes.copy(), ops, [ops]
     )
@@ -137,11 +144,14 @@ def template_of(
 class ParseCache:
     def __init__(self) -> None:
         self.by_key: dict[str, Template] = {}
+        self._parsed: dict[str, Template] = {}
+        """Those of `by_key` that came from the reader. They cost the most, so the others make room first."""
         self._by_outline: dict[tuple[str, int, str], Template] = {}
         """By the key without its numbers. Their count stays, since types may follow from it."""
 
     def add(self, key: str, template: Template) -> None:
-        _store(self.by_key, key, template)
+        _store(self._parsed, key, template)
+        self._remember(key, template)
         copied = template.kind.copied_property
         if copied and not template.attributes and (found := _AROUND_NUMBERS.match(key)):
             head, name, numbers, tail = found.groups()
@@ -161,8 +171,13 @@ class ParseCache:
         properties[kind.copied_property] = attribute
         template = Template(kind, model.operands, model.result_types, properties, {}, [], model.repeats)
         model.repeats.append(template.ops)
-        _store(self.by_key, key, template)
+        self._remember(key, template)
         return template
+
+    def _remember(self, key: str, template: Template) -> None:
+        if len(self.by_key) >= len(self._parsed) + _MAX_TEMPLATES:
+            self.by_key = self._parsed.copy()
+        self.by_key[key] = template
 
 
 def _store(templates: dict[K, Template], key: K, template: Template) -> None:

@@ -44,12 +44,12 @@ class _Promised(SSAValue):
         raise ValueError("the value is not defined yet")
 
 
-@dataclass(eq=False, repr=False)
+@dataclass(eq=False, repr=False, slots=True)
 class _RegionNames:
     outer_values: int
     """How many values had a name when the region was entered."""
-    blocks: dict[str, Block] = field(default_factory=dict[str, Block])
-    awaited_blocks: dict[str, int] = field(default_factory=dict[str, int])
+    blocks: dict[str, Block]
+    awaited_blocks: dict[str, int]
 
 
 class Scope:
@@ -59,13 +59,13 @@ class Scope:
         self.source = source
         self.values: dict[str, SSAValue] = {}
         self.promised: dict[str, _Promised] = {}
-        self.regions = [_RegionNames(0)]
+        self.regions = [_RegionNames(0, {}, {})]
 
     def _error(self, message: str, at: int) -> NoReturn:
         raise LocatedError(message, Origin(self.source, at))
 
     def enter(self) -> None:
-        self.regions.append(_RegionNames(len(self.values)))
+        self.regions.append(_RegionNames(len(self.values), {}, {}))
 
     def leave(self) -> None:
         region = self.regions.pop()

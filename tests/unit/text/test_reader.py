@@ -8,7 +8,7 @@ from oracles import mlir_opt, needs_mlir
 
 from vecdialect import LocatedError, parse, to_text
 from vecdialect.definition.op import Op
-from vecdialect.text import module_reader
+from vecdialect.text import module_reader, parse_cache
 
 SYNTAX = re.sub(r"(?m)^//.*\n", "", (Path(__file__).parents[2] / "mlir/ops/syntax.mlir").read_text())
 TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*"|[%#^@!]?[\w.]+|->|\s+|.')
@@ -117,11 +117,28 @@ def test_remembered_lines_read_as_fresh_ones_do(text):
         assert outcome(text) == quick
 
 
-def test_the_first_line_of_a_loop_is_parsed_again_only_if_attributes_follow_the_body(monkeypatch):
-    read, parsed = Op.read.__func__, []
+@pytest.fixture
+def parsed(monkeypatch):
+    """The name of each op that misses the parse cache."""
+    read, names = Op.read.__func__, []
     monkeypatch.setattr(
-        Op, "read", classmethod(lambda cls, reader: parsed.append(cls.name) or read(cls, reader))
+        Op, "read", classmethod(lambda cls, reader: names.append(cls.name) or read(cls, reader))
     )
+    return names
+
+
+def test_lines_with_ever_new_numbers_do_not_push_others_out_of_the_cache(parsed, monkeypatch):
+    monkeypatch.setattr(parse_cache, "_MAX_TEMPLATES", 4)
+    lines = [
+        f"%a{i} = vector.extract %v[{i}] : i8 from vector<40xi8>\n%b{i} = arith.addi %a{i}, %a{i} : i8\n"
+        for i in range(40)
+    ]
+    printed = outcome(f"func.func @f(%v: vector<40xi8>) {{\n{''.join(lines)}%z = ub.poison : i8\nreturn\n}}")
+    assert re.findall(r"\[(\d+)\]", printed) == list(map(str, range(40)))
+    assert [parsed.count(name) for name in ("vector.extract", "arith.addi")] == [1, 1]
+
+
+def test_the_first_line_of_a_loop_is_parsed_again_only_if_attributes_follow_the_body(parsed):
     assert "{note}" in outcome(NESTS)
     assert [parsed.count(name) for name in ("scf.for", "affine.for", "scf.parallel")] == [3, 1, 1]
 
