@@ -122,13 +122,15 @@ def checked_terminator(op: Op, region: Region, name: str) -> Operation:
 
 def check_edge(op: Op, edge: str, sent: Sequence[SSAValue], received: Sequence[SSAValue]) -> None:
     """Control passes along `edge`, and the values that it sends must fit those that receive them."""
+    if types_of(sent) == types_of(received):
+        return
     if len(sent) != len(received):
         raise op.error(
             f"region control flow edge {edge}: source has {len(sent)} operands, "
             f"but target successor needs {len(received)}"
         )
     for index, (source, target) in enumerate(zip(map(type_of, sent), map(type_of, received))):
-        if source is not target and source != target:
+        if source != target:
             raise op.error(
                 f"along control flow edge {edge}: source type #{index} '{printed(source)}' "
                 f"should match input type #{index} '{printed(target)}'"

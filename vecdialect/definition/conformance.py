@@ -21,9 +21,11 @@ _conforming: dict[tuple[object, ...], object] = {}
 
 
 def check_fields(op: Operation, layout: Layout) -> None:
-    _check_properties(op, layout)
-    segments, types = op.properties.get(SEGMENTS), [*map(type_of, operands_of(op) + op.results)]
-    key = (layout, len(op.results), len(successors_of(op)), id(segments), *map(id, types))
+    properties, results = op.properties, op.results
+    if properties or layout.properties:
+        _check_properties(op, layout)
+    segments, types = properties.get(SEGMENTS), [*map(type_of, operands_of(op) + results)]
+    key = (layout, len(results), len(successors_of(op)), id(segments), *map(id, types))
     if op.regions:
         key += (tuple(map(_has_one_block, op.regions)),)
     if key not in _conforming:

@@ -23,6 +23,7 @@ from vecdialect.definition.op import Op, ValueLike
 from vecdialect.definition.properties import FLAT_SYMBOL, STRING, UNIT, PropertyKind, array_of, instance_of
 from vecdialect.definition.state import State
 from vecdialect.definition.traits import AllocationScope, Call, PassesValuesOn, RunsOnce
+from vecdialect.ir.internals import operands_of, type_of
 from vecdialect.ir.structure import Symbols
 from vecdialect.text.attribute_printer import printed, printed_results, printed_symbol
 from vecdialect.text.printer import Printer
@@ -89,7 +90,7 @@ class FuncOp(Op, stock.FuncOp):  # pyright: ignore[reportIncompatibleMethodOverr
 
     @staticmethod
     def read_results(reader: Reader, state: State, arguments: Sequence[Argument]) -> FunctionType:
-        results = list[Argument]()
+        results: list[Argument] = []
         if reader.accept("->"):
             if reader.at("("):
                 results = reader.bracketed("()", lambda: read_parameter(reader))
@@ -156,7 +157,7 @@ class FuncOp(Op, stock.FuncOp):  # pyright: ignore[reportIncompatibleMethodOverr
         if len(entry.args) != len(inputs):
             raise self.error(f"entry block must have {len(inputs)} arguments to match function signature")
         for argument, type in zip(entry.args, inputs):
-            if argument.type is not type and argument.type != type:
+            if type_of(argument) is not type and argument.type != type:
                 raise self.error(
                     f"type of entry block argument #{argument.index}('{printed(argument.type)}') must match "
                     f"the type of the corresponding argument in function signature('{printed(type)}')"
@@ -178,14 +179,17 @@ class ReturnOp(Op, stock.ReturnOp):
         function = cast(FuncOp | None, self.parent_op())
         if function is None:
             return
-        wanted, name = function.function_type.outputs.data, printed_symbol(function.sym_name.data)
-        if len(self.arguments) != len(wanted):
-            count = len(self.arguments)
-            raise self.error(f"has {count} operands, but enclosing function ({name}) returns {len(wanted)}")
-        for index, (value, type) in enumerate(zip(self.arguments, wanted)):
-            if value.type is not type and value.type != type:
+        given, wanted = tuple(map(type_of, operands_of(self))), function.function_type.outputs.data
+        if given == wanted:
+            return
+        name = printed_symbol(function.sym_name.data)
+        if len(given) != len(wanted):
+            counts = f"{len(given)} operands, but enclosing function ({name}) returns {len(wanted)}"
+            raise self.error(f"has {counts}")
+        for index, (found, type) in enumerate(zip(given, wanted)):
+            if found != type:
                 raise self.error(
-                    f"type of return operand {index} ('{printed(value.type)}') doesn't match "
+                    f"type of return operand {index} ('{printed(found)}') doesn't match "
                     f"function result type ('{printed(type)}') in function {name}"
                 )
 
