@@ -109,8 +109,7 @@ class Op(CustomSyntaxOp):
         sizes: list[int] = []
         for field in layout.operands.fields:
             group = _group(field, fields)
-            for value in group:
-                operands.append(value_of(value))
+            operands += map(value_of, group)
             sizes.append(len(group))
         properties = layout.defaults.copy()
         for key, field in layout.properties.items():

@@ -74,6 +74,7 @@ check_xdsl_layout()
 operands_of: Callable[[Operation], tuple[SSAValue, ...]] = attrgetter("_operands")
 successors_of: Callable[[Operation], tuple[Block, ...]] = attrgetter("_successors")
 previous_op: Callable[[Operation], Operation | None] = attrgetter("_prev_op")
+results_of: Callable[[Operation], tuple[OpResult, ...]] = attrgetter("results")
 type_of: Callable[[SSAValue], Attribute] = attrgetter("_type")
 
 _allocate = object.__new__
@@ -151,8 +152,8 @@ def parent_of(op: Operation) -> Operation | None:
     return None if region is None else region.parent
 
 
-def operand_count(op: Operation) -> int:
-    return len(op._operand_uses)
+def is_wide(op: Operation) -> bool:
+    return len(op._operand_uses) > MANY_OPERANDS or len(op.results) > MANY_OPERANDS
 
 
 def is_unused(op: Operation) -> bool:
@@ -314,6 +315,8 @@ class WithPlainOperands(Operation):
 
     if not TYPE_CHECKING:
         operands = property(_OperandView, Operation.operands.fset)
+        # CPython does not specialize the reads of a field whose default, like xDSL's, is of a Python class.
+        _operands = results = ()
 
 
 MANY_OPERANDS = 64

@@ -54,19 +54,18 @@ def per_attribute(compute: Callable[[A], T]) -> Callable[[A], T]:
     return remembered
 
 
-@per_attribute
 def is_vector(type: Attribute) -> bool:
-    return isinstance(type, VectorType)
+    return type.__class__ is VectorType
 
 
 def is_memref(type: Attribute) -> TypeGuard[MemRefType]:
     """Whether `type` is a ranked memref."""
-    return isinstance(type, MemRefType)
+    return type.__class__ is MemRefType
 
 
 def is_tensor(type: Attribute) -> TypeGuard[TensorType]:
     """Whether `type` is a ranked tensor."""
-    return isinstance(type, TensorType)
+    return type.__class__ is TensorType
 
 
 @per_attribute

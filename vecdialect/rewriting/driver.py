@@ -2,21 +2,21 @@
 
 from collections import deque
 from itertools import count
-from operator import attrgetter
 
 from xdsl.ir import Operation, OpResult, Region, SSAValue
 
 from vecdialect.ir.diagnostics import LocatedError
 from vecdialect.ir.effects import is_removable
 from vecdialect.ir.internals import (
-    MANY_OPERANDS,
     blocks_in,
     children_of,
     is_unused,
-    operand_count,
+    is_wide,
     operands_of,
     ops_in,
     parent_of,
+    previous_op,
+    results_of,
     users_of,
 )
 from vecdialect.ir.limits import bulk_work
@@ -32,8 +32,6 @@ from vecdialect.rewriting.rule_set import RuleSet
 # than this in a set of rules that terminates, however many ops a rule has to look through one by one.
 _GENERATIONS = 1000
 _GENERATIONS_PER_OP = 4
-
-_results_of = attrgetter("results")
 
 
 def rewrite(root: Operation, rules: RuleSet, rewriter: Rewriter, *, max_iterations: int = 10) -> bool:
@@ -69,11 +67,14 @@ def try_rules(op: Operation, rules: RuleSet, rewriter: Rewriter) -> Rule | None:
 def _first_to_fire(op: Operation, rules: list[Rule], rewriter: Rewriter) -> Rule | None:
     guard = rewriter.guard
     refusals = guard.refusals
-    for rule in [rule for rule in rules if rule.under_mask] if is_masked(op) else rules:
+    if previous_op(op) is None and is_masked(op):  # the first test saves most ops a call
+        rules = [rule for rule in rules if rule.under_mask]
+    for rule in rules:
+        function = rule.function
         if not rule.producers:
-            arguments, result = (), rule.function(op)
+            arguments, result = (), function(op)
         elif (arguments := rule.match(op)) is not None:
-            result = rule.function(op, *arguments)
+            result = function(op, *arguments)
         else:
             continue
         if result is not None and rewriter.apply(rule, op, arguments, result):
@@ -126,7 +127,7 @@ class _Driver(Listener):
         self.branching: list[Region] = []
         self.generations: dict[Operation, int] = {}
         self.budget = 0
-        self.recent = deque[Rule](maxlen=64)
+        self.recent: deque[Rule] = deque(maxlen=64)
 
     def run(self, max_iterations: int) -> bool:
         """Returns whether a fixed point was reached."""
@@ -172,7 +173,7 @@ class _Driver(Listener):
         self._revisit_released()
         affected = _downstream(self.changed_late).union(self.watched, self.worklist, self.deferred)
         if self.edited_by:
-            affected.update(filter(is_unused, filter(_results_of, ops)))
+            affected.update(filter(is_unused, filter(results_of, ops)))
         return list(filter(affected.__contains__, ops))
 
     def _collect(self, owner: Operation, constants: ConstantPool) -> None:
@@ -233,8 +234,7 @@ class _Driver(Listener):
         self.released.clear()
 
     def _revisit(self, op: Operation) -> None:
-        is_wide = operand_count(op) > MANY_OPERANDS or len(op.results) > MANY_OPERANDS
-        (self.deferred if is_wide else self.worklist).setdefault(op, False)
+        (self.deferred if is_wide(op) else self.worklist).setdefault(op, False)
 
     def before(self, rewrite: Rewrite) -> None:
         if rewrite.edit is not None:

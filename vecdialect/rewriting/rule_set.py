@@ -84,7 +84,8 @@ class RuleSet:
                 self._met.add(kind)
                 if new := set(self._discover(kind)) - self._discovered:
                     self._discovered |= new
-                    self._index.clear()
+                    roots = tuple({root for rule in new for root in rule.roots})
+                    self._index = {k: found for k, found in self._index.items() if not issubclass(k, roots)}
 
     def is_built_in(self, rule: Rule) -> bool:
         return rule in self._discovered

@@ -7,7 +7,7 @@ from xdsl.ir import Attribute, SSAValue
 from vecdialect.definition.op import ValueLike
 from vecdialect.dialects.ub import POISON
 from vecdialect.ir.constants import ints
-from vecdialect.ir.internals import operands_of
+from vecdialect.ir.internals import operands_of, type_of
 from vecdialect.ir.types import UNIT, dims_of, is_vector, lane_count, rank_of, shape_of
 from vecdialect.ops import (
     BroadcastOp,
@@ -171,6 +171,6 @@ def extract_of_from_elements(op: ExtractOp, vector: FromElementsOp) -> Rewritten
 @rule(priority=-1)
 def extract_of_every_lane(op: ExtractOp) -> Rewritten:
     """x[0, …, 0] = shape_cast(x), if those dimensions are all 1"""
-    type = op.result.type
+    type = type_of(op.result)
     whole = is_vector(type) and size_of(type) == size_of(op.vector.type) and op.constant_position is not None
     return ShapeCastOp(op.vector, type) if whole else None

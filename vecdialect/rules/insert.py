@@ -33,8 +33,8 @@ def insert_position(op: InsertOp) -> Rewritten:
 def insert_of_every_lane(op: InsertOp) -> Rewritten:
     """insert(s, x, p) = shape_cast(s), if s has as many lanes as x"""
     source = op.source
-    if is_vector(source.type) and size_of(source.type) == size_of(op.dest.type):
-        return reshaped(source, op.dest.type)
+    if is_vector(part := type_of(source)) and size_of(part) == size_of(whole := op.dest.type):
+        return reshaped(source, whole)
     return None
 
 
@@ -64,23 +64,30 @@ def insert_run_of_constants(op: InsertOp, dest: Update) -> Rewritten:
     return fold_constant_run(op, dest)
 
 
+@rule(priority=-1)
+def insert_of_only_lane(op: InsertOp) -> Rewritten:
+    """insert(s, x, [0, …, 0]) = from_elements(s), for a scalar s, if x has one lane"""
+    type = type_of(op.dest)
+    if size_of(type) != (1, 0) or op.constant_position is None or is_vector(op.source.type):
+        return None
+    return FromElementsOp([op.source], type)
+
+
 @rule(priority=-1, local=False)
-def inserts_of_every_lane(op: InsertOp) -> Rewritten:
+def inserts_of_every_lane(op: InsertOp, dest: InsertOp) -> Rewritten:
     """A chain of inserts that writes every lane is from_elements, if nothing else uses its links."""
     result = op.result
     for user in users_of(result):
         if isinstance(user, InsertOp) and user.dest is result:
             return None
     type = result.type
-    lanes = lane_count(type)
-    if (lanes > 1 and producer(op.dest, InsertOp) is None) or is_scalable(type) or lanes > MAX_FOLDED_LANES:
+    shape, lanes = shape_of(type), lane_count(type)
+    if is_scalable(type) or lanes > MAX_FOLDED_LANES:
         return None
-    shape, chain = shape_of(type), _private_chain(op)
-    writes = [(*_span(position, shape), source) for position, source in chain]
-    if sum([end - first for first, end, _ in writes]) < lanes:
-        return None
-    open_lanes, visible = bytearray(b"\1" * lanes), list[tuple[int, int, SSAValue]]()
-    for first, end, source in writes:
+    open_lanes = bytearray(b"\1") * lanes
+    visible: list[tuple[int, int, SSAValue]] = []
+    for position, source in _private_chain(op):
+        first, end = _span(position, shape)
         if open_lanes.find(1, first, end) >= 0:
             open_lanes[first:end] = bytes(end - first)
             visible.append((first, end, source))

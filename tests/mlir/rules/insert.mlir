@@ -43,6 +43,22 @@ func.func @one_scalable_row_stays(%v: vector<[1]x4xf32>, %row: vector<4xf32>) ->
   return %r : vector<[1]x4xf32>
 }
 
+// CHECK-LABEL: @only_lane(
+// CHECK-NEXT: %0 = vector.broadcast %arg1 : f32 to vector<1x1xf32>
+// CHECK-NEXT: return %0 :
+func.func @only_lane(%v: vector<1x1xf32>, %s: f32) -> vector<1x1xf32> {
+  %r = vector.insert %s, %v[0, 0] : f32 into vector<1x1xf32>
+  return %r : vector<1x1xf32>
+}
+
+// CHECK-LABEL: @first_scalable_lane_stays(
+// CHECK-NEXT: %0 = vector.insert %arg1, %arg0 [0] : f32 into vector<[1]xf32>
+// CHECK-NEXT: return %0 :
+func.func @first_scalable_lane_stays(%v: vector<[1]xf32>, %s: f32) -> vector<[1]xf32> {
+  %r = vector.insert %s, %v[0] : f32 into vector<[1]xf32>
+  return %r : vector<[1]xf32>
+}
+
 // CHECK-LABEL: @over_insert(
 // CHECK-NEXT: %0 = vector.insert %arg2, %arg0 [%arg3] : f32 into vector<4xf32>
 // CHECK-NEXT: return %0 :

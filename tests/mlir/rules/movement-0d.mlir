@@ -20,6 +20,14 @@ func.func @extract_of_broadcast(%v: vector<f32>, %s: f32) -> (f32, f32) {
   return %x, %y : f32, f32
 }
 
+// CHECK-LABEL: @insert_of_only_lane(
+// CHECK-NEXT: %0 = vector.broadcast %arg1 : f32 to vector<f32>
+// CHECK-NEXT: return %0 :
+func.func @insert_of_only_lane(%v: vector<f32>, %s: f32) -> vector<f32> {
+  %r = vector.insert %s, %v[] : f32 into vector<f32>
+  return %r : vector<f32>
+}
+
 // CHECK-LABEL: @extract_of_insert(
 // CHECK-NEXT: return %arg1 :
 func.func @extract_of_insert(%v: vector<f32>, %s: f32) -> f32 {

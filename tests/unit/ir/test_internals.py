@@ -2,7 +2,7 @@
 
 import pytest
 from xdsl.dialects import test
-from xdsl.dialects.builtin import i32
+from xdsl.dialects.builtin import MemRefType, TensorType, VectorType, i32
 from xdsl.ir import Block, Use
 from xdsl.utils.mlir_lexer import MLIRLexer
 
@@ -34,6 +34,13 @@ def test_operands_are_viewed_as_those_of_xdsls_ops_are():
     assert (add.operands[-1], add.rhs, add.operands[:1].types) == (b, b, (i32,))
     add.operands = [b, a]
     assert (add.lhs, list(add.operands), uses(b)) == (b, [b, a], [("arith.addi", 0), ("arith.muli", 1)])
+
+
+@pytest.mark.parametrize("kind", [VectorType, MemRefType, TensorType])
+def test_a_shaped_type_has_no_subclass(kind):
+    """`is_vector` and its like compare classes."""
+    with pytest.raises(TypeError, match="final"):
+        type("Derived", (kind,), {})
 
 
 def test_a_region_links_its_blocks_both_ways():

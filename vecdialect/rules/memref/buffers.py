@@ -28,7 +28,7 @@ def unread_allocation(op: Allocation) -> Rewritten:
     return edit
 
 
-@rule
+@rule(needs_constant=True)
 def allocation_of_constant_sizes(op: Allocation) -> Rewritten:
     """alloc(4) : memref<?> = cast(alloc() : memref<4>)"""
     old = op.memref.type
