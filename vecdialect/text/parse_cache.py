@@ -23,6 +23,7 @@ from vecdialect.ir.constants import i64_array, i64_list, scalar_from_bits
 from vecdialect.ir.diagnostics import Origin
 from vecdialect.ir.internals import initialize, operands_of, successors_of, type_of
 from vecdialect.ir.patterns import regex
+from vecdialect.text.attribute_printer import remember_printed
 from vecdialect.text.number_reader import BadLiteralError, bits_reader
 from vecdialect.text.scanner import GAP, SUFFIX
 from vecdialect.text.scope import Argument, Reference, Scope
@@ -39,7 +40,7 @@ HEAD = regex(r".{0,500}+(?<=\{)(?=\n)")
 AFTER_BODY = regex(rf"{_FOLLOWER}|loc\(", re.ASCII)
 NAMES = re.compile(rf"(%{SUFFIX}(?:#\d++)?)", re.ASCII)
 
-_INTEGER = r"-?\d{1,18}+"
+_INTEGER = r"(?:0|-?[1-9]\d{0,17}+)"  # as we print it
 _LIST = rf"\[{_INTEGER}(?:, {_INTEGER})*+\]"
 # The key of `%r = op %a, %b 4 : ...`, cut around the 4. That may also be `[4, 2]`, or `{offsets = [4, 2], `.
 _AROUND_NUMBERS = regex(
@@ -201,4 +202,7 @@ def _read_like(model: Attribute, numbers: str) -> Attribute | None:
 @lru_cache(maxsize=1 << 15)  # the offsets at which a vector was written come again when it is read
 def _list_of(kind: type[Attribute], numbers: str) -> Attribute | None:
     values = map(int, numbers[1:-1].split(","))
-    return i64_array(values) if kind is DenseArrayBase else i64_list(values) if kind is ArrayAttr else None
+    if kind is not ArrayAttr:
+        return i64_array(values) if kind is DenseArrayBase else None
+    remember_printed(listed := i64_list(values), numbers)
+    return listed

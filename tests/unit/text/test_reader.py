@@ -143,6 +143,9 @@ def test_the_first_line_of_a_loop_is_parsed_again_only_if_attributes_follow_the_
     assert [parsed.count(name) for name in ("scf.for", "affine.for", "scf.parallel")] == [3, 1, 1]
 
 
+SLICE = "vector.extract_strided_slice %v {{offsets = [{}], sizes = [1], strides = [1]}} : !t to !row"
+
+
 @pytest.mark.parametrize(
     ("first", "second"),
     [
@@ -154,11 +157,16 @@ def test_the_first_line_of_a_loop_is_parsed_again_only_if_attributes_follow_the_
         ("vector.extract %v[0] : vector<2x2xi8>", "vector.extract %v[0, 1] : vector<2x2xi8>"),
         ("vector.extract %v[0] : vector<2x2xi8>", "vector.extract %v[2] : vector<2x2xi8>"),
         ("vector.transpose %v, [0, 1] : !t to !t", "vector.transpose %v, [1, 0] : !t to !t"),
+        ("vector.transpose %v, [0, 1] : !t to !t", "vector.transpose %v, [01, -0] : !t to !t"),
+        (SLICE.format("0"), SLICE.format("1")),
+        (SLICE.format("0"), SLICE.format("01")),
+        (SLICE.format("1"), SLICE.format("-0")),
         ("arith.addi %v, %v {a = [1]} : !t", "arith.addi %v, %v {a = [2]} : !t"),
     ],
 )
 def test_a_line_with_other_numbers_reads_as_a_fresh_one_does(first, second, monkeypatch):
-    text = f"!t = vector<2x2xi8>\nfunc.func @f(%v: !t) {{\n%0 = {first}\n%1 = {second}\nreturn\n}}"
+    text = "!t = vector<2x2xi8>\n!row = vector<1x2xi8>\n"
+    text += f"func.func @f(%v: !t) {{\n%0 = {first}\n%1 = {second}\nreturn\n}}"
     quick = outcome(text)
     monkeypatch.setattr(module_reader, "template_of", lambda *_: None)
     assert outcome(text) == quick
