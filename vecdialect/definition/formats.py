@@ -97,8 +97,7 @@ def _as_list(field: Field, layout: Layout) -> str:
     if (span := layout.operands.slice_of(field)) is not None:
         return f"operands[{span.start}:{span.stop}]"
     item = f"op.{field.name}"
-    forms = {"many": item, "one": f"({item},)"}
-    return forms.get(field.count, f"(() if {item} is None else ({item},))")
+    return item if field.count == "many" else f"(() if {item} is None else ({item},))"
 
 
 def _operand(field: Field, layout: Layout) -> _Piece:

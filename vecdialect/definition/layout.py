@@ -10,14 +10,14 @@ from xdsl.ir import Attribute, Operation, SSAValues
 
 from vecdialect.definition.fields import Field, Role
 from vecdialect.ir.constants import exact, ints
-from vecdialect.ir.internals import operand_getter, operands_of, result_getter, successors_of
+from vecdialect.ir.internals import operand_getter, operands_of, result_getter, results_of, successors_of
 from vecdialect.ir.types import per_attribute
 
 SEGMENTS = "operandSegmentSizes"
 
 _ITEMS: dict[Role, Callable[[Operation], tuple[Any, ...]]] = {
     "operand": operands_of,
-    "result": attrgetter("results"),
+    "result": results_of,
     "region": attrgetter("regions"),
     "successor": successors_of,
 }

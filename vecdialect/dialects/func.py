@@ -9,6 +9,7 @@ from xdsl.ir import Attribute, Block, Region
 from xdsl.irdl import traits_def
 from xdsl.traits import Pure
 
+from vecdialect.definition.bodies import types_of
 from vecdialect.definition.constraints import TypeConstraint
 from vecdialect.definition.fields import (
     operand,
@@ -157,7 +158,7 @@ class FuncOp(Op, stock.FuncOp):  # pyright: ignore[reportIncompatibleMethodOverr
         if len(entry.args) != len(inputs):
             raise self.error(f"entry block must have {len(inputs)} arguments to match function signature")
         for argument, type in zip(entry.args, inputs):
-            if type_of(argument) is not type and argument.type != type:
+            if type_of(argument) is not type and type_of(argument) != type:
                 raise self.error(
                     f"type of entry block argument #{argument.index}('{printed(argument.type)}') must match "
                     f"the type of the corresponding argument in function signature('{printed(type)}')"
@@ -179,7 +180,7 @@ class ReturnOp(Op, stock.ReturnOp):
         function = cast(FuncOp | None, self.parent_op())
         if function is None:
             return
-        given, wanted = tuple(map(type_of, operands_of(self))), function.function_type.outputs.data
+        given, wanted = types_of(operands_of(self)), list(function.function_type.outputs.data)
         if given == wanted:
             return
         name = printed_symbol(function.sym_name.data)

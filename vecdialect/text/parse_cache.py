@@ -202,7 +202,7 @@ def _read_like(model: Attribute, numbers: str) -> Attribute | None:
 @lru_cache(maxsize=1 << 15)  # the offsets at which a vector was written come again when it is read
 def _list_of(kind: type[Attribute], numbers: str) -> Attribute | None:
     values = map(int, numbers[1:-1].split(","))
-    if kind is not ArrayAttr:
-        return i64_array(values) if kind is DenseArrayBase else None
-    remember_printed(listed := i64_list(values), numbers)
-    return listed
+    if kind is ArrayAttr:
+        remember_printed(listed := i64_list(values), numbers)
+        return listed
+    return i64_array(values) if kind is DenseArrayBase else None

@@ -9,13 +9,11 @@ DEFER = """
 from vecdialect.cli import startup
 startup.defer_dataclass_methods()
 startup.defer_assembly_formats()
-startup.hash_by_identity()
 """
 OBSERVE = """
 import dataclasses, inspect, sys
 from xdsl.context import Context
 from xdsl.dialects import arith, builtin
-from xdsl.ir import Block, Operation, Region, SSAValue
 from xdsl.irdl import IRDLOperation, irdl_op_definition
 from xdsl.parser import Parser
 
@@ -27,20 +25,13 @@ except dataclasses.FrozenInstanceError as error:
     print(error)
 for kind in vars(builtin).values():
     if isinstance(kind, type) and dataclasses.is_dataclass(kind):
-        is_ir = issubclass(kind, (Operation, SSAValue, Block, Region))
-        by_value = () if is_ir else (kind.__eq__, kind.__hash__)
-        for method in (kind.__init__, kind.__setattr__, *by_value):
+        for method in (kind.__init__, kind.__eq__, kind.__hash__, kind.__setattr__):
             print(method and (method.__qualname__, list(inspect.signature(method).parameters)))
 
 context = Context()
 context.load_dialect(builtin.Builtin)
 context.load_dialect(arith.Arith)
 print(Parser(context, "%a = arith.constant 1 : i32  %b = arith.addi %a, %a : i32").parse_module())
-
-modules = [Parser(context, "%a = arith.constant 1 : i32").parse_module() for _ in range(2)]
-for part in (lambda m: m, lambda m: m.body, lambda m: m.body.block, lambda m: m.body.block.first_op.result):
-    first, twin = map(part, modules)
-    assert first == first and first != twin and len({first, twin, first}) == 2
 
 @dataclasses.dataclass
 class Users:
@@ -53,6 +44,14 @@ try:
 except Exception as error:
     print(type(error))
 """
+COMPARE = """
+from xdsl.dialects import arith, builtin
+
+modules = [builtin.ModuleOp([arith.ConstantOp.from_int_and_width(1, 32)]) for _ in range(2)]
+for part in (lambda m: m, lambda m: m.body, lambda m: m.body.block, lambda m: m.body.block.first_op.result):
+    first, twin = map(part, modules)
+    print(first == first, first == twin, len({first, twin, first}))
+"""
 
 
 def output_of(script):
@@ -64,6 +63,11 @@ def test_nothing_that_is_put_off_shows():
     assert "arith.addi %a, %a : i32" in observed
     assert observed.endswith("PyRDLOpDefinitionError'>\n")
     assert observed == output_of(OBSERVE)
+
+
+@pytest.mark.parametrize("start", ["", "from vecdialect.cli import startup\nstartup.hash_by_identity()"])
+def test_ir_is_hashed_and_compared_by_identity(start):
+    assert output_of(start + COMPARE) == "True False 2\n" * 4
 
 
 @pytest.mark.skipif(sys.version_info >= (3, 13), reason="dataclasses are left as they are")
